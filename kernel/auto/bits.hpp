@@ -1,0 +1,100 @@
+// Operations on words of flags, and the vector type, for every instruction set.
+#pragma once
+
+namespace basketry::BASKETRY_VARIANT {
+
+inline constexpr int kLanes = BASKETRY_VECTOR_BITS / 32;
+using Counts = Count __attribute__((vector_size(BASKETRY_VECTOR_BITS / 8), may_alias));
+
+inline int count_flags(Word word) {
+#if BASKETRY_VECTOR_BITS == 128 && defined(__x86_64__)
+  // Baseline x86-64 has no instruction for this, and the built-in would call a function.
+  word -= (word >> 1) & 0x5555555555555555;
+  word = (word & 0x3333333333333333) + ((word >> 2) & 0x3333333333333333);
+  return static_cast<int>((((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101) >> 56);
+#else
+  return __builtin_popcountll(word);
+#endif
+}
+
+inline int lowest_flag(Word word) {
+  return __builtin_ctzll(word);
+}
+
+inline Word flag(int position) {
+  return Word{1} << position;
+}
+
+// `count` is from 0 to 64.
+inline Word first_flags(int count) {
+  return count == kWordBits ? ~Word{0} : flag(count) - 1;
+}
+
+inline size_t words_for(size_t flags) {
+  return (flags + kWordBits - 1) / kWordBits;
+}
+
+// Keeps the flags that a mask selects, and closes the gaps between them.
+class Packer {
+ public:
+  explicit Packer(Word mask) : mask_(mask) {
+    if (has_fast_pext()) return;
+    // A flag moves down by the number of gaps below it, one binary digit of that at each step.
+    Word gaps = ~mask << 1;
+    for (int step = 0; step < kSteps; ++step) {
+      Word odd_gaps_below = gaps;
+      for (int shift = 1; shift < kWordBits; shift *= 2) odd_gaps_below ^= odd_gaps_below << shift;
+      moving_[step] = odd_gaps_below & mask;
+      mask = move(mask, step);
+      gaps &= ~odd_gaps_below;
+    }
+  }
+
+  Word operator()(Word word) const {
+#if BASKETRY_VECTOR_BITS > 128
+    if (has_fast_pext()) return _pext_u64(word, mask_);
+#endif
+    word &= mask_;
+    for (int step = 0; step < kSteps; ++step) word = move(word, step);
+    return word;
+  }
+
+ private:
+  static constexpr int kSteps = 6;
+
+  static bool has_fast_pext() {
+    return BASKETRY_VECTOR_BITS == 512 || (BASKETRY_VECTOR_BITS == 256 && !kSlowPext);
+  }
+
+  Word move(Word word, int step) const {
+    return (word & ~moving_[step]) | (word & moving_[step]) >> (1 << step);
+  }
+
+  Word mask_;
+  Word moving_[kSteps] = {};
+};
+
+// Weighted baskets of up to 64 items, a word each.
+struct MaskRows {
+  Word* masks;
+  Count* weights;
+  size_t size;
+
+  static MaskRows take(Arena& arena, size_t size) {
+    return {arena.take<Word>(size), arena.take<Count>(size), 0};
+  }
+};
+
+// What `select_rows` learns on its way.
+struct Selection {
+  Count count;  // the sum of the weights
+  Word common;  // the items in every row
+};
+
+// Items, each with a word of the baskets that hold it.
+struct ItemWords {
+  Word* words;
+  Item* items;
+};
+
+}  // namespace basketry::BASKETRY_VARIANT

@@ -1,0 +1,146 @@
+// Dense projections as a bitmap of baskets for each item.
+//
+// A projection shares its parent's bitmaps and only narrows the bitmap of baskets still in play,
+// until so few are left that packing them pays. Nothing is merged, so passed items keep their true
+// counts, which `maximal` needs. Items are ranked anew in each projection, at no cost.
+#pragma once
+
+#include "auto/words.hpp"
+
+namespace basketry::BASKETRY_VARIANT {
+
+struct Column {
+  const Word* bitmap;
+  Item item;
+  Count count;  // among the baskets in play
+};
+
+struct Columns {
+  Column* columns;
+  const Word* in_play;
+  size_t words;
+  int tail;
+  int width;
+};
+
+inline void explore(Worker& worker, Columns& projection);
+
+inline Word* intersect(Arena& arena, const Word* left, const Word* right, size_t words) {
+  Word* both = arena.take<Word>(words);
+  for (size_t word = 0; word < words; ++word) both[word] = left[word] & right[word];
+  return both;
+}
+
+inline const Word* all_in_play(Arena& arena, Count count) {
+  Word* bitmap = arena.take<Word>(words_for(count));
+  std::fill_n(bitmap, words_for(count), ~Word{0});
+  bitmap[count / kWordBits] = first_flags(count % kWordBits);
+  return bitmap;
+}
+
+// Gives every column a new bitmap of only the `count` baskets in play, laid end to end.
+inline Word* pack(Arena& arena, Columns& projection, Count count) {
+  const size_t words = words_for(count);
+  Word* packed = arena.take_cleared<Word>(words * projection.width + 1);
+  size_t filled = 0;
+  for (size_t word = 0; word < projection.words; ++word) {
+    if (!projection.in_play[word]) continue;
+    const Packer packer(projection.in_play[word]);
+    const int shift = filled % kWordBits;
+    Word* out = packed + filled / kWordBits;
+    for (int item = 0; item < projection.width; ++item, out += words) {
+      const Word flags = packer(projection.columns[item].bitmap[word]);
+      out[0] |= flags << shift;
+      out[1] |= flags >> 1 >> (kWordBits - 1 - shift);
+    }
+    filled += count_flags(projection.in_play[word]);
+  }
+  for (int item = 0; item < projection.width; ++item) {
+    projection.columns[item].bitmap = packed + item * words;
+  }
+  projection.in_play = all_in_play(arena, count);
+  projection.words = words;
+  return packed;
+}
+
+inline void rank_tail(Columns& projection) {
+  std::sort(projection.columns, projection.columns + projection.tail,
+            [](const Column& left, const Column& right) { return left.count > right.count; });
+}
+
+inline void explore_packed(Worker& worker, Columns& projection, Count count) {
+  if (count <= kWordBits) {
+    rank_tail(projection);
+    Word* words = pack(worker.arena, projection, count);
+    Item* items = worker.arena.take<Item>(projection.width);
+    for (int item = 0; item < projection.width; ++item) items[item] = projection.columns[item].item;
+    return explore(worker, Words{{words, items}, projection.tail, projection.width});
+  }
+  if (projection.tail > 2 && words_for(count) * tuning::kPackColumnsAt <= projection.words) {
+    pack(worker.arena, projection, count);
+  }
+  explore(worker, projection);
+}
+
+inline void branch(Worker& worker, const Columns& parent, int item) {
+  const Arena::Scope scope(worker.arena);
+  const Column& own = parent.columns[item];
+  const Reporter::Branch extended(worker.reporter, own.item);
+  Columns child{worker.arena.take<Column>(parent.width),
+                intersect(worker.arena, parent.in_play, own.bitmap, parent.words), parent.words, 0, 0};
+
+  // Keeps the column if it is frequent, and says whether it is perfect instead.
+  const auto is_perfect = [&](Column column) {
+    column.count = count_common(child.in_play, column.bitmap, child.words);
+    child.columns[child.width] = column;
+    child.width += column.count >= worker.query.min_count && column.count < own.count;
+    return column.count == own.count;
+  };
+  for (int other = 0; other < item; ++other) {
+    if (is_perfect(parent.columns[other])) worker.reporter.add_perfect(parent.columns[other].item);
+  }
+  child.tail = child.width;
+  for (int other = item + 1; keeps_passed(worker) && other < parent.width; ++other) {
+    if (is_perfect(parent.columns[other])) return;
+  }
+  if (visit(worker, own.count, child.tail, child.width)) explore_packed(worker, child, own.count);
+}
+
+// As for words.
+inline int look_ahead(Worker& worker, const Columns& projection) {
+  const Arena::Scope scope(worker.arena);
+  const Column* columns = projection.columns;
+  const size_t words = projection.words;
+  Word* baskets = intersect(worker.arena, projection.in_play, columns[0].bitmap, words);
+  Count count = columns[0].count;
+  for (int item = 1; item < projection.tail; ++item) {
+    count = count_common(baskets, columns[item].bitmap, words);
+    if (count < worker.query.min_count) return item - 1;
+    for (size_t word = 0; word < words; ++word) baskets[word] &= columns[item].bitmap[word];
+  }
+  for (int item = projection.tail; item < projection.width; ++item) {
+    if (count_common(baskets, columns[item].bitmap, words) >= worker.query.min_count) {
+      return projection.tail;
+    }
+  }
+  const Reporter::Branch extended(worker.reporter, columns[0].item);
+  for (int item = 1; item < projection.tail; ++item) worker.reporter.add_perfect(columns[item].item);
+  worker.reporter.report(count);
+  return projection.tail;
+}
+
+inline void explore(Worker& worker, Columns& projection) {
+  if (only_leaves_below(worker, projection.tail)) {
+    for (int item = 0; item < projection.tail; ++item) {
+      worker.reporter.report_with(projection.columns[item].item, projection.columns[item].count);
+    }
+    return;
+  }
+  rank_tail(projection);
+  const int first = wants_maximal(worker) ? look_ahead(worker, projection) : 0;
+  worker.for_each(projection.tail - first, projection.tail, [&](Worker& helper, int turn) {
+    branch(helper, projection, projection.tail - 1 - turn);
+  });
+}
+
+}  // namespace basketry::BASKETRY_VARIANT

@@ -1,0 +1,143 @@
+// Sparse projections, where the search starts. A row is its weight and its items in rising order,
+// and each tail item has a list of the rows that hold it (LCM's occurrence deliver).
+//
+// A branch reads its item's rows twice: once to count their items, and once to write the frequent
+// ones in whichever representation suits what it counted.
+#pragma once
+
+#include "auto/masks.hpp"
+#include "auto/rewrite.hpp"
+
+namespace basketry::BASKETRY_VARIANT {
+
+inline void explore(Worker& worker, const Rows& projection);
+
+// Reads the source again, into the representation that suits it, and searches that.
+template <class Source>
+void explore_surveyed(Worker& worker, const Source& source, const Survey& found) {
+  if (only_leaves_below(worker, found.tail)) {
+    for (int item = 0; item < found.tail; ++item) {
+      worker.reporter.report_with(found.items[item], found.counts[item]);
+    }
+    return;
+  }
+  if (found.width <= kWordBits && !wants_maximal(worker)) {
+    const MaskRows rows = write_masks(worker, source, found);
+    return explore_masks(worker, rows, found.items, first_flags(found.width), found.tail);
+  }
+  const size_t count = found.count;
+  const bool dense = found.width * count <= tuning::kDenseOneIn * found.entries;
+  if (dense && (keeps_passed(worker) || count <= tuning::kMostColumnRows)) {
+    Columns columns = write_columns(worker, source, found);
+    return explore_packed(worker, columns, found.count);
+  }
+  explore(worker, write_rows(worker, source, found));
+}
+
+// With up to 64 baskets one reading is enough: an item's tally is its word of baskets.
+inline void branch_into_words(Worker& worker, const Rows& parent, const RowsWithItem& source) {
+  Word* const tallies = worker.tallies.data();
+  Item* seen = worker.arena.take<Item>(parent.width + 1);
+  int count = 0;
+  const int size = tally(worker, source, seen, [&](Count weight) {
+    count += weight;
+    return first_flags(weight) << (count - weight);
+  });
+
+  // Passed items fill from the back, and the tail from the front.
+  const Words all = Words::take(worker.arena, size + 1);
+  int tail = 0, first_passed = size + 1;
+  for (int index = 0; index < size; ++index) {
+    const Item item = seen[index];
+    const int place = item < source.item ? tail : first_passed - 1;
+    all.words[place] = std::exchange(tallies[item], 0);
+    all.items[place] = parent.items[item];
+    tail += item < source.item;
+    first_passed -= item > source.item;
+  }
+  project(worker, all, tail, all.from(first_passed), size + 1 - first_passed, first_flags(count));
+}
+
+inline RowsWithItem rows_with(const Worker& worker, const Rows& rows, int item) {
+  return {rows, item, keeps_passed(worker) ? rows.width : item};
+}
+
+inline void branch(Worker& worker, const Rows& parent, int item) {
+  const Arena::Scope scope(worker.arena);
+  const Reporter::Branch extended(worker.reporter, parent.items[item]);
+  const RowsWithItem source = rows_with(worker, parent, item);
+  if (parent.counts[item] <= kWordBits) return branch_into_words(worker, parent, source);
+  Survey found = survey(worker, source, source.stop, parent.items);
+  if (set_perfect_aside(worker, found, item) && visit(worker, found.count, found.tail, found.width)) {
+    explore_surveyed(worker, source, found);
+  }
+}
+
+// The first 64 items of every row, which need no other for the target `all`.
+inline void explore_first_items(Worker& worker, const Rows& projection, int tail) {
+  const Arena::Scope scope(worker.arena);
+  MaskRows rows = MaskRows::take(worker.arena, projection.cell_count / 3);
+  const Item* const end = projection.cells + projection.cell_count;
+  for (const Item* cell = projection.cells; cell < end; ++cell) {
+    rows.weights[rows.size] = *cell++;
+    Word mask = 0;
+    for (; *cell != kEndOfRow; ++cell) mask |= Word{*cell < tail} << (*cell % kWordBits);
+    rows.masks[rows.size] = mask;
+    rows.size += mask != 0;
+  }
+  explore_masks(worker, rows, projection.items, first_flags(tail), tail);
+}
+
+inline void explore(Worker& worker, const Rows& projection) {
+  const int masked = keeps_passed(worker) ? 0 : std::min(projection.tail, kWordBits);
+  const int turns = projection.tail - masked + (masked > 0);
+  worker.for_each(turns, projection.tail, [&](Worker& helper, int turn) {
+    if (masked == 0) return branch(helper, projection, turn);
+    if (turn == 0) return explore_first_items(helper, projection, masked);
+    branch(helper, projection, masked + turn - 1);
+  });
+}
+
+// Every part of an item sees the same rows, and so numbers the items below it in the same way.
+inline void branch_on_share(Worker& worker, const Rows& parent, int item, const Share& share) {
+  if (share.parts == 1) return branch(worker, parent, item);
+  const Arena::Scope scope(worker.arena);
+  const Reporter::Branch extended(worker.reporter, parent.items[item]);
+  const RowsWithItem source = rows_with(worker, parent, item);
+  Survey found = survey(worker, source, source.stop, parent.items);
+  if (!set_perfect_aside(worker, found, item)) return;
+  if (share.part == 0) visit(worker, found.count, found.tail, found.width);
+  if (!worker.reporter.worth_extending(found.tail)) return;
+  const Rows child = write_rows(worker, source, found);
+  const int turns = (child.tail - share.part + share.parts - 1) / share.parts;
+  worker.for_each(turns, child.tail, [&](Worker& helper, int turn) {
+    branch(helper, child, share.part + turn * share.parts);
+  });
+}
+
+// The rows of a group are not all the rows, so nothing can be called perfect at its root.
+inline void explore_shares(Worker& worker, const InputRows& source, Survey& found) {
+  found.tail = found.width;
+  found.entries = std::accumulate(found.row_counts, found.row_counts + found.width, size_t{0});
+  const Rows rows = write_rows(worker, source, found);
+  const std::vector<Share>& shares = *source.input.shares;
+  worker.for_each(static_cast<int>(shares.size()), rows.tail, [&](Worker& helper, int turn) {
+    const Item* end = rows.items + rows.width;
+    const Item* place = std::lower_bound(rows.items, end, shares[turn].item);
+    if (place == end || *place != shares[turn].item) return;
+    branch_on_share(helper, rows, static_cast<int>(place - rows.items), shares[turn]);
+  });
+}
+
+inline void search_rows(Worker& worker, const AutoInput& input) {
+  const int width = worker.query.item_count();
+  Item* ranks = worker.arena.take<Item>(width);
+  std::iota(ranks, ranks + width, 0);
+  const InputRows source{worker, input};
+  Survey found = survey(worker, source, width, ranks);
+  if (input.shares) return explore_shares(worker, source, found);
+  set_perfect_aside(worker, found, width);
+  if (visit(worker, found.count, found.tail, found.width)) explore_surveyed(worker, source, found);
+}
+
+}  // namespace basketry::BASKETRY_VARIANT

@@ -1,0 +1,67 @@
+// Memory for a depth-first search: taken from the top of a stack, and given back a scope at a
+// time. Blocks are kept until the arena goes, so a search soon stops calling the allocator.
+#pragma once
+
+#include <vector>
+
+#include "base/buffer.hpp"
+
+namespace basketry {
+
+class Arena {
+ public:
+  // Gives back everything that was taken during its life.
+  class Scope {
+   public:
+    explicit Scope(Arena& arena)
+        : arena_(arena), used_blocks_(arena.used_blocks_), top_(arena.top_), end_(arena.end_) {}
+    Scope(const Scope&) = delete;
+    ~Scope() {
+      arena_.used_blocks_ = used_blocks_;
+      arena_.top_ = top_;
+      arena_.end_ = end_;
+    }
+
+   private:
+    Arena& arena_;
+    size_t used_blocks_;
+    char* top_;
+    char* end_;
+  };
+
+  // Uncleared memory, followed by a spare cache line so that a vector may run over the end.
+  template <class Value>
+  Value* take(size_t size) {
+    const size_t bytes = round_up(size * sizeof(Value), kCacheLine) + kCacheLine;
+    if (bytes > static_cast<size_t>(end_ - top_)) open_block(bytes);
+    return reinterpret_cast<Value*>(std::exchange(top_, top_ + bytes));
+  }
+
+  template <class Value>
+  Value* take_cleared(size_t size) {
+    Value* values = take<Value>(size);
+    std::fill_n(values, size, Value{});
+    return values;
+  }
+
+ private:
+  [[gnu::noinline]] void open_block(size_t bytes) {
+    if (used_blocks_ == blocks_.size()) blocks_.emplace_back();
+    Buffer<char>& block = blocks_[used_blocks_];
+    if (block.size() < bytes) {
+      const size_t usual = tuning::kArenaBlockBytes << std::min<size_t>(used_blocks_, 6);
+      block = Buffer<char>();
+      block.resize(std::max(bytes, usual));
+    }
+    ++used_blocks_;
+    top_ = block.begin();
+    end_ = block.end();
+  }
+
+  std::vector<Buffer<char>> blocks_;
+  size_t used_blocks_ = 0;
+  char* top_ = nullptr;
+  char* end_ = nullptr;
+};
+
+}  // namespace basketry

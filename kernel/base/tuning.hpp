@@ -1,0 +1,48 @@
+// Every constant that changes only the speed of the kernel, never its answers.
+#pragma once
+
+#include <cstddef>
+
+namespace basketry::tuning {
+
+// Memory of this size or more asks for huge pages: faulting in small ones costs more than
+// filling them.
+inline constexpr std::size_t kHugePageBytes = 2 << 20;
+
+// The first block of an arena. Later ones double.
+inline constexpr std::size_t kArenaBlockBytes = 256 << 10;
+
+// Chunks of listed itemsets start small, for small jobs, and double up to the largest size.
+inline constexpr std::size_t kFirstChunkItems = 1 << 14;
+inline constexpr std::size_t kLargestChunkItems = 1 << 20;
+
+// Finished chunks that may wait for their reader, for each thread.
+inline constexpr std::size_t kQueuedChunks = 2;
+
+// A counting thread publishes its totals after this many nodes of the search.
+inline constexpr unsigned kNodesPerCheckpoint = 1 << 14;
+
+// A loop is handed to idle threads only if it has this many items left to branch on.
+inline constexpr int kShareableItems = 10;
+
+// Rows stay sparse lists while under one in this many of their cells is set.
+inline constexpr std::size_t kDenseOneIn = 16;
+
+// Beyond this many baskets, merging equal rows (which columns cannot do) outweighs density.
+inline constexpr std::size_t kMostColumnRows = 1024;
+
+// Masks are merged again after this many items, unless there are only a few rows.
+inline constexpr int kItemsPerMerge = 4;
+inline constexpr std::size_t kFewRows = 48;
+
+// Subsets of k items are counted in a table when 2^k is at most this many times the rows.
+inline constexpr std::size_t kTableCellsPerRow = 16;
+inline constexpr int kMostTableItems = 16;
+
+// Columns are packed when a projection keeps at most one in this many of their rows.
+inline constexpr std::size_t kPackColumnsAt = 3;
+
+// Up to this length a basket is sorted by counting smaller items, which has no branches.
+inline constexpr std::size_t kShortBasket = 64;
+
+}  // namespace basketry::tuning

@@ -1,0 +1,38 @@
+#include "auto/auto.hpp"
+#include "bindings/arrays.hpp"
+#include "counting/candidates.hpp"
+
+namespace basketry::bindings {
+namespace {
+
+struct Counter {
+  std::vector<RowsInput> input;
+  Occurrences occurrences;
+  CountCommon count_common;
+};
+
+void make_counter(Counter* counter, const std::vector<ListsInput>& baskets, int item_count,
+                  const std::string& instruction_set) {
+  require(item_count >= 0, "the number of items is negative");
+  std::vector<RowsInput> input;
+  for (const ListsInput& lists : baskets) input.emplace_back(lists, std::nullopt);
+  auto occurrences = without_gil([&] { return Occurrences(as_baskets(input, item_count), item_count); });
+  const CountCommon count_common = variant_named(instruction_set).count_common;
+  new (counter) Counter{std::move(input), std::move(occurrences), count_common};
+}
+
+}  // namespace
+
+void bind_counting(nb::module_& module) {
+  nb::class_<Counter>(module, "Counter")
+      .def("__init__", make_counter)
+      .def("count", [](const Counter& counter, const ListsInput& candidates) {
+        return to_array(without_gil([&] {
+          const Occurrences& baskets = counter.occurrences;
+          return count_candidates(baskets, as_lists(candidates, baskets.item_count()),
+                                  counter.count_common);
+        }));
+      });
+}
+
+}  // namespace basketry::bindings

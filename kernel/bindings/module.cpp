@@ -1,0 +1,19 @@
+// The extension module. Its functions are described in src/basketry/_kernel.pyi.
+#include "bindings/arrays.hpp"
+
+NB_MODULE(_kernel, module) {
+  using namespace basketry::bindings;
+  nb::register_exception_translator([](const std::exception_ptr& error, void*) {
+    try {
+      std::rethrow_exception(error);
+    } catch (const basketry::LimitError& limit) {
+      const auto errors = nb::module_::import_("basketry.core.errors");
+      PyErr_SetString(errors.attr("LimitError").ptr(), limit.what());
+    }
+  });
+  bind_text(module);
+  bind_lists(module);
+  bind_search(module);
+  bind_counting(module);
+  bind_rules(module);
+}

@@ -1,0 +1,40 @@
+#include "bindings/arrays.hpp"
+#include "text/dictionary.hpp"
+#include "text/natural_order.hpp"
+#include "text/parser.hpp"
+
+namespace basketry::bindings {
+
+void bind_text(nb::module_& module) {
+  module.def("parse_baskets", [](const Input<std::uint8_t>& text, char separator, int skipped) {
+    const std::span bytes(reinterpret_cast<const char*>(text.data()), text.size());
+    auto parsed = without_gil([&] { return parse_baskets(bytes, separator, skipped); });
+    return std::pair(to_arrays(std::move(parsed.baskets)), to_arrays(std::move(parsed.names)));
+  });
+
+  module.def("natural_order", [](const TextsInput& names) {
+    return to_array(without_gil([&] { return natural_order(as_texts(names)); }));
+  });
+
+  module.def("hash_names", [](const TextsInput& names) {
+    return to_array(without_gil([&] { return hash_names(as_texts(names)); }));
+  });
+
+  nb::class_<Dictionary>(module, "Dictionary")
+      .def(nb::init<>())
+      .def("__len__", [](const Dictionary& dictionary) { return dictionary.names().size; })
+      .def_prop_ro("nbytes", &Dictionary::bytes)
+      .def("add",
+           [](Dictionary& dictionary, const TextsInput& names) {
+             return to_array(without_gil([&] { return dictionary.add_all(as_texts(names)); }));
+           })
+      .def("find",
+           [](const Dictionary& dictionary, const TextsInput& names) {
+             return to_array(without_gil([&] { return dictionary.find_all(as_texts(names)); }));
+           })
+      .def("take_names", [](Dictionary& dictionary) {
+        return to_arrays(std::exchange(dictionary, Dictionary()).take_names());
+      });
+}
+
+}  // namespace basketry::bindings

@@ -1,0 +1,17 @@
+// Counts given itemsets in baskets.
+//
+// Itemsets that begin with the same item are counted together, on bitmaps of only the baskets that
+// hold that item, and each reuses the intersections of the prefix that it shares with the one
+// before. So it is fastest when rare items have the lowest numbers and itemsets come in
+// lexicographic order. Any order gives the same counts.
+#pragma once
+
+#include "counting/occurrences.hpp"
+
+namespace basketry {
+
+// The baskets are unweighted, and no itemset is empty.
+Buffer<std::int64_t> count_candidates(const Occurrences& baskets, Lists candidates,
+                                      CountCommon count_common);
+
+}  // namespace basketry

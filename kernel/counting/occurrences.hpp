@@ -1,0 +1,35 @@
+// Baskets seen from their items: for each item, the baskets that hold it.
+#pragma once
+
+#include <vector>
+
+#include "base/buffer.hpp"
+
+namespace basketry {
+
+class Occurrences {
+ public:
+  struct Basket {
+    const Item* first_item;
+    std::int32_t length;
+    Count weight;
+
+    std::span<const Item> items() const { return {first_item, first_item + length}; }
+  };
+
+  // The baskets must outlive this, and hold no item twice.
+  Occurrences(const std::vector<WeightedLists>& baskets, int item_count);
+
+  int item_count() const { return static_cast<int>(starts_.size()) - 2; }
+  const Basket& basket(std::uint32_t number) const { return baskets_[number]; }
+  std::span<const std::uint32_t> of(Item item) const {
+    return {numbers_.data() + starts_[item], numbers_.data() + starts_[item + 1]};
+  }
+
+ private:
+  Buffer<Basket> baskets_;
+  std::vector<size_t> starts_;
+  Buffer<std::uint32_t> numbers_;
+};
+
+}  // namespace basketry

@@ -1,0 +1,159 @@
+#include "lists/lists.hpp"
+
+#include <bit>
+#include <numeric>
+#include <vector>
+
+namespace basketry {
+namespace {
+
+// The items must be distinct: each goes to the place given by the number of smaller ones.
+void sort_short(const Item* items, size_t size, Item* sorted) {
+  using Lanes = Item __attribute__((vector_size(16)));
+  constexpr size_t kLanes = 4;
+  for (size_t start = 0; start < size; start += 2 * kLanes) {
+    Lanes low, high, low_places{}, high_places{};
+    std::memcpy(&low, items + start, sizeof low);
+    std::memcpy(&high, items + start + kLanes, sizeof high);
+    for (size_t other = 0; other < size; ++other) {
+      low_places -= low > items[other];
+      high_places -= high > items[other];
+    }
+    // Lanes past the end hold the largest value, and so land just after the basket.
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+      sorted[low_places[lane]] = low[lane];
+      sorted[high_places[lane]] = high[lane];
+    }
+  }
+}
+
+// With few codes, setting flags and reading them back both sorts and drops repeats.
+void recode_by_flags(Lists baskets, std::span<const Item> codes, ListsBuilder& sets) {
+  std::vector<Word> flag_of(codes.size());
+  for (size_t item = 0; item < codes.size(); ++item) {
+    flag_of[item] = codes[item] == kNoItem ? 0 : Word{1} << codes[item];
+  }
+  Item* out = sets.values.data();
+  for (size_t index = 0; index < baskets.size; ++index) {
+    Word flags = 0;
+    for (Item item : baskets[index]) flags |= flag_of[item];
+    for (; flags; flags &= flags - 1) *out++ = std::countr_zero(flags);
+    sets.offsets.push_back(out - sets.values.data());
+  }
+}
+
+void recode_by_sorting(Lists baskets, std::span<const Item> codes, size_t code_count,
+                       ListsBuilder& sets) {
+  constexpr size_t kPadding = 8;
+  // Shifted by one, so that kNoItem has a place and can count as already seen.
+  std::vector<size_t> last_basket(code_count + 1, baskets.size);
+  Buffer<Item> kept;
+  Item* out = sets.values.data();
+  for (size_t index = 0; index < baskets.size; ++index) {
+    kept.reserve(baskets[index].size() + kPadding);
+    size_t size = 0;
+    last_basket[0] = index;
+    for (Item item : baskets[index]) {
+      kept[size] = codes[item];
+      size += std::exchange(last_basket[codes[item] + 1], index) != index;
+    }
+    if (size <= tuning::kShortBasket) {
+      std::fill_n(&kept[size], kPadding, std::numeric_limits<Item>::max());
+      sort_short(kept.data(), size, out);
+    } else {
+      std::sort(out, std::copy_n(kept.data(), size, out));
+    }
+    out += size;
+    sets.offsets.push_back(out - sets.values.data());
+  }
+}
+
+}  // namespace
+
+Buffer<std::int64_t> count_items(Lists baskets, size_t item_count) {
+  Buffer<std::int64_t> counts(item_count, 0);
+  std::vector<size_t> last_basket(item_count, baskets.size);
+  for (size_t index = 0; index < baskets.size; ++index) {
+    for (Item item : baskets[index]) {
+      counts[item] += std::exchange(last_basket[item], index) != index;
+    }
+  }
+  return counts;
+}
+
+ListsBuilder recode(Lists baskets, std::span<const Item> codes) {
+  ListsBuilder recoded;
+  recoded.offsets.reserve(baskets.size + 1);
+  recoded.values.reserve(baskets.total_length());
+  Offset size = 0;
+  for (size_t index = 0; index < baskets.size; ++index) {
+    for (Item item : baskets[index]) {
+      recoded.values[size] = codes[item];
+      size += codes[item] != kNoItem;
+    }
+    recoded.offsets.push_back(size);
+  }
+  recoded.values.resize(size);
+  return recoded;
+}
+
+ListsBuilder recode_as_sets(Lists baskets, std::span<const Item> codes, size_t code_count) {
+  ListsBuilder sets;
+  sets.offsets.reserve(baskets.size + 1);
+  sets.values.reserve(baskets.total_length() + 1);
+  if (code_count <= kWordBits) {
+    recode_by_flags(baskets, codes, sets);
+  } else {
+    recode_by_sorting(baskets, codes, code_count, sets);
+  }
+  sets.values.resize(sets.offsets[baskets.size]);
+  return sets;
+}
+
+ListsBuilder group_lines(std::span<const Item> baskets, std::span<const Item> items,
+                         size_t basket_count) {
+  const auto counts = [&](size_t line) { return baskets[line] >= 0 && items[line] != kNoItem; };
+  // offsets[b + 2] holds the size of basket b, then offsets[b + 1] its start, and at last its end.
+  ListsBuilder grouped{Buffer<Offset>(basket_count + 2, 0), {}};
+  Buffer<Offset>& offsets = grouped.offsets;
+  for (size_t line = 0; line < baskets.size(); ++line) {
+    if (counts(line)) ++offsets[baskets[line] + 2];
+  }
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  grouped.values.resize(offsets[basket_count + 1]);
+  for (size_t line = 0; line < baskets.size(); ++line) {
+    if (counts(line)) grouped.values[offsets[baskets[line] + 1]++] = items[line];
+  }
+  offsets.resize(basket_count + 1);
+  return grouped;
+}
+
+ListsBuilder take_lists(Lists lists, std::span<const Offset> positions) {
+  size_t length = 0;
+  for (Offset position : positions) length += lists[position].size();
+  ListsBuilder taken;
+  taken.offsets.reserve(positions.size() + 1);
+  taken.values.reserve(length);
+  for (Offset position : positions) taken.add_list(lists[position]);
+  return taken;
+}
+
+Buffer<std::int64_t> rank_lists(Lists lists) {
+  const auto before = [&](size_t left, size_t right) {
+    if (lists[left].size() != lists[right].size()) return lists[left].size() < lists[right].size();
+    return std::ranges::lexicographical_compare(lists[left], lists[right]);
+  };
+  std::vector<size_t> order(lists.size);
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), before);
+
+  Buffer<std::int64_t> ranks(lists.size);
+  std::int64_t rank = 0;
+  for (size_t index = 0; index < order.size(); ++index) {
+    rank += index > 0 && before(order[index - 1], order[index]);
+    ranks[order[index]] = rank;
+  }
+  return ranks;
+}
+
+}  // namespace basketry

@@ -1,0 +1,29 @@
+// Single passes over baskets and itemsets. None starts a thread: callers run batches side by side.
+#pragma once
+
+#include "base/buffer.hpp"
+
+namespace basketry {
+
+// How many of the baskets hold each item. A repeat within a basket counts once.
+Buffer<std::int64_t> count_items(Lists baskets, size_t item_count);
+
+// Replaces each item by `codes[item]`, and drops those that become kNoItem.
+ListsBuilder recode(Lists baskets, std::span<const Item> codes);
+
+// As `recode`, but each basket comes out in rising order and without repeats. Codes are below
+// `code_count`.
+ListsBuilder recode_as_sets(Lists baskets, std::span<const Item> codes, size_t code_count);
+
+// Gathers order lines into baskets: line i puts `items[i]`, unless it is kNoItem, into basket
+// `baskets[i]`, unless that is negative.
+ListsBuilder group_lines(std::span<const Item> baskets, std::span<const Item> items,
+                         size_t basket_count);
+
+// The lists at the given positions.
+ListsBuilder take_lists(Lists lists, std::span<const Offset> positions);
+
+// For each list, how many distinct lists come before it in order of length, then of items.
+Buffer<std::int64_t> rank_lists(Lists lists);
+
+}  // namespace basketry

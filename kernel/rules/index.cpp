@@ -1,0 +1,29 @@
+#include "rules/index.hpp"
+
+#include <bit>
+
+namespace basketry {
+
+ItemsetIndex::ItemsetIndex(Lists itemsets)
+    : itemsets_(itemsets), bits_(std::bit_width(itemsets.size + itemsets.size / 2 + 1)) {
+  if (itemsets.size >= kEmpty) throw LimitError("over 4 billion itemsets cannot be indexed");
+  slots_ = Buffer<Slot>(size_t{1} << bits_, Slot{0, kEmpty});
+
+  // In groups, so that the slots of a group are fetched from memory side by side.
+  constexpr size_t kGroup = 32;
+  Word hashes[kGroup];
+  for (size_t start = 0; start < itemsets.size; start += kGroup) {
+    const size_t size = std::min(kGroup, itemsets.size - start);
+    for (size_t member = 0; member < size; ++member) {
+      prefetch(hashes[member] = hash_items(itemsets[start + member]));
+    }
+    for (size_t member = 0; member < size; ++member) {
+      size_t index = first_slot(hashes[member]);
+      while (slots_[index].row != kEmpty) index = (index + 1) & (slots_.size() - 1);
+      slots_[index] = {static_cast<std::uint32_t>(hashes[member]),
+                       static_cast<std::uint32_t>(start + member)};
+    }
+  }
+}
+
+}  // namespace basketry

@@ -1,0 +1,31 @@
+// Splits itemsets into rules.
+//
+// Moving an item from the antecedent to the consequent never raises the confidence, so consequents
+// are grown depth first and a branch ends at the first rule that is not confident enough.
+#pragma once
+
+#include "rules/index.hpp"
+
+namespace basketry {
+
+struct RuleQuery {
+  double min_confidence;
+  int max_consequent;
+};
+
+// Each rule as three rows of the index.
+struct RuleRows {
+  Buffer<Offset> itemsets;
+  Buffer<Offset> antecedents;
+  Buffer<Offset> consequents;
+};
+
+// The rules of the itemsets in rows [begin, end). `counts` has an entry for each row of the index.
+// Throws if a side of a rule is not in the index.
+RuleRows make_rules(const ItemsetIndex& index, const std::int64_t* counts, size_t begin, size_t end,
+                    const RuleQuery& query);
+
+// Both sides of every possible rule of these itemsets. A side may come up more than once.
+ListsBuilder rule_sides(Lists itemsets, int max_consequent);
+
+}  // namespace basketry

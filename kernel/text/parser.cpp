@@ -1,0 +1,111 @@
+// The text is taken 64 bytes at a time: one word flags the delimiters, and the loop goes from flag
+// to flag, so the length of a name costs no mispredicted branch.
+#include "text/parser.hpp"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include "text/dictionary.hpp"
+
+namespace basketry {
+namespace {
+
+bool is_line_end(char byte) {
+  return byte == '\n' || byte == '\r';
+}
+
+bool is_blank(char byte) {
+  return byte == ' ' || byte == '\t';
+}
+
+struct Delimiters {
+  char first;
+  char second;
+
+  Word flag_some(const char* bytes, size_t size) const {
+    Word flags = 0;
+    for (size_t index = 0; index < size; ++index) {
+      const char byte = bytes[index];
+      flags |= Word{byte == first || byte == second || is_line_end(byte)} << index;
+    }
+    return flags;
+  }
+
+  Word flag_64(const char* bytes) const {
+#ifdef __SSE2__
+    Word flags = 0;
+    for (int start = 0; start < kWordBits; start += 16) {
+      const __m128i part = _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes + start));
+      const auto is = [part](char byte) { return _mm_cmpeq_epi8(part, _mm_set1_epi8(byte)); };
+      const auto found = _mm_movemask_epi8(is(first) | is(second) | is('\n') | is('\r'));
+      flags |= static_cast<Word>(found) << start;
+    }
+    return flags;
+#else
+    return flag_some(bytes, kWordBits);
+#endif
+  }
+};
+
+// `kPlain` is the benchmark files' case, which needs neither trimming nor skipping.
+template <bool kPlain>
+ParsedBaskets parse(std::span<const char> text, char separator, int skipped_fields) {
+  const Delimiters delimiters{separator, separator == ' ' ? '\t' : separator};
+  const char* const text_end = text.data() + text.size();
+  Dictionary dictionary;
+  ListsBuilder baskets;
+  baskets.values.reserve(text.size() / 2 + 1);
+  Item* const items = baskets.values.data();
+  Offset size = 0;
+  int fields_seen = 0;
+  bool line_has_data = false;
+
+  const auto add_field = [&](const char* begin, const char* end) {
+    if constexpr (!kPlain) {
+      while (begin < end && is_blank(*begin)) ++begin;
+      while (begin < end && is_blank(end[-1])) --end;
+      line_has_data |= begin < end;
+      const bool is_field = begin < end || separator != ' ';
+      if (is_field && fields_seen < skipped_fields) {
+        ++fields_seen;
+        return;
+      }
+    }
+    if (begin == end) return;
+    items[size++] = dictionary.add({begin, end}, text_end);
+    line_has_data = true;
+  };
+  const auto end_line = [&] {
+    if (line_has_data) baskets.offsets.push_back(size);
+    fields_seen = 0;
+    line_has_data = false;
+  };
+
+  const char* field = text.data();
+  for (size_t start = 0; start < text.size(); start += kWordBits) {
+    const char* block = text.data() + start;
+    const size_t left = text.size() - start;
+    Word flags = left >= kWordBits ? delimiters.flag_64(block) : delimiters.flag_some(block, left);
+    for (; flags; flags &= flags - 1) {
+      const char* delimiter = block + std::countr_zero(flags);
+      add_field(field, delimiter);
+      if (is_line_end(*delimiter)) end_line();
+      field = delimiter + 1;
+    }
+  }
+  add_field(field, text_end);
+  end_line();
+
+  baskets.values.resize(size);
+  return {std::move(baskets), std::move(dictionary).take_names()};
+}
+
+}  // namespace
+
+ParsedBaskets parse_baskets(std::span<const char> text, char separator, int skipped_fields) {
+  return separator == ' ' && skipped_fields == 0 ? parse<true>(text, separator, 0)
+                                                 : parse<false>(text, separator, skipped_fields);
+}
+
+}  // namespace basketry

@@ -1,0 +1,89 @@
+"""The compiled loops. Every call releases the GIL; the headers in kernel/ give the details."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Int32s = NDArray[np.int32]
+_Int64s = NDArray[np.int64]
+_Lists = tuple[_Int64s, _Int32s]  # offsets and items
+_Texts = tuple[_Int64s, NDArray[np.uint8]]  # offsets and UTF-8 bytes
+_Rows = tuple[_Lists, _Int32s | None]  # baskets and their weights
+
+# kernel/text
+def parse_baskets(
+    text: NDArray[np.uint8], separator: str, skipped_fields: int, /
+) -> tuple[_Lists, _Texts]: ...
+def natural_order(names: _Texts, /) -> _Int32s: ...
+def hash_names(names: _Texts, /) -> NDArray[np.uint64]: ...
+
+class Dictionary:
+    def __len__(self) -> int: ...
+    @property
+    def nbytes(self) -> int: ...
+    def add(self, names: _Texts, /) -> _Int32s: ...
+    def find(self, names: _Texts, /) -> _Int32s: ...
+    def take_names(self) -> _Texts:
+        """Gives the names in order of their codes, and leaves the dictionary empty."""
+
+# kernel/lists
+def count_items(baskets: _Lists, item_count: int, /) -> _Int64s: ...
+def recode(baskets: _Lists, codes: _Int32s, /) -> _Lists: ...
+def recode_as_sets(baskets: _Lists, codes: _Int32s, code_count: int, /) -> _Lists: ...
+def group_lines(baskets: _Int32s, items: _Int32s, basket_count: int, /) -> _Lists: ...
+def take_lists(lists: _Lists, positions: _Int64s, /) -> _Lists: ...
+def rank_lists(lists: _Lists, /) -> _Int64s: ...
+
+# kernel/search and the algorithms
+def instruction_sets() -> list[str]: ...
+
+class Query:
+    def __init__(
+        self,
+        *,
+        labels: _Int32s,
+        min_count: int,
+        target: str,
+        min_length: int,
+        max_length: int,
+        longest_only: bool,
+        listing: bool,
+    ) -> None: ...
+
+class Search:
+    """A search that runs on its own threads until it ends, is cancelled or is dropped."""
+
+    def next(self, milliseconds: int, /) -> tuple[_Lists, _Int64s] | None:
+        """Waits that long for itemsets and their counts. Raises the search's error."""
+    def drained(self) -> bool: ...
+    def families(self) -> list[tuple[int, int, int]]:
+        """What has been counted so far, as (fixed items, optional items, number of families)."""
+    def cancel(self) -> None: ...
+
+def search_auto(
+    baskets: Sequence[_Rows],
+    query: Query,
+    threads: int,
+    shares: Sequence[tuple[int, int, int]] | None,
+    instruction_set: str,
+) -> Search: ...
+
+# kernel/counting
+class Counter:
+    def __init__(
+        self, baskets: Sequence[_Lists], item_count: int, instruction_set: str, /
+    ) -> None: ...
+    def count(self, candidates: _Lists, /) -> _Int64s: ...
+
+# kernel/rules
+class ItemsetIndex:
+    def __init__(self, itemsets: _Lists, /) -> None: ...
+    def find(self, itemsets: _Lists, /) -> _Int64s:
+        """The row of each itemset, or -1."""
+    def rules(
+        self, counts: _Int64s, begin: int, end: int, min_confidence: float, max_consequent: int, /
+    ) -> tuple[_Int64s, _Int64s, _Int64s]:
+        """The rows of each rule's itemset, antecedent and consequent."""
+
+def rule_sides(itemsets: _Lists, max_consequent: int, /) -> _Lists: ...

@@ -1,0 +1,107 @@
+"""A round that counts given itemsets in every partition, and sums.
+
+Baskets and candidates are in *rarity codes*, where 0 is the least frequent item, because the
+kernel's counter is fastest when an itemset begins with its rarest item.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from basketry import _kernel
+from basketry.algorithms.job import Job, Rows
+from basketry.core.arrays import Block, Counted, Int32s, Int64s, Lists, block_bytes
+from basketry.core.items import Items
+from basketry.core.resources import Resources, instruction_set
+from basketry.engines.rounds import Dataset, Task
+
+_COUNTER_BYTES_PER_ROW_BYTE = 4
+_PIECES_PER_THREAD = 8
+_FEWEST_ITEMS_IN_A_PIECE = 1 << 14
+_MOST_ITEMS_IN_A_PIECE = 1 << 20
+
+
+def rarity_of_label(items: Items) -> Int32s:
+    return np.int32(len(items) - 1) - items.rank_of_label
+
+
+def to_labels(items: Items, found: Counted) -> Counted:
+    label_of_rarity = np.ascontiguousarray(items.label_of_rank[::-1])
+    return Counted(*found.lists.recode_as_sets(label_of_rarity, len(items)), found.counts)
+
+
+def count_round(job: Job, name: str, data: Dataset, candidates: Lists, min_count: int) -> Counted:
+    """The candidates that reach `min_count`, in their given order."""
+    keys = job.engine.parallelism
+    mapper = partial(_count_partition, candidates, len(job.items), keys)
+    round_ = job.round(name, mapper, partial(sum_counts, min_count), keys)
+    positions, counts = gather_counts(job.engine.stream(round_, data))
+    round_.figures.candidates, round_.figures.finds = candidates.size, len(counts)
+    return Counted(*candidates.take(positions), counts)
+
+
+def count_in(counter: _kernel.Counter, candidates: Lists, resources: Resources) -> Int64s:
+    share = len(candidates.flat) // (_PIECES_PER_THREAD * resources.threads)
+    spans = candidates.spans(min(max(share, _FEWEST_ITEMS_IN_A_PIECE), _MOST_ITEMS_IN_A_PIECE))
+    counts = resources.map(lambda span: counter.count(candidates.slice(*span)), spans)
+    return np.concatenate([np.empty(0, np.int64), *counts])
+
+
+def fitting_runs(blocks: Iterator[Block], memory: int) -> Iterator[list[Lists]]:
+    """A partition's baskets, as many at a time as can be counted in that memory."""
+    run: list[Lists] = []
+    size = 0
+    for block in blocks:
+        run.append(Rows(*block).lists)
+        size += block_bytes(block) * _COUNTER_BYTES_PER_ROW_BYTE
+        if size > memory:
+            yield run
+            run, size = [], 0
+    if run:
+        yield run
+
+
+def _count_partition(
+    candidates: Lists, item_count: int, keys: int, task: Task, blocks: Iterator[Block]
+) -> Iterator[tuple[int, Block]]:
+    counts = np.zeros(candidates.size, np.int64)
+    for run in fitting_runs(blocks, task.resources.memory):
+        counter = _kernel.Counter(run, item_count, instruction_set())
+        counts += count_in(counter, candidates, task.resources)
+    cuts = np.linspace(0, candidates.size, keys + 1).astype(np.int64)
+    for key, (start, stop) in enumerate(pairwise(cuts)):
+        yield key, (np.array([start]), counts[start:stop])
+
+
+def sum_counts(min_count: int, task: Task, blocks: Iterator[Block]) -> Iterator[Block]:
+    """Takes (first position, counts) from each partition; gives (positions, counts) of the frequent."""
+    (start,), first = next(blocks)
+    total = first
+    for _, counts in blocks:
+        total = np.add(total, counts, dtype=np.int64)
+    frequent = np.flatnonzero(total >= min_count)
+    yield frequent + start, total[frequent].astype(np.int64)
+
+
+def gather_counts(blocks: Iterator[Block]) -> tuple[Int64s, Int64s]:
+    """What the reducers gave, in order of position."""
+    parts = sorted((block for block in blocks if len(block[0])), key=lambda block: int(block[0][0]))
+    empty = np.empty(0, np.int64)
+    return (
+        np.concatenate([empty, *(positions for positions, _ in parts)]),
+        np.concatenate([empty, *(counts for _, counts in parts)]),
+    )
+
+
+def recount(job: Job, itemsets: Lists) -> Int64s:
+    """The count of each of any itemsets, which are in labels and not empty."""
+    codes = rarity_of_label(job.items)
+    candidates = itemsets.recode_as_sets(codes, len(codes))
+    order = np.argsort(candidates.items[candidates.offsets[:-1]], kind="stable")
+    counts = np.zeros(itemsets.size, np.int64)
+    counts[order] = count_round(job, "recount", job.encoded(codes), candidates.take(order), 0).counts
+    return counts

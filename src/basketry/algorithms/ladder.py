@@ -1,0 +1,67 @@
+"""How many itemsets a falling ladder of thresholds gives: for `inspect`, and for choosing one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import count
+from math import ceil
+
+from basketry.algorithms.auto import auto
+from basketry.algorithms.job import Census, Job
+from basketry.core.figures import Figures
+from basketry.core.settings import Method, Selection
+
+_MOST_ITEMSETS_TO_CHOOSE = 20_000
+_LOWEST_CHOSEN_SUPPORT = Fraction(1, 10_000)
+
+
+def rungs(total: int, lowest: int) -> Iterator[int]:
+    """Least counts for supports of 100%, 90% and so on to 20%, then 10%, 5%, 2%, 1%, 0.5%..."""
+
+    def supports() -> Iterator[Fraction]:
+        yield from (Fraction(tenths, 10) for tenths in range(10, 1, -1))
+        for power in count(2):
+            yield from (Fraction(step, 10**power) for step in (10, 5, 2))
+
+    previous = None
+    for support in supports():
+        min_count = max(ceil(support * total), lowest)
+        if min_count != previous:
+            yield min_count
+        if min_count == lowest:
+            return
+        previous = min_count
+
+
+def census_at(job: Job, min_count: int, selection: Selection, stop_above: int) -> Census:
+    trial = replace(
+        job,
+        items=job.items.at_least(min_count),
+        min_count=min_count,
+        selection=selection,
+        method=Method(),
+        figures=Figures("auto"),
+    )
+    return auto(trial).census(stop_above) if len(trial.items) else {}
+
+
+def lowest_choice(total: int) -> int:
+    """A pattern seen in under ten baskets is mostly chance, unless there are hardly any baskets."""
+    trustworthy = min(10, max(2, total // 20))
+    return max(1, min(total, max(trustworthy, ceil(_LOWEST_CHOSEN_SUPPORT * total))))
+
+
+def choose_min_count(job: Job) -> int:
+    """The lowest rung that gives a result small enough to look through, or else the highest."""
+    wanted = replace(job.selection, min_length=1)
+    if wanted.target == "largest":
+        wanted = replace(wanted, target="maximal")
+    chosen = max(job.total, 1)
+    for min_count in rungs(job.total, lowest_choice(job.total)):
+        census = census_at(job, min_count, wanted, _MOST_ITEMSETS_TO_CHOOSE)
+        if sum(census.values()) > _MOST_ITEMSETS_TO_CHOOSE:
+            break
+        chosen = min_count
+    return chosen

@@ -1,0 +1,105 @@
+"""Making rules from itemsets and the counts of their subsets."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from itertools import pairwise
+from math import comb
+
+import numpy as np
+
+from basketry import _kernel
+from basketry.core.arrays import Counted, Int64s, Lists, RuleCounts
+from basketry.core.errors import LimitError
+from basketry.core.resources import Resources, interruptibly
+from basketry.core.settings import RuleSelection
+
+_RULES_IN_A_PIECE = 1 << 17
+_MOST_RULES_TO_RECOUNT = 50_000_000
+
+
+class RuleMaker:
+    """The rules of the first `sources` itemsets; the others only lend their counts."""
+
+    def __init__(
+        self,
+        itemsets: Counted,
+        sources: int,
+        total: int | None,
+        wanted: RuleSelection,
+        min_length: int,
+        resources: Resources,
+    ) -> None:
+        self._itemsets = itemsets
+        self._lengths = itemsets.lists.lengths[:sources]
+        self._total = total
+        self._wanted = wanted
+        self._min_length = min_length
+        self._resources = resources
+        self._index = interruptibly(lambda: _kernel.ItemsetIndex(itemsets.lists))
+
+    def chunks(self) -> Generator[RuleCounts, None, None]:
+        self._resources.progress.stage("Make rules")
+        with closing(self._resources.map(self._make, self._spans())) as chunks:
+            for chunk in chunks:
+                self._resources.progress.advance(chunk.size)
+                yield chunk
+
+    def census(self, stop_above: int | None = None) -> dict[int, int]:
+        """The number of rules of each length. May stop once there are more than `stop_above`."""
+        self._resources.progress.stage("Count rules")
+        census = np.zeros(self._lengths.max(initial=0) + 1, np.int64)
+        with closing(self._resources.map(self._rows, self._spans())) as pieces:
+            for rows, _, _ in pieces:
+                census += np.bincount(self._lengths[rows], minlength=len(census))
+                self._resources.progress.advance(len(rows))
+                if stop_above is not None and census.sum() > stop_above:
+                    break
+        return dict(enumerate(census.tolist()))
+
+    def _spans(self) -> Iterator[tuple[int, int]]:
+        ends = np.cumsum(_most_rules(self._lengths, self._wanted.max_consequent, _RULES_IN_A_PIECE))
+        marks = np.arange(0, ends[-1] if len(ends) else 0, _RULES_IN_A_PIECE)
+        return pairwise(sorted({0, len(ends), *np.searchsorted(ends, marks).tolist()}))
+
+    def _rows(self, span: tuple[int, int]) -> tuple[Int64s, Int64s, Int64s]:
+        wanted, counts = self._wanted, self._itemsets.counts
+        rows, antecedents, consequents = self._index.rules(
+            counts, *span, wanted.min_confidence.surely_below, wanted.max_consequent
+        )
+        kept = wanted.met_by(counts[rows], counts[antecedents], counts[consequents], self._total)
+        if self._min_length > 2:
+            kept &= self._lengths[rows] >= self._min_length
+        if kept.all():
+            return rows, antecedents, consequents
+        return rows[kept], antecedents[kept], consequents[kept]
+
+    def _make(self, span: tuple[int, int]) -> RuleCounts:
+        rows, antecedents, consequents = self._rows(span)
+        itemsets = self._itemsets
+        return RuleCounts(itemsets.take(antecedents), itemsets.take(consequents), itemsets.counts[rows])
+
+
+def rule_sides(itemsets: Lists, max_consequent: int) -> Lists:
+    """Every subset whose count the rules of these itemsets can need, each once."""
+    most = _MOST_RULES_TO_RECOUNT
+    if _most_rules(itemsets.lengths, max_consequent, most + 1).sum() > most:
+        raise LimitError(
+            f"These itemsets split into over {most:,} possible rules, too many to recount. "
+            "Lower `max_consequent`, or select fewer or shorter itemsets."
+        )
+    return distinct(Lists(*interruptibly(lambda: _kernel.rule_sides(itemsets, max_consequent))))
+
+
+def distinct(itemsets: Lists) -> Lists:
+    first_rows = interruptibly(lambda: _kernel.ItemsetIndex(itemsets).find(itemsets))
+    return itemsets.take(np.flatnonzero(first_rows == np.arange(itemsets.size)))
+
+
+def _most_rules(lengths: Int64s, max_consequent: int, cap: int) -> Int64s:
+    of_length = np.zeros(lengths.max(initial=0) + 1, np.int64)
+    for length in np.flatnonzero(np.bincount(lengths)).tolist():
+        sizes = range(1, min(length - 1, max_consequent, cap.bit_length()) + 1)
+        of_length[length] = min(cap, sum(comb(length, size) for size in sizes))
+    return of_length[lengths]

@@ -1,0 +1,1 @@
+"""What every layer shares: baskets, items, thresholds, settings and errors."""

@@ -1,0 +1,131 @@
+"""`Baskets`: a source that can be scanned again and again, a batch at a time."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from basketry.core.arrays import Block, Lists, Texts, block_bytes
+from basketry.core.errors import InputError
+from basketry.core.names import Item
+from basketry.core.resources import Resources
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some baskets, numbered by a dictionary of their own, so that batches are independent.
+
+    A basket may repeat an item. Names are distinct and always text: `integers` says whether they
+    all came from integers, and a source's items are integers only if that is so in every batch.
+    """
+
+    baskets: Lists
+    names: Texts
+    integers: bool = False
+
+    def to_block(self) -> Block:
+        return (*self.baskets, *self.names, np.array([self.integers]))
+
+    @classmethod
+    def from_block(cls, block: Block) -> Batch:
+        return cls(Lists(*block[:2]), Texts(*block[2:4]), bool(block[4][0]))
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a source was understood."""
+
+    name: str
+    layout: str
+    choices: dict[str, Any] = field(default_factory=dict)
+    """The options of `read` that spell out what was given or worked out."""
+    notes: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    size: int = 0
+    """Roughly, in bytes of text."""
+    ignore_case: bool = False
+
+    def describe(self) -> str:
+        choices = ", ".join(f"{name}={value!r}" for name, value in self.choices.items())
+        return f"{self.name} as {self.layout}" + (f" ({choices})" if choices else "")
+
+
+Skipped = Counter[str]
+"""How many lines or items a scan passed over or wondered at, by a sentence with {} for the number."""
+
+Scanner = Callable[[Resources, Skipped], Iterable[Batch]]
+
+
+class Baskets:
+    """Baskets as `read` or `generate` gives them.
+
+    `len()` is the number of baskets, and iterating gives each as a tuple of its distinct items.
+    What fits in memory is kept after the first scan.
+    """
+
+    def __init__(self, reading: Reading, scanner: Scanner) -> None:
+        self._reading = reading
+        self._scanner = scanner
+        self._kept: list[Batch] | None = None
+        self._shape: tuple[int, int] | None = None  # baskets and entries, once scanned
+        self._integers = False
+        self._skipped: Skipped = Counter()
+
+    @property
+    def layout(self) -> str:
+        return self._reading.layout
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was doubtful or passed over, as far as the source has been read."""
+        found = (text.replace("{}", f"{n:,}", 1) for text, n in sorted(self._skipped.items()) if n)
+        return (*self._reading.notes, *found)
+
+    def __len__(self) -> int:
+        if self._shape is None:
+            for _ in self._scan(Resources.of()):
+                pass
+        assert self._shape
+        return self._shape[0]
+
+    def __iter__(self) -> Iterator[tuple[Item, ...]]:
+        len(self)  # only a whole scan tells whether the items are integers
+        for batch in self._scan(Resources.of()):
+            names = batch.names.to_arrow()
+            items = (names.cast(pa.int64()) if self._integers else names).to_pylist()
+            for basket in batch.baskets.to_lists():
+                yield tuple(items[item] for item in dict.fromkeys(basket))
+
+    def __repr__(self) -> str:
+        size = f"{self._shape[0]:,} from" if self._shape else "from"
+        return f"<Baskets: {size} {self._reading.describe()}>"
+
+    def _scan(self, resources: Resources) -> Iterator[Batch]:
+        if self._kept is not None:
+            yield from self._kept
+            return
+        # A second scan means that the batches did not fit, so there is no use in trying again.
+        kept: list[Batch] | None = None if self._shape else []
+        room = resources.memory // 4
+        skipped: Skipped = Counter()
+        baskets = entries = 0
+        integers = True
+        for batch in self._scanner(resources, skipped):
+            baskets += batch.baskets.size
+            entries += len(batch.baskets.flat)
+            integers &= batch.integers or batch.names.size == 0
+            room -= block_bytes(batch.to_block())
+            if room < 0:
+                kept = None
+            if kept is not None:
+                kept.append(batch)
+            yield batch
+        if self._shape not in (None, (baskets, entries)):
+            raise InputError(f"{self._reading.name} changed while in use. Read it again.")
+        self._kept, self._skipped = kept, skipped
+        self._shape, self._integers = (baskets, entries), integers

@@ -1,0 +1,48 @@
+"""The errors that a user can cause.
+
+A message gives the cause, the place and what to do. It names an option in backticks as Python
+spells it (`min_count`, `layout='table'`), and the command line respells that as a flag.
+"""
+
+from collections.abc import Iterable, Sequence
+
+
+class BasketryError(Exception):
+    """The base of every error that a user can cause."""
+
+
+class OptionError(BasketryError, ValueError):
+    """An option is out of range, or does not go with another."""
+
+
+class InputError(BasketryError):
+    """The input cannot be read, or can be read in more than one way."""
+
+
+class OutputError(BasketryError):
+    """A result or a temporary file cannot be written."""
+
+
+class LimitError(BasketryError):
+    """The job is larger than a stated limit, or than the memory at hand."""
+
+
+def quoted(name: object) -> str:
+    """A user's text for a message: short, and with no control characters."""
+    text = str(name)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listed(names: Sequence[object], most: int = 12) -> str:
+    shown = ", ".join(quoted(name) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def check_choice(option: str, value: object, choices: Iterable[str]) -> None:
+    known = list(choices)
+    if value not in known:
+        raise OptionError(f"`{option}` is one of {', '.join(known)}, not {quoted(value)}.")

@@ -1,0 +1,106 @@
+"""The item dictionary that a search and its results share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from basketry import _kernel
+from basketry.core.arrays import NO_ITEM, Int32s, Int64s, Lists, Texts, to_arrow, to_numpy
+from basketry.core.baskets import Batch
+from basketry.core.names import Item
+
+
+def inverse(order: Int32s) -> Int32s:
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order), dtype=order.dtype)
+    return places
+
+
+@dataclass(frozen=True, eq=False)
+class Items:
+    """Items with their counts. An item has two numbers.
+
+    Its *label* is its place here, in natural order; results hold labels. Its *rank* is its place in
+    the F-list, by falling count and then by label; searches work on ranks.
+    """
+
+    names: Texts
+    counts: Int64s
+    integers: bool
+
+    @classmethod
+    def in_natural_order(cls, names: Texts, counts: Int64s, integers: bool) -> Items:
+        if integers:
+            order = np.argsort(to_numpy(names.to_arrow().cast(pa.int64())))
+        else:
+            order = _kernel.natural_order(names).astype(np.intp)
+        return cls(names.take(order), counts[order], integers and names.size > 0)
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Items, (self.names, self.counts, self.integers)
+
+    def at_least(self, count: int) -> Items:
+        kept = np.flatnonzero(self.counts >= count)
+        return Items(self.names.take(kept), self.counts[kept], self.integers)
+
+    @cached_property
+    def label_of_rank(self) -> Int32s:
+        return np.argsort(-self.counts, kind="stable").astype(np.int32)
+
+    @cached_property
+    def rank_of_label(self) -> Int32s:
+        return inverse(self.label_of_rank)
+
+    @cached_property
+    def values(self) -> pa.Array:
+        """The items as users see them: integers or text."""
+        return self.names.to_arrow().cast(pa.int64() if self.integers else pa.string())
+
+    @cached_property
+    def python_values(self) -> list[Item]:
+        values: list[Item] = self.values.to_pylist()
+        return values
+
+    @cached_property
+    def _dictionary(self) -> _kernel.Dictionary:
+        dictionary = _kernel.Dictionary()
+        dictionary.add(self.names)
+        return dictionary
+
+    def labels_of(self, names: Texts) -> Int32s:
+        """The label of each name, or NO_ITEM."""
+        return self._dictionary.find(names)
+
+    def labels_of_strings(self, names: Iterable[str]) -> list[int]:
+        labels: list[int] = self.labels_of(Texts.of(names)).tolist()
+        return labels
+
+    def encode(self, batch: Batch, code_of_label: Int32s) -> Lists:
+        """The batch's baskets as rising codes, without the items that are not here."""
+        codes = np.append(code_of_label, np.int32(NO_ITEM))[self.labels_of(batch.names)]
+        return batch.baskets.recode_as_sets(codes, len(self))
+
+    def to_arrow(self, lists: Lists) -> pa.Array:
+        """Lists of labels as lists of items. Text is dictionary-encoded, and so not copied."""
+        offsets, labels = lists.trimmed()
+        if self.integers:
+            values = self.values.take(to_arrow(labels))
+        else:
+            values = pa.DictionaryArray.from_arrays(to_arrow(labels), self.values, safe=False)
+        buffers = [None, pa.py_buffer(offsets)]
+        return pa.Array.from_buffers(
+            pa.large_list(values.type), lists.size, buffers, children=[values]
+        )
+
+    def to_tuples(self, lists: Lists) -> list[tuple[Item, ...]]:
+        value_of = self.python_values.__getitem__
+        return [tuple(map(value_of, labels)) for labels in lists.to_lists()]

@@ -1,0 +1,55 @@
+"""How an item's name is written, wherever it comes from."""
+
+from __future__ import annotations
+
+import numbers
+import unicodedata
+from collections.abc import Iterable
+from decimal import Decimal
+
+from basketry.core.errors import InputError, quoted
+
+Item = str | int
+
+BLANKS = (
+    "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009"
+    "\u200a\u200b\u2028\u2029\u202f\u205f\u3000\ufeff"
+)
+"""What is trimmed from a name: white space, and the two spaces of no width."""
+
+
+def tidy_name(text: str, *, ignore_case: bool = False) -> str:
+    text = text.strip(BLANKS)
+    return unicodedata.normalize("NFC", text.casefold() if ignore_case else text)
+
+
+def as_item(value: object) -> Item:
+    """A Python value as an item. A missing value becomes the empty name, which is not data."""
+    if isinstance(value, str):
+        return str.__str__(value)
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+        return ""
+    if isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
+        if value != value:
+            return ""
+        return int(value) if -(2**63) <= value < 2**63 and value == int(value) else str(value)  # type: ignore[call-overload,operator]
+    if isinstance(value, bytes):
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            raise InputError(f"The item {quoted(value)} is not UTF-8; decode it first.") from None
+    if isinstance(value, Iterable):
+        raise InputError(
+            f"An item is text or a number, but {quoted(value)} is a {type(value).__name__}. "
+            "Give each basket as a flat list of items."
+        )
+    return str(value)
+
+
+def option_names(value: object, *, ignore_case: bool = False) -> tuple[str, ...]:
+    """The names in an option that takes one name or several."""
+    if value is None:
+        return ()
+    several = isinstance(value, Iterable) and not isinstance(value, str | bytes)
+    values: Iterable[object] = value if several else [value]  # type: ignore[assignment]
+    return tuple(tidy_name(str(as_item(name)), ignore_case=ignore_case) for name in values)

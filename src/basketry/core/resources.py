@@ -1,0 +1,132 @@
+"""The threads and memory that a job may use."""
+
+from __future__ import annotations
+
+import os
+import re
+import resource
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import TypeVar
+
+from basketry import _kernel
+from basketry.core.errors import OptionError, quoted
+from basketry.core.progress import Progress
+from basketry.core.thresholds import optional_number
+
+Input = TypeVar("Input")
+Output = TypeVar("Output")
+
+MOST_THREADS = 1024
+_UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+@dataclass(frozen=True)
+class Resources:
+    threads: int
+    memory: int
+    """Bytes for the work itself. What does not fit is spilled."""
+    progress: Progress = field(default_factory=Progress)
+
+    @classmethod
+    def of(
+        cls,
+        *,
+        threads: int | None = None,
+        memory: int | str | None = None,
+        progress: bool | None = False,
+    ) -> Resources:
+        return cls(
+            min(optional_number("threads", threads) or _usable_cores(), MOST_THREADS),
+            available_memory() // 2 if memory is None else _parse_size(memory),
+            Progress(progress),
+        )
+
+    def map(
+        self, function: Callable[[Input], Output], inputs: Iterable[Input]
+    ) -> Generator[Output, None, None]:
+        """Like the built-in, on all threads, reading only a little ahead."""
+        inputs = iter(inputs)
+        first = list(islice(inputs, 2 if self.threads > 1 else 0))
+        if len(first) < 2:
+            yield from map(function, chain(first, inputs))
+            return
+        pool = ThreadPoolExecutor(self.threads)
+        try:
+            pending: deque[Future[Output]] = deque(pool.submit(function, value) for value in first)
+            del first
+            for value in inputs:
+                pending.append(pool.submit(function, value))
+                if len(pending) > self.threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def piece(self, parts: int, least: int, most: int) -> int:
+        """How many bytes a thread takes at once, if each thread may hold that many such parts."""
+        return max(least, min(most, self.memory // (parts * self.threads)))
+
+
+def interruptibly(function: Callable[[], Output]) -> Output:
+    """Runs a long native call on another thread, so that this one can answer Ctrl-C."""
+    pool = ThreadPoolExecutor(1)
+    try:
+        return pool.submit(function).result()
+    finally:
+        pool.shutdown(wait=False)
+
+
+def instruction_set() -> str:
+    usable = _kernel.instruction_sets()
+    wanted = os.environ.get("BASKETRY_SIMD", "").lower() or usable[0]
+    if wanted not in usable:
+        raise OptionError(
+            f"BASKETRY_SIMD is {quoted(wanted)}, but this processor runs only {', '.join(usable)}."
+        )
+    return wanted
+
+
+def available_memory() -> int:
+    """The least of what the machine has free, and what its container and process are allowed."""
+    page = os.sysconf("SC_PAGE_SIZE")
+    limits = [os.sysconf("SC_PHYS_PAGES") * page]
+    address_space, _ = resource.getrlimit(resource.RLIMIT_AS)
+    with suppress(OSError):
+        if free := re.search(r"MemAvailable:\s*(\d+)", Path("/proc/meminfo").read_text()):
+            limits.append(int(free[1]) * 1024)
+        if address_space != resource.RLIM_INFINITY:
+            used = int(Path("/proc/self/statm").read_text().split()[0]) * page
+            limits.append(max(address_space - used, 2**20))
+    for path in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):  # absent, or the word "max"
+            limits.append(int(Path(path).read_text()))
+    return min(limits)
+
+
+def format_size(size: float) -> str:
+    for unit in ("bytes", "KB", "MB", "GB"):
+        if size < 1024:
+            return f"{size:.0f} {unit}" if size >= 10 or unit == "bytes" else f"{size:.1f} {unit}"
+        size /= 1024
+    return f"{size:,.1f} TB"
+
+
+def _parse_size(size: int | str) -> int:
+    match = re.fullmatch(r"(\d+\.?\d*)\s*([kmgt]?)i?b?", str(size).strip().lower())
+    if not match or (size_bytes := int(float(match[1]) * _UNITS[match[2]])) < 1024:
+        raise OptionError(f"`memory` is a size such as 512MB or 2GB, not {quoted(size)}.")
+    return size_bytes
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,1 @@
+"""Engines run rounds of map and reduce. They know no algorithm."""

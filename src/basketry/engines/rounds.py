@@ -1,0 +1,66 @@
+"""The interface between algorithms and engines.
+
+An algorithm describes a `Round`, and an engine runs it: the mapper on each partition, a shuffle of
+blocks by integer key, and the reducer on each key that got any. Mappers and reducers are functions
+of a module, with their side data bound by `functools.partial`, so that an engine can send them to
+other processes. They are deterministic, since a task may be run twice.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from basketry.core.arrays import Block
+from basketry.core.baskets import Baskets
+from basketry.core.figures import RoundFigures
+from basketry.core.resources import Resources
+
+
+@dataclass(frozen=True)
+class Task:
+    number: int
+    """The partition, for a mapper; the key, for a reducer."""
+    resources: Resources
+
+
+Mapper = Callable[[Task, Iterator[Any]], Iterable[tuple[int, Block]]]
+"""Takes a partition: each `Batch` of a source, or each block that an earlier round gave."""
+
+Reducer = Callable[[Task, Iterator[Block]], Iterable[Block]]
+
+Dataset = Any
+"""Partitions of batches or blocks, in whatever form their engine keeps them."""
+
+
+@dataclass(frozen=True)
+class Round:
+    figures: RoundFigures
+    """Names the round. The engine adds its time and bytes, and the time of each group."""
+    mapper: Mapper
+    reducer: Reducer | None = None
+    """Without one nothing is shuffled: keys are ignored, and each partition stays whole."""
+    keys: int = 1
+
+
+class Engine(Protocol):
+    """One job's use of an engine. `close` frees every dataset that the job made."""
+
+    @property
+    def parallelism(self) -> int:
+        """How many tasks run at once."""
+
+    @property
+    def task_memory(self) -> int:
+        """How many bytes one task may use."""
+
+    def source(self, baskets: Baskets) -> Dataset: ...
+
+    def keep(self, round_: Round, data: Dataset) -> Dataset:
+        """Runs the round, and keeps its output for later rounds."""
+
+    def stream(self, round_: Round, data: Dataset) -> Generator[Block, None, None]:
+        """Runs the round, and gives its output. Closing the generator abandons the round."""
+
+    def close(self) -> None: ...

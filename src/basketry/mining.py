@@ -1,0 +1,197 @@
+"""One run, from baskets to a result that is still being found.
+
+`api` gathers such a stream in memory; the command line writes it out as it comes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from typing import Generic
+
+import numpy as np
+
+from basketry.algorithms import ALGORITHMS
+from basketry.algorithms.counting import recount
+from basketry.algorithms.item_counts import ItemCounts, count_items
+from basketry.algorithms.job import Census, Job
+from basketry.algorithms.ladder import choose_min_count, lowest_choice
+from basketry.algorithms.rules import RuleMaker, rule_sides
+from basketry.core.arrays import Counted, Lists, RuleCounts
+from basketry.core.baskets import Baskets
+from basketry.core.errors import InputError, OptionError, check_choice
+from basketry.core.figures import Figures, RoundFigures
+from basketry.core.resources import Resources, instruction_set
+from basketry.core.settings import UNBOUNDED, Method, RuleSelection, Selection
+from basketry.engines.local import LocalEngine
+from basketry.engines.rounds import Engine
+from basketry.results.base import Chunk, Origin, Result
+from basketry.results.itemsets import Itemsets
+from basketry.results.limits import Limits
+from basketry.results.rules import Rules
+
+ENGINES = {"local": LocalEngine}
+
+
+@dataclass
+class Stream(Generic[Chunk]):
+    empty: Result[Chunk]
+    """Everything about the result but its rows."""
+    chunks: Iterator[Chunk]
+    why_empty: str
+
+    def holding(self, chunks: list[Chunk]) -> Result[Chunk]:
+        origin = self.empty._origin
+        if not any(chunk.size for chunk in chunks):
+            origin = replace(origin, notes=(*origin.notes, self.why_empty))
+        return type(self.empty)(origin, chunks)
+
+
+class Run:
+    def __init__(
+        self, engine: Engine, method: Method, resources: Resources, limits: Limits
+    ) -> None:
+        self._engine = engine
+        self._method = method
+        self._limits = limits
+        self.resources = resources
+        self.figures = Figures(method.algorithm)
+
+    def start(self, baskets: Baskets, wanted: Selection) -> tuple[Job, ItemCounts]:
+        """Counts the items, and settles the threshold."""
+        source = self._engine.source(baskets)
+        self.figures.rounds.append(RoundFigures("count items"))
+        floor = wanted.least_count if wanted.has_threshold else lowest_choice
+        counts = count_items(self._engine, source, baskets._reading.size, floor, self.figures.rounds[-1])
+        job = Job(
+            self._engine,
+            source,
+            self.resources,
+            counts.frequent,
+            counts.total,
+            floor(counts.total),
+            wanted,
+            self._method,
+            self.figures,
+        )
+        if not wanted.has_threshold:
+            job.min_count = choose_min_count(job)
+            job.items = job.items.at_least(job.min_count)
+        return job, counts
+
+    def count(self, baskets: Baskets, wanted: Selection) -> tuple[Census, Itemsets]:
+        """The census, and a result with no rows that describes the run."""
+        job, counts = self.start(baskets, wanted)
+        census = ALGORITHMS[self._method.algorithm](job).census()
+        origin = _origin(baskets, job, counts)
+        if not census:
+            origin = replace(origin, notes=(*origin.notes, _why_no_itemsets(job, counts)))
+        return census, Itemsets(origin, [])
+
+    def itemsets(self, baskets: Baskets, wanted: Selection) -> Stream[Counted]:
+        return self._itemsets(baskets, wanted, self._limits)
+
+    def rules_of_baskets(
+        self, baskets: Baskets, wanted: Selection, rules: RuleSelection
+    ) -> Stream[RuleCounts]:
+        # Rules need shorter itemsets too, so `min_length` waits until they are made.
+        limits = self._limits.for_itemsets_of_rules()
+        stream = self._itemsets(baskets, replace(wanted, min_length=1), limits)
+        itemsets = Itemsets(stream.empty._origin, list(stream.chunks))
+        found = self.rules(itemsets, rules, baskets, wanted.min_length)
+        return found if len(itemsets) else replace(found, why_empty=stream.why_empty)
+
+    def rules(
+        self, itemsets: Itemsets, wanted: RuleSelection, baskets: Baskets | None, min_length: int = 1
+    ) -> Stream[RuleCounts]:
+        origin, counted = itemsets._origin, itemsets._whole()
+        can_split = counted.lists.lengths.max(initial=0) > 1
+        if can_split and not origin.holds_subsets:
+            counted = Counted.join([counted, self._sides(itemsets, wanted, baskets)])
+        maker = RuleMaker(counted, len(itemsets), origin.total, wanted, min_length, self.resources)
+        why_empty = (
+            "No rule meets the thresholds. Lower `min_confidence`, `min_lift` or `min_length`."
+            if can_split
+            else "No itemset has two items, so there are no rules. Lower the support or count."
+        )
+        origin = replace(origin.with_settings(**wanted.describe()), holds_subsets=False)
+        if min_length > 1:
+            origin = origin.with_settings(min_length=min_length)
+        return Stream(Rules(origin, []), self._limits.checked("rules", maker), why_empty)
+
+    def _itemsets(self, baskets: Baskets, wanted: Selection, limits: Limits) -> Stream[Counted]:
+        job, counts = self.start(baskets, wanted)
+        chunks = limits.checked("itemsets", ALGORITHMS[self._method.algorithm](job))
+        empty = Itemsets(_origin(baskets, job, counts), [])
+        return Stream(empty, chunks, _why_no_itemsets(job, counts))
+
+    def _sides(self, itemsets: Itemsets, wanted: RuleSelection, baskets: Baskets | None) -> Counted:
+        """Counts the subsets that the rules need, and checks that these are the same baskets."""
+        if baskets is None:
+            raise OptionError(
+                "Rules need the counts of subsets, which these itemsets do not hold (they are "
+                "closed, maximal or selected). Pass the baskets that they came from as baskets=."
+            )
+        origin, own = itemsets._origin, itemsets._whole()
+        sides = rule_sides(own.lists, wanted.max_consequent)
+        source = self._engine.source(baskets)
+        job = Job(
+            self._engine, source, self.resources, origin.items, 0, 1, Selection(), self._method, self.figures
+        )
+        counts = recount(job, Lists.join([own.lists, sides]))
+        if not np.array_equal(counts[: own.size], own.counts) or origin.total not in (None, len(baskets)):
+            raise InputError(
+                "These are not the baskets that the itemsets came from: their counts differ. "
+                "Read the same source with the same options."
+            )
+        return Counted(*sides, counts[own.size :])
+
+
+@contextmanager
+def open_run(
+    method: Method,
+    *,
+    engine: str = "local",
+    threads: int | None = None,
+    memory: int | str | None = None,
+    progress: bool | None = False,
+    in_memory: bool = True,
+) -> Iterator[Run]:
+    check_choice("algorithm", method.algorithm, ALGORITHMS)
+    check_choice("engine", engine, ENGINES)
+    instruction_set()
+    resources = Resources.of(threads=threads, memory=memory, progress=progress)
+    limits = Limits(method.max_results, None if memory is None else resources.memory, in_memory)
+    with resources.progress, closing(ENGINES[engine](resources)) as opened:
+        yield Run(opened, method, resources, limits)
+
+
+def _origin(baskets: Baskets, job: Job, counts: ItemCounts) -> Origin:
+    reading, wanted = baskets._reading, job.selection
+    settings = wanted.describe(job.total) | {"min_count": job.min_count}
+    if reading.ignore_case:
+        settings["ignore_case"] = True
+    notes = (*baskets.notes, *counts.notes, *job.notes)
+    if not wanted.has_threshold and job.total:
+        notes += (
+            f"No threshold was given, so `min_count={job.min_count}` was chosen "
+            f"({_percent(job.min_count, job.total)} of the baskets).",
+        )
+    return Origin(job.items, job.total, settings, wanted.keeps_subsets, notes, job.figures, reading.files)
+
+
+def _why_no_itemsets(job: Job, counts: ItemCounts) -> str:
+    if counts.best_count == 0:
+        return "There are no items in the input."
+    if counts.best_count < job.min_count:
+        return (
+            f"Nothing is frequent: the best support is {counts.best_count / job.total:.4g}, a count "
+            f"of {counts.best_count:,}. Lower `min_support` or `min_count` to that or less."
+        )
+    bounds = "`min_length`" if job.selection.max_length == UNBOUNDED else "`min_length` and `max_length`"
+    return f"No itemset of this target is within {bounds}. Change that, or the threshold."
+
+
+def _percent(count: int, total: int) -> str:
+    return f"{100 * count / total:.3g}%"

@@ -1,0 +1,1 @@
+"""`Itemsets` and `Rules`, as users hold them."""

@@ -1,0 +1,95 @@
+"""Refuses a result that is too large, before any of it is handed on."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from typing import NoReturn, Protocol, TypeVar
+
+from basketry.core.arrays import Counted, RuleCounts
+from basketry.core.errors import LimitError
+from basketry.core.resources import available_memory, format_size
+from basketry.core.settings import DEFAULT_MAX_RESULTS
+
+Chunk = TypeVar("Chunk", Counted, RuleCounts)
+Chunk_co = TypeVar("Chunk_co", covariant=True)
+
+_LEAST_ROOM = 256 << 20
+_LEAST_TRIAL = 32 << 20
+_BYTES_PER_ITEM = 4
+_BYTES_PER_ROW = {"itemsets": 24, "rules": 80}
+_WAYS_OUT = {
+    "itemsets": (
+        "Raise `min_support` or `min_count`, set `max_length`, ask for `target='closed'` or "
+        "`target='maximal'`, or only count them with count"
+    ),
+    "rules": "Raise `min_support`, `min_count` or `min_confidence`, or set `max_length`",
+}
+
+
+class Listable(Protocol[Chunk_co]):
+    def chunks(self) -> Generator[Chunk_co, None, None]: ...
+    def census(self, stop_above: int | None = None) -> dict[int, int]: ...
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_results: int | None
+    memory: int | None
+    """What the user allowed, if they said."""
+    in_memory: bool = True
+    """Or else the result is streamed, and may be of any size in bytes."""
+
+    def for_itemsets_of_rules(self) -> Limits:
+        """Those itemsets are held in memory, and a low `max_results` is not meant for them."""
+        most = self.max_results and max(self.max_results, DEFAULT_MAX_RESULTS)
+        return Limits(most, self.memory)
+
+    def checked(self, kind: str, found: Listable[Chunk]) -> Iterator[Chunk]:
+        """All the chunks, or an error before the first.
+
+        A small result is simply listed. One that outgrows a trial is counted, which is much
+        faster than listing it, and is listed again if it is within the limits.
+        """
+        trial = min(max((self.memory or 2**62) // 8, _LEAST_TRIAL), _LEAST_ROOM)
+        held: list[Chunk] = []
+        rows = size = 0
+        with closing(found.chunks()) as chunks:
+            for chunk in chunks:
+                held.append(chunk)
+                rows += chunk.size
+                size += chunk.nbytes
+                self._check_rows(kind, rows)
+                if size > trial:
+                    break
+        if size <= trial:
+            return iter(held)
+        held.clear()
+        self._check_census(kind, found)
+        return found.chunks()
+
+    def _check_rows(self, kind: str, rows: int) -> None:
+        if self.max_results is not None and rows > self.max_results:
+            self._refuse(kind, f"There are over {self.max_results:,} {kind}", "raise `max_results`")
+
+    def _check_census(self, kind: str, found: Listable[Chunk]) -> None:
+        room = None
+        if self.in_memory:
+            room = min(available_memory(), max(self.memory or 2**62, _LEAST_ROOM))
+        bounds = [self.max_results, room and room // _BYTES_PER_ROW[kind]]
+        if not any(bounds):
+            return
+        census = found.census(min(bound for bound in bounds if bound))
+        self._check_rows(kind, sum(census.values()))
+        size = sum(n * (_BYTES_PER_ROW[kind] + _BYTES_PER_ITEM * length) for length, n in census.items())
+        if room and size > room:
+            self._refuse(
+                kind,
+                f"The {kind} need more than the {format_size(room)} of memory at hand",
+                "allow more `memory`, or have the command line stream them to a file",
+            )
+
+    @staticmethod
+    def _refuse(kind: str, cause: str, to_get_all: str) -> NoReturn:
+        raise LimitError(f"{cause}. {_WAYS_OUT[kind]}. To get them all, {to_get_all}.")

@@ -1,0 +1,66 @@
+"""Writers, one for each format. Each is imported when it is first used."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import BinaryIO
+
+from basketry.core.errors import OptionError, check_choice, quoted
+from basketry.core.paths import split_compression
+from basketry.writers.destination import open_destination
+from basketry.writers.document import Document
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    module: str
+    extensions: tuple[str, ...]
+    for_people: bool = False
+    """Then its rows are ranked."""
+    binary: bool = False
+
+    def write(self, document: Document, stream: BinaryIO) -> None:
+        module = importlib.import_module(f"{__name__}.{self.module}")
+        getattr(module, f"write_{self.name}")(document, stream)
+
+
+FORMATS = {
+    format_.name: format_
+    for format_ in (
+        Format("table", "table", (".txt",), for_people=True),
+        Format("csv", "delimited", (".csv",)),
+        Format("tsv", "delimited", (".tsv",)),
+        Format("jsonl", "jsonl", (".jsonl", ".ndjson")),
+        Format("fimi", "fimi", (".fimi", ".dat")),
+        Format("spmf", "fimi", (".spmf",)),
+        Format("parquet", "parquet", (".parquet",), binary=True),
+        Format("xlsx", "xlsx", (".xlsx",), for_people=True, binary=True),
+    )
+}
+
+
+def choose_format(name: str | None, path: str) -> Format:
+    """The named format, or else the one that the path's extension stands for."""
+    plain, compression = split_compression(path)
+    extension = PurePath(plain).suffix.lower()
+    if name is None:
+        name = next((f.name for f in FORMATS.values() if extension in f.extensions), None)
+    if name is None and extension:
+        known = ", ".join(format_.extensions[0] for format_ in FORMATS.values())
+        raise OptionError(
+            f"No format has the extension {quoted(extension)}. Use one of {known}, or give `format`."
+        )
+    check_choice("format", name or "csv", FORMATS)
+    chosen = FORMATS[name or "csv"]
+    if compression and chosen.binary:
+        raise OptionError(f"A {chosen.name} file is compressed already; name it {plain}.")
+    return chosen
+
+
+def write_document(document: Document, format_: Format, path: str, inputs: Sequence[str]) -> None:
+    with open_destination(path, inputs) as stream:
+        format_.write(document, stream)

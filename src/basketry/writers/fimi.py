@@ -1,0 +1,63 @@
+"""The text of the FIMI workshops and of SPMF: items with spaces between them, then figures."""
+
+from __future__ import annotations
+
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+
+from basketry.core.arrays import to_numpy
+from basketry.core.errors import OutputError, quoted
+from basketry.writers.document import Document
+from basketry.writers.lines import ItemJoiner, Piece, is_items, number_text, write_lines
+
+# What comes before each column, and what ends the line.
+_FIMI = {
+    "itemsets": ({"itemset": "", "count": " ("}, ")"),
+    "rules": ({"antecedent": "", "consequent": " ==> ", "count": " (", "confidence": ", "}, ")"),
+}
+_SPMF = {
+    "itemsets": ({"itemset": "", "count": " #SUP: "}, ""),
+    "rules": (
+        {
+            "antecedent": "",
+            "consequent": " ==> ",
+            "count": " #SUP: ",
+            "confidence": " #CONF: ",
+            "lift": " #LIFT: ",
+        },
+        "",
+    ),
+}
+_MARKERS = {"==>", "#SUP:", "#CONF:", "#LIFT:"}
+
+
+def write_fimi(document: Document, stream: BinaryIO) -> None:
+    _write(document, stream, "FIMI", *_FIMI[document.kind])
+
+
+def write_spmf(document: Document, stream: BinaryIO) -> None:
+    _write(document, stream, "SPMF", *_SPMF[document.kind])
+
+
+def _write(document: Document, stream: BinaryIO, name: str, before: dict[str, str], end: str) -> None:
+    join_items = ItemJoiner(document, str, " ")
+    names = document.items.names.to_strings() if document.items else []
+    unwritable = np.array([" " in n or not n.isprintable() or n in _MARKERS for n in names], bool)
+
+    def pieces_of(batch: pa.RecordBatch) -> list[Piece]:
+        pieces: list[Piece] = []
+        for column_name, lead in before.items():
+            column = batch.column(column_name)
+            if is_items(column) and unwritable.any():
+                labels = to_numpy(column.flatten().indices)
+                if len(bad := labels[unwritable[labels]]):
+                    raise OutputError(
+                        f"{name} text has spaces between items, so it cannot hold the name "
+                        f"{quoted(names[bad[0]])}. Use `format='csv'` or `format='jsonl'`."
+                    )
+            pieces += [lead, join_items(column) if is_items(column) else number_text(column, "NaN")]
+        return [*pieces, end]
+
+    write_lines(document, stream, pieces_of)

@@ -1,0 +1,53 @@
+"""Builds lines of text a column at a time, for the formats that have one row on each line."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from basketry.core.arrays import Texts, text_scalar
+from basketry.core.resources import Resources
+from basketry.writers.document import Document
+
+Piece = str | pa.Array
+
+
+def is_items(column: pa.Array | pa.Field) -> bool:
+    return bool(pa.types.is_large_list(column.type))
+
+
+class ItemJoiner:
+    """Joins each list of items into one string. Every name is spelled only once."""
+
+    def __init__(self, document: Document, spell: Callable[[str], str], between: str) -> None:
+        items = document.items
+        names = items.names.to_strings() if items and not items.integers else []
+        self._spellings = Texts.of(map(spell, names)).to_arrow()
+        self._between = text_scalar(between)
+
+    def __call__(self, column: pa.Array) -> pa.Array:
+        items = column.flatten()
+        if pa.types.is_dictionary(items.type):
+            spelled = self._spellings.take(items.indices)
+        else:
+            spelled = items.cast(pa.large_string())
+        offsets = pc.subtract(column.offsets, column.offsets[0])
+        return pc.binary_join(pa.LargeListArray.from_arrays(offsets, spelled), self._between)
+
+
+def number_text(column: pa.Array, missing: str) -> pa.Array:
+    return column.cast(pa.large_string()).fill_null(text_scalar(missing))
+
+
+def write_lines(
+    document: Document, stream: BinaryIO, pieces_of: Callable[[pa.RecordBatch], Sequence[Piece]]
+) -> None:
+    def join(batch: pa.RecordBatch) -> Texts:
+        pieces = [text_scalar(p) if isinstance(p, str) else p for p in (*pieces_of(batch), "\n")]
+        return Texts.from_arrow(pc.binary_join_element_wise(*pieces, text_scalar("")))
+
+    for lines in Resources.of().map(join, document.batches):
+        stream.write(lines.flat.data)

@@ -1,0 +1,48 @@
+"""Parquet, the saved form: a plain table, with what `load` needs as JSON in its metadata.
+
+docs/output.md describes the format. Files of every released version must keep opening.
+"""
+
+from __future__ import annotations
+
+import json
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from basketry.writers.document import Document
+
+FORMAT_VERSION = 1
+METADATA_KEY = "basketry"
+_ROWS_IN_A_GROUP = 1 << 18
+
+
+def write_parquet(document: Document, stream: BinaryIO) -> None:
+    # Without Arrow's own schema in the file, every reader sees plain lists of strings.
+    with pq.ParquetWriter(
+        stream, document.schema, compression="zstd", store_schema=False, write_page_checksum=True
+    ) as writer:
+        group: list[pa.RecordBatch] = []
+        for batch in document.batches:
+            group.append(batch)
+            if sum(map(len, group)) >= _ROWS_IN_A_GROUP:
+                writer.write_table(pa.Table.from_batches(group))
+                group.clear()
+        if group:
+            writer.write_table(pa.Table.from_batches(group))
+        # Last, so that a run which fails while writing to a pipe leaves nothing that `load` opens.
+        writer.add_key_value_metadata({METADATA_KEY: json.dumps(_describe(document))})
+
+
+def _describe(document: Document) -> dict[str, object]:
+    assert document.items is not None
+    return {
+        "format_version": FORMAT_VERSION,
+        "kind": document.kind,
+        "baskets": document.total,
+        "settings": dict(document.settings),
+        "holds_subsets": document.holds_subsets,
+        "items": document.items.python_values,
+        "item_counts": document.items.counts.tolist(),
+    }

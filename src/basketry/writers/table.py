@@ -1,0 +1,103 @@
+"""A table to read: in a terminal, a text file, a `repr` or a notebook."""
+
+from __future__ import annotations
+
+import html
+import shutil
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import Any, BinaryIO
+
+from rich.cells import cell_len
+
+from basketry.writers.document import Document
+from basketry.writers.readable import rows_of
+
+_GAP = "  "
+_NARROWEST_TEXT = 16
+_WIDEST_PADDING = 80
+_LEFT_OUT = ("antecedent_count", "consequent_count", "leverage", "conviction")
+
+
+def write_table(document: Document, stream: BinaryIO) -> None:
+    width = shutil.get_terminal_size().columns if stream.isatty() else None
+    for line in _lines(document, width):
+        stream.write(f"{line}\n".encode())
+
+
+def as_text(document: Document) -> str:
+    return "\n".join(_lines(document, None))
+
+
+def as_html(document: Document, headline: str, notes: Sequence[str]) -> str:
+    names, rows, is_text = _cells(document)
+
+    def row_html(cells: Sequence[str], tag: str) -> str:
+        aligned = zip(cells, ("left" if text else "right" for text in is_text), strict=True)
+        return "".join(
+            f'<{tag} style="text-align: {side}">{html.escape(cell)}</{tag}>' for cell, side in aligned
+        )
+
+    body = "".join(f"<tr>{row_html(row, 'td')}</tr>" for row in rows)
+    after = "".join(f"<p>{html.escape(note)}</p>" for note in (*_more(document, rows), *notes))
+    # The classes keep a notebook from reading two dollar signs as mathematics.
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(headline)}</p><table><thead>'
+        f"<tr>{row_html(names, 'th')}</tr></thead><tbody>{body}</tbody></table>{after}</div>"
+    )
+
+
+def _cells(document: Document) -> tuple[list[str], list[list[str]], list[bool]]:
+    """The names, the rows, and whether each column is text rather than numbers."""
+    shown = [(at, column) for at, column in enumerate(document.schema) if column.name not in _LEFT_OUT]
+    rows = [[_format(row[at], column.name) for at, column in shown] for row in rows_of(document)]
+    is_text = [column.type.num_fields > 0 or column.type == "large_string" for _, column in shown]
+    return [column.name for _, column in shown], rows, is_text
+
+
+def _format(value: Any, column: str) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, int):
+        return f"{value:,}"
+    if column == "support":
+        return f"{value:.2%}" if value >= 0.001 else f"{100 * value:.2g}%"
+    return f"{value:.1%}" if column == "confidence" else f"{value:,.2f}"
+
+
+def _more(document: Document, rows: Sequence[object]) -> list[str]:
+    left_out = (document.rows or 0) - len(rows)
+    return [f"... and {left_out:,} more"] if left_out > 0 else []
+
+
+def _lines(document: Document, most_width: int | None) -> Iterator[str]:
+    names, rows, is_text = _cells(document)
+    widths = [max(map(cell_len, column)) for column in zip(names, *rows, strict=True)]
+    if most_width is None:
+        widths = [min(width, _WIDEST_PADDING) for width in widths]
+    else:
+        _narrow(widths, is_text, most_width)
+    for row in (names, ["-" * width for width in widths], *rows):
+        folded = [
+            textwrap.wrap(cell, width) if most_width and text else [cell]
+            for cell, width, text in zip(row, widths, is_text, strict=True)
+        ]
+        for cells in zip_longest(*folded, fillvalue=""):
+            yield _GAP.join(map(_padded, cells, widths, is_text)).rstrip()
+    yield from _more(document, rows)
+
+
+def _narrow(widths: list[int], is_text: list[bool], most_width: int) -> None:
+    """Takes from the widest column of text until the table fits."""
+    texts = [at for at, text in enumerate(is_text) if text]
+    while texts and sum(widths) + len(_GAP) * (len(widths) - 1) > most_width:
+        widest = max(texts, key=widths.__getitem__)
+        if widths[widest] <= _NARROWEST_TEXT:
+            return
+        widths[widest] = min(widths[widest] - 1, most_width)
+
+
+def _padded(cell: str, width: int, is_text: bool) -> str:
+    padding = " " * (width - cell_len(cell))
+    return cell + padding if is_text else padding + cell
