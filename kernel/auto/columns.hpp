@@ -87,7 +87,8 @@ inline void branch(Worker& worker, const Columns& parent, int item) {
   const Column& own = parent.columns[item];
   const Reporter::Branch extended(worker.reporter, own.item);
   Columns child{worker.arena.take<Column>(parent.width),
-                intersect(worker.arena, parent.in_play, own.bitmap, parent.words), parent.words, 0, 0};
+                intersect(worker.arena, parent.in_play, own.bitmap, parent.words), parent.words, 0,
+                0};
 
   // Keeps the column if it is frequent, and says whether it is perfect instead.
   const auto is_perfect = [&](Column column) {
@@ -124,7 +125,8 @@ inline int look_ahead(Worker& worker, const Columns& projection) {
     }
   }
   const Reporter::Branch extended(worker.reporter, columns[0].item);
-  for (int item = 1; item < projection.tail; ++item) worker.reporter.add_perfect(columns[item].item);
+  for (int item = 1; item < projection.tail; ++item)
+    worker.reporter.add_perfect(columns[item].item);
   worker.reporter.report(count);
   return projection.tail;
 }

@@ -16,8 +16,10 @@ inline Selection select_rows(const MaskRows& rows, int item, MaskRows& out) {
   size_t size = 0;
   for (size_t start = 0; start < rows.size; start += 8) {
     const __m512i masks = _mm512_loadu_si512(rows.masks + start);
-    const __mmask8 hits = _mm512_mask_test_epi64_mask(first_lanes(rows.size - start), masks, wanted);
-    const __m256i weights = _mm256_maskz_compress_epi32(hits, _mm256_loadu_epi32(rows.weights + start));
+    const __mmask8 hits =
+        _mm512_mask_test_epi64_mask(first_lanes(rows.size - start), masks, wanted);
+    const __m256i weights =
+        _mm256_maskz_compress_epi32(hits, _mm256_loadu_epi32(rows.weights + start));
     _mm512_storeu_si512(out.masks + size, _mm512_maskz_compress_epi64(hits, masks));
     _mm256_storeu_epi32(out.weights + size, weights);
     common = _mm512_mask_and_epi64(common, hits, common, masks);
@@ -58,8 +60,9 @@ inline Word count_items(const MaskRows& rows, int width, Count min_count, Count*
 inline Count count_common(const Word* left, const Word* right, size_t words) {
   __m512i sum = _mm512_setzero_si512();
   for (size_t start = 0; start < words; start += 8) {
-    const __m512i both = _mm512_maskz_and_epi64(
-        first_lanes(words - start), _mm512_loadu_si512(left + start), _mm512_loadu_si512(right + start));
+    const __m512i both =
+        _mm512_maskz_and_epi64(first_lanes(words - start), _mm512_loadu_si512(left + start),
+                               _mm512_loadu_si512(right + start));
     sum = _mm512_add_epi64(sum, _mm512_popcnt_epi64(both));
   }
   return static_cast<Count>(_mm512_reduce_add_epi64(sum));
@@ -71,8 +74,8 @@ inline int intersect_words(ItemWords in, int size, Word baskets, Count min_count
   const __m512i least = _mm512_set1_epi64(min_count);
   int kept = 0;
   for (int start = 0; start < size; start += 8) {
-    const __m512i both =
-        _mm512_maskz_and_epi64(first_lanes(size - start), _mm512_loadu_si512(in.words + start), all);
+    const __m512i both = _mm512_maskz_and_epi64(first_lanes(size - start),
+                                                _mm512_loadu_si512(in.words + start), all);
     const __mmask8 frequent = _mm512_cmpge_epi64_mask(_mm512_popcnt_epi64(both), least);
     const __mmask8 partial = _mm512_mask_cmpneq_epi64_mask(frequent, both, all);
     const __mmask8 whole = frequent ^ partial;

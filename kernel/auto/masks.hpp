@@ -74,10 +74,12 @@ inline void branch(Worker& worker, const Masks& parent, int item) {
 
   const int width = keeps_passed(worker) ? parent.width : item;
   Count* counts = worker.arena.take<Count>(kWordBits);
-  const Word kept = count_items(rows, width, worker.query.min_count, counts) & first_flags(width) & ~common;
+  const Word kept =
+      count_items(rows, width, worker.query.min_count, counts) & first_flags(width) & ~common;
   const int tail = count_flags(kept & before);
   if (!worker.reporter.worth_extending(tail)) return;
-  if (!only_leaves_below(worker, tail)) return explore_masks(worker, rows, parent.items, kept, tail);
+  if (!only_leaves_below(worker, tail))
+    return explore_masks(worker, rows, parent.items, kept, tail);
   for (Word left = kept; left; left &= left - 1) {
     worker.reporter.report_with(parent.items[lowest_flag(left)], counts[lowest_flag(left)]);
   }

@@ -75,8 +75,14 @@ Rows write_rows(Worker& worker, const Source& source, const Survey& found) {
   if (most_cells > std::numeric_limits<RowStart>::max()) {
     throw LimitError("one search cannot hold over 4 billion frequent entries; use more partitions");
   }
-  Rows rows{arena.take<Item>(most_cells), 0, nullptr, arena.take<RowStart>(found.tail + 2),
-            found.items, found.counts, found.tail, found.width};
+  Rows rows{arena.take<Item>(most_cells),
+            0,
+            nullptr,
+            arena.take<RowStart>(found.tail + 2),
+            found.items,
+            found.counts,
+            found.tail,
+            found.width};
   // first[item + 1] runs through the item's occurrences, and so ends as the next item's start.
   RowStart* const next = rows.first + 1;
   rows.first[0] = next[0] = 0;

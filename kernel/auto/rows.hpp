@@ -68,7 +68,8 @@ inline void branch(Worker& worker, const Rows& parent, int item) {
   const RowsWithItem source = rows_with(worker, parent, item);
   if (parent.counts[item] <= kWordBits) return branch_into_words(worker, parent, source);
   Survey found = survey(worker, source, source.stop, parent.items);
-  if (set_perfect_aside(worker, found, item) && visit(worker, found.count, found.tail, found.width)) {
+  if (set_perfect_aside(worker, found, item) &&
+      visit(worker, found.count, found.tail, found.width)) {
     explore_surveyed(worker, source, found);
   }
 }

@@ -10,7 +10,7 @@ using RowStart = std::uint32_t;
 inline constexpr Item kEndOfRow = std::numeric_limits<Item>::max();
 
 struct Rows {
-  Item* cells;            // for each row: its weight, its items, and kEndOfRow
+  Item* cells;  // for each row: its weight, its items, and kEndOfRow
   size_t cell_count;
   RowStart* occurrences;  // for each tail item in turn, where its rows start in `cells`
   RowStart* first;        // where each item's occurrences start, and then where the last one's end

@@ -48,8 +48,10 @@ BASKETRY_DISABLE
 #endif
 // clang-format on
 
-#define BASKETRY_DEFINE(name) \
-  const Variant name##_variant{#name, name::search_rows, name::count_common}
+#define BASKETRY_DEFINE(name)                    \
+  const Variant name##_variant {                 \
+    #name, name::search_rows, name::count_common \
+  }
 #define BASKETRY_EXPAND_AND_DEFINE(name) BASKETRY_DEFINE(name)
 
 namespace basketry {

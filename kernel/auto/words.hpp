@@ -43,7 +43,9 @@ inline void project(Worker& worker, ItemWords tail, int tail_size, ItemWords pas
 // While the first items are frequent together, no branch but the last of them can be maximal.
 // Returns the first branch to take; if the whole tail is frequent, none is left.
 inline int look_ahead(Worker& worker, const Words& projection) {
-  const auto frequent = [&](Word baskets) { return count_flags(baskets) >= worker.query.min_count; };
+  const auto frequent = [&](Word baskets) {
+    return count_flags(baskets) >= worker.query.min_count;
+  };
   Word baskets = projection.words[0];
   for (int item = 1; item < projection.tail; ++item) {
     baskets &= projection.words[item];

@@ -16,7 +16,8 @@ void make_counter(Counter* counter, const std::vector<ListsInput>& baskets, int 
   require(item_count >= 0, "the number of items is negative");
   std::vector<RowsInput> input;
   for (const ListsInput& lists : baskets) input.emplace_back(lists, std::nullopt);
-  auto occurrences = without_gil([&] { return Occurrences(as_baskets(input, item_count), item_count); });
+  auto occurrences =
+      without_gil([&] { return Occurrences(as_baskets(input, item_count), item_count); });
   const CountCommon count_common = variant_named(instruction_set).count_common;
   new (counter) Counter{std::move(input), std::move(occurrences), count_common};
 }

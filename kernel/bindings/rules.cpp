@@ -11,7 +11,8 @@ struct Index {
 };
 
 void make_index(Index* index, const ListsInput& itemsets) {
-  new (index) Index{itemsets, without_gil([&] { return ItemsetIndex(as_lists(itemsets, kAnyItem)); })};
+  new (index)
+      Index{itemsets, without_gil([&] { return ItemsetIndex(as_lists(itemsets, kAnyItem)); })};
 }
 
 auto find_all(const Index& index, const ListsInput& input) {

@@ -25,8 +25,12 @@ Target target_named(const std::string& name) {
 void make_query(Query* query, const Input<Item>& labels, Count min_count, const std::string& target,
                 int min_length, int max_length, bool longest_only, bool listing) {
   require(min_count > 0 && min_length > 0 && max_length > 0, "bounds must be positive");
-  new (query) Query{min_count,    target_named(target), min_length,
-                    max_length,   longest_only,         listing,
+  new (query) Query{min_count,
+                    target_named(target),
+                    min_length,
+                    max_length,
+                    longest_only,
+                    listing,
                     {labels.data(), labels.data() + labels.size()}};
 }
 
@@ -51,8 +55,8 @@ Search* search_auto(std::vector<RowsInput> baskets, const Query& query, int thre
 }
 
 nb::object next_chunk(Search& search, int milliseconds) {
-  auto chunk =
-      without_gil([&] { return search.team.outlet().next(std::chrono::milliseconds(milliseconds)); });
+  auto chunk = without_gil(
+      [&] { return search.team.outlet().next(std::chrono::milliseconds(milliseconds)); });
   if (!chunk) return nb::none();
   return nb::make_tuple(to_arrays(std::move(chunk->itemsets)), to_array(std::move(chunk->counts)));
 }

@@ -10,7 +10,8 @@ Occurrences::Occurrences(const std::vector<WeightedLists>& baskets, int item_cou
   for (const WeightedLists& batch : baskets) {
     for (size_t row = 0; row < batch.size; ++row) {
       const std::span<const Item> items = batch[row];
-      baskets_.push_back({items.data(), static_cast<std::int32_t>(items.size()), batch.weight(row)});
+      baskets_.push_back(
+          {items.data(), static_cast<std::int32_t>(items.size()), batch.weight(row)});
       for (Item item : items) ++starts_[item + 2];
     }
   }

@@ -63,7 +63,9 @@ class Run:
         source = self._engine.source(baskets)
         self.figures.rounds.append(RoundFigures("count items"))
         floor = wanted.least_count if wanted.has_threshold else lowest_choice
-        counts = count_items(self._engine, source, baskets._reading.size, floor, self.figures.rounds[-1])
+        counts = count_items(
+            self._engine, source, baskets._reading.size, floor, self.figures.rounds[-1]
+        )
         job = Job(
             self._engine,
             source,
@@ -103,7 +105,11 @@ class Run:
         return found if len(itemsets) else replace(found, why_empty=stream.why_empty)
 
     def rules(
-        self, itemsets: Itemsets, wanted: RuleSelection, baskets: Baskets | None, min_length: int = 1
+        self,
+        itemsets: Itemsets,
+        wanted: RuleSelection,
+        baskets: Baskets | None,
+        min_length: int = 1,
     ) -> Stream[RuleCounts]:
         origin, counted = itemsets._origin, itemsets._whole()
         can_split = counted.lists.lengths.max(initial=0) > 1
@@ -137,10 +143,21 @@ class Run:
         sides = rule_sides(own.lists, wanted.max_consequent)
         source = self._engine.source(baskets)
         job = Job(
-            self._engine, source, self.resources, origin.items, 0, 1, Selection(), self._method, self.figures
+            self._engine,
+            source,
+            self.resources,
+            origin.items,
+            0,
+            1,
+            Selection(),
+            self._method,
+            self.figures,
         )
         counts = recount(job, Lists.join([own.lists, sides]))
-        if not np.array_equal(counts[: own.size], own.counts) or origin.total not in (None, len(baskets)):
+        if not np.array_equal(counts[: own.size], own.counts) or origin.total not in (
+            None,
+            len(baskets),
+        ):
             raise InputError(
                 "These are not the baskets that the itemsets came from: their counts differ. "
                 "Read the same source with the same options."
@@ -178,7 +195,9 @@ def _origin(baskets: Baskets, job: Job, counts: ItemCounts) -> Origin:
             f"No threshold was given, so `min_count={job.min_count}` was chosen "
             f"({_percent(job.min_count, job.total)} of the baskets).",
         )
-    return Origin(job.items, job.total, settings, wanted.keeps_subsets, notes, job.figures, reading.files)
+    return Origin(
+        job.items, job.total, settings, wanted.keeps_subsets, notes, job.figures, reading.files
+    )
 
 
 def _why_no_itemsets(job: Job, counts: ItemCounts) -> str:
@@ -189,7 +208,9 @@ def _why_no_itemsets(job: Job, counts: ItemCounts) -> str:
             f"Nothing is frequent: the best support is {counts.best_count / job.total:.4g}, a count "
             f"of {counts.best_count:,}. Lower `min_support` or `min_count` to that or less."
         )
-    bounds = "`min_length`" if job.selection.max_length == UNBOUNDED else "`min_length` and `max_length`"
+    bounds = (
+        "`min_length`" if job.selection.max_length == UNBOUNDED else "`min_length` and `max_length`"
+    )
     return f"No itemset of this target is within {bounds}. Change that, or the threshold."
 
 

@@ -103,5 +103,7 @@ def recount(job: Job, itemsets: Lists) -> Int64s:
     candidates = itemsets.recode_as_sets(codes, len(codes))
     order = np.argsort(candidates.items[candidates.offsets[:-1]], kind="stable")
     counts = np.zeros(itemsets.size, np.int64)
-    counts[order] = count_round(job, "recount", job.encoded(codes), candidates.take(order), 0).counts
+    counts[order] = count_round(
+        job, "recount", job.encoded(codes), candidates.take(order), 0
+    ).counts
     return counts

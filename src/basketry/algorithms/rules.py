@@ -78,7 +78,9 @@ class RuleMaker:
     def _make(self, span: tuple[int, int]) -> RuleCounts:
         rows, antecedents, consequents = self._rows(span)
         itemsets = self._itemsets
-        return RuleCounts(itemsets.take(antecedents), itemsets.take(consequents), itemsets.counts[rows])
+        return RuleCounts(
+            itemsets.take(antecedents), itemsets.take(consequents), itemsets.counts[rows]
+        )
 
 
 def rule_sides(itemsets: Lists, max_consequent: int) -> Lists:

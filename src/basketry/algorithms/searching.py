@@ -91,13 +91,19 @@ class SearchFinds:
         if not len(job.items):
             return None
         goal = Goal(
-            job.items.label_of_rank, job.min_count, wanted.target, wanted.min_length, wanted.max_length
+            job.items.label_of_rank,
+            job.min_count,
+            wanted.target,
+            wanted.min_length,
+            wanted.max_length,
         )
         if wanted.target != "largest":
             return goal
         # The largest itemsets are the longest of the maximal ones.
         goal = replace(goal, target="maximal")
-        longest = max(self._count(replace(goal, min_length=1, max_length=UNBOUNDED, longest_only=True)))
+        longest = max(
+            self._count(replace(goal, min_length=1, max_length=UNBOUNDED, longest_only=True))
+        )
         if not wanted.min_length <= longest <= wanted.max_length:
             return None
         return replace(goal, min_length=longest, max_length=longest)

@@ -248,7 +248,9 @@ class RuleCounts(NamedTuple):
 
     def take(self, positions: NDArray[Any]) -> RuleCounts:
         return RuleCounts(
-            self.antecedents.take(positions), self.consequents.take(positions), self.counts[positions]
+            self.antecedents.take(positions),
+            self.consequents.take(positions),
+            self.counts[positions],
         )
 
     @property

@@ -90,19 +90,29 @@ class RuleSelection:
         if lift and not 0 <= lift.least <= 2**63:
             raise OptionError(f"`min_lift` is a ratio of 0 or more, such as 1.5, not {min_lift}.")
         return cls(
-            Threshold.share("min_confidence", 0 if min_confidence is None else min_confidence, may_be_zero=True),
+            Threshold.share(
+                "min_confidence", 0 if min_confidence is None else min_confidence, may_be_zero=True
+            ),
             lift,
             min(optional_number("max_consequent", max_consequent) or UNBOUNDED, UNBOUNDED),
         )
 
     def met_by(
-        self, counts: Int64s, antecedent_counts: Int64s, consequent_counts: Int64s, total: int | None
+        self,
+        counts: Int64s,
+        antecedent_counts: Int64s,
+        consequent_counts: Int64s,
+        total: int | None,
     ) -> Flags:
         met = self.min_confidence.met_by(counts, antecedent_counts)
         if self.min_lift:
             if total is None:
-                raise OptionError("`min_lift` needs the number of baskets: give from_counts a total.")
-            met &= self.min_lift.met_by(counts, antecedent_counts, times=total, over=consequent_counts)
+                raise OptionError(
+                    "`min_lift` needs the number of baskets: give from_counts a total."
+                )
+            met &= self.min_lift.met_by(
+                counts, antecedent_counts, times=total, over=consequent_counts
+            )
         return met
 
     def describe(self) -> dict[str, Any]:

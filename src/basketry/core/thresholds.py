@@ -63,7 +63,9 @@ class Threshold:
         """A float under which a computed ratio cannot meet the threshold."""
         return float(self.least) * (1 - _ROUNDING_BAND)
 
-    def met_by(self, above: Int64s, below: Int64s, *, times: int = 1, over: Int64s | None = None) -> Flags:
+    def met_by(
+        self, above: Int64s, below: Int64s, *, times: int = 1, over: Int64s | None = None
+    ) -> Flags:
         """Where `above * times / (below * over)` meets the threshold."""
         ratios = above * float(times) / below
         if over is not None:

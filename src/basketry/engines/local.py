@@ -64,14 +64,18 @@ class LocalEngine:
 
         with closing(Shelf(self._resources.memory // 8)) as shuffle:
             for number, partition in enumerate(data):
-                for key, block in self._timed(round_, round_.mapper(self._task(number), partition())):
+                for key, block in self._timed(
+                    round_, round_.mapper(self._task(number), partition())
+                ):
                     shuffle.put(key, block)
             figures.shuffled_bytes += shuffle.total_bytes
             figures.spilled_bytes += shuffle.spilled_bytes
             keys = shuffle.keys()
             for key in keys:
                 before = figures.seconds
-                for block in self._timed(round_, round_.reducer(self._task(key), shuffle.read(key))):
+                for block in self._timed(
+                    round_, round_.reducer(self._task(key), shuffle.read(key))
+                ):
                     yield key, block
                 shuffle.drop(key)
                 if figures.groups:

@@ -168,7 +168,9 @@ class Result(ABC, Generic[Chunk]):
         arrays = [self._origin.items.to_arrow(lists) for lists in self._lists(chunk)]
         for column in self._NUMBERS:
             values = self._number(chunk, column)
-            arrays.append(pa.nulls(chunk.size, pa.float64()) if values is None else to_arrow(values))
+            arrays.append(
+                pa.nulls(chunk.size, pa.float64()) if values is None else to_arrow(values)
+            )
         return pa.RecordBatch.from_arrays(arrays, names=[*list_columns, *self._NUMBERS])
 
     def _whole(self) -> Chunk:
@@ -211,12 +213,16 @@ class Result(ABC, Generic[Chunk]):
         return np.lexsort([*ranks, lengths, self._key(chunk, by)])
 
     def _select(self, wanted: Iterable[Flags], origin: Origin) -> Self:
-        chunks = [c.take(np.flatnonzero(flags)) for c, flags in zip(self._chunks, wanted, strict=True)]
+        chunks = [
+            c.take(np.flatnonzero(flags)) for c, flags in zip(self._chunks, wanted, strict=True)
+        ]
         return type(self)(origin, chunks, self._sorted_by)
 
     def _frequent_enough(self, chunk: Chunk, wanted: Selection) -> Flags:
         if wanted.min_support and self.total is None:
-            raise OptionError("`min_support` needs the number of baskets: give from_counts a total.")
+            raise OptionError(
+                "`min_support` needs the number of baskets: give from_counts a total."
+            )
         lengths = sum(side.lengths for side in self._lists(chunk))
         in_range = (lengths >= wanted.min_length) & (lengths <= wanted.max_length)
         return (chunk.counts >= wanted.least_count(self.total or 0)) & in_range
@@ -231,12 +237,16 @@ class Result(ABC, Generic[Chunk]):
             name = names[labels.index(NO_ITEM)]
             near = difflib.get_close_matches(name, items.names.to_strings())
             advice = f" The nearest are {listed(near)}." if near else ""
-            raise OptionError(f"`{option}` names {quoted(name)}, which is not a frequent item.{advice}")
+            raise OptionError(
+                f"`{option}` names {quoted(name)}, which is not a frequent item.{advice}"
+            )
         return labels
 
     def _filtered_origin(self, **given: object) -> Origin:
         described = {name: str(value) for name, value in given.items() if value is not None}
-        return self._origin.with_settings(filters=[*self._origin.settings.get("filters", []), described])
+        return self._origin.with_settings(
+            filters=[*self._origin.settings.get("filters", []), described]
+        )
 
     def _headline(self) -> str:
         baskets = "" if self.total is None else f" in {plural(self.total, 'basket')}"
@@ -274,7 +284,8 @@ def _decoded(table: pa.Table) -> pa.Table:
         if pa.types.is_large_list(column.type) and pa.types.is_dictionary(column.type.value_type):
             plain = [
                 pa.LargeListArray.from_arrays(
-                    chunk.offsets, chunk.values.dictionary.cast(pa.large_string()).take(chunk.values.indices)
+                    chunk.offsets,
+                    chunk.values.dictionary.cast(pa.large_string()).take(chunk.values.indices),
                 )
                 for chunk in table.column(place).chunks
             ]

@@ -54,7 +54,11 @@ class Itemsets(Result[Counted]):
         named = [option_names(itemset) for itemset in given]
         numbers = np.array([whole_number("counts", count) for _, count in pairs], np.int64)
 
-        single = {names[0]: int(n) for names, n in zip(named, numbers, strict=True) if len(set(names)) == 1}
+        single = {
+            names[0]: int(n)
+            for names, n in zip(named, numbers, strict=True)
+            if len(set(names)) == 1
+        }
         names = list({name for itemset in named for name in itemset})
         item_counts = np.array([single.get(name, 0) for name in names], np.int64)
         items = Items.in_natural_order(Texts.of(names), item_counts, integers)

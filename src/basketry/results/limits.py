@@ -82,7 +82,9 @@ class Limits:
             return
         census = found.census(min(bound for bound in bounds if bound))
         self._check_rows(kind, sum(census.values()))
-        size = sum(n * (_BYTES_PER_ROW[kind] + _BYTES_PER_ITEM * length) for length, n in census.items())
+        size = sum(
+            n * (_BYTES_PER_ROW[kind] + _BYTES_PER_ITEM * length) for length, n in census.items()
+        )
         if room and size > room:
             self._refuse(
                 kind,

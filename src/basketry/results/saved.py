@@ -28,10 +28,14 @@ def load_saved(path: str) -> Itemsets | Rules:
                 saved = pq.ParquetFile(stream, page_checksum_verification=True)
                 description = _description(saved, file)
                 if described not in (None, description):
-                    raise InputError(f"{file.name} is not part of the same result as {files[0].name}.")
+                    raise InputError(
+                        f"{file.name} is not part of the same result as {files[0].name}."
+                    )
                 if described is None:
                     described, origin = description, _origin(description)
-                chunks += [_chunk(batch, described["kind"], origin.items) for batch in saved.iter_batches()]
+                chunks += [
+                    _chunk(batch, described["kind"], origin.items) for batch in saved.iter_batches()
+                ]
         except (pa.ArrowException, OSError, KeyError, TypeError, ValueError) as error:
             raise InputError(
                 f"{file.name} is damaged, or is not a Parquet file that basketry saved: {error}"
@@ -75,7 +79,9 @@ def _chunk(batch: pa.RecordBatch, kind: str, items: Items) -> Any:
         labels = items.labels_of(Texts.from_arrow(column.flatten()))
         if (labels == NO_ITEM).any():
             raise ValueError("a row has an item that the metadata lacks")
-        return Counted(*Lists(offsets_of(to_numpy(column.value_lengths())), labels), counts(count_name))
+        return Counted(
+            *Lists(offsets_of(to_numpy(column.value_lengths())), labels), counts(count_name)
+        )
 
     if kind == "itemsets":
         return counted("itemset", "count")

@@ -29,7 +29,9 @@ def check_destination(path: str, inputs: Sequence[str]) -> None:
         if not target.parent.is_dir():
             raise OutputError(f"Cannot write {path}: there is no folder {target.parent}.")
         local_inputs = (Path(name) for name in inputs if not is_uri(name))
-        if target.is_file() and any(name.exists() and target.samefile(name) for name in local_inputs):
+        if target.is_file() and any(
+            name.exists() and target.samefile(name) for name in local_inputs
+        ):
             raise OutputError(f"{path} is the input. Choose another output.")
 
 

@@ -41,7 +41,9 @@ def write_spmf(document: Document, stream: BinaryIO) -> None:
     _write(document, stream, "SPMF", *_SPMF[document.kind])
 
 
-def _write(document: Document, stream: BinaryIO, name: str, before: dict[str, str], end: str) -> None:
+def _write(
+    document: Document, stream: BinaryIO, name: str, before: dict[str, str], end: str
+) -> None:
     join_items = ItemJoiner(document, str, " ")
     names = document.items.names.to_strings() if document.items else []
     unwritable = np.array([" " in n or not n.isprintable() or n in _MARKERS for n in names], bool)

@@ -36,7 +36,8 @@ def as_html(document: Document, headline: str, notes: Sequence[str]) -> str:
     def row_html(cells: Sequence[str], tag: str) -> str:
         aligned = zip(cells, ("left" if text else "right" for text in is_text), strict=True)
         return "".join(
-            f'<{tag} style="text-align: {side}">{html.escape(cell)}</{tag}>' for cell, side in aligned
+            f'<{tag} style="text-align: {side}">{html.escape(cell)}</{tag}>'
+            for cell, side in aligned
         )
 
     body = "".join(f"<tr>{row_html(row, 'td')}</tr>" for row in rows)
@@ -50,7 +51,9 @@ def as_html(document: Document, headline: str, notes: Sequence[str]) -> str:
 
 def _cells(document: Document) -> tuple[list[str], list[list[str]], list[bool]]:
     """The names, the rows, and whether each column is text rather than numbers."""
-    shown = [(at, column) for at, column in enumerate(document.schema) if column.name not in _LEFT_OUT]
+    shown = [
+        (at, column) for at, column in enumerate(document.schema) if column.name not in _LEFT_OUT
+    ]
     rows = [[_format(row[at], column.name) for at, column in shown] for row in rows_of(document)]
     is_text = [column.type.num_fields > 0 or column.type == "large_string" for _, column in shown]
     return [column.name for _, column in shown], rows, is_text

@@ -37,7 +37,9 @@ def write_xlsx(document: Document, stream: BinaryIO) -> None:
     with temporary_space(), tempfile.TemporaryDirectory(prefix="basketry-") as folder:
         workbook = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": folder})
         # A fixed date, so that a rerun gives the same bytes.
-        workbook.set_properties({"title": document.kind.capitalize(), "created": datetime(2000, 1, 1)})
+        workbook.set_properties(
+            {"title": document.kind.capitalize(), "created": datetime(2000, 1, 1)}
+        )
         heading = workbook.add_format({"bold": True, "bg_color": "#DDE5EE", "bottom": 1})
         _write_rows(workbook, document, heading)
         _write_settings(workbook, document, heading)
@@ -52,14 +54,18 @@ def _write_rows(workbook: Any, document: Document, heading: Any) -> None:
     sheet = workbook.add_worksheet(document.kind.capitalize())
     names = document.schema.names
     sheet.write_row(0, 0, names, heading)
-    styles = [workbook.add_format(_style(column.name, str(column.type))) for column in document.schema]
+    styles = [
+        workbook.add_format(_style(column.name, str(column.type))) for column in document.schema
+    ]
     widths = [len(name) + 4 for name in names]  # with room for the filter's button
     row_number = 0
     for row_number, row in enumerate(rows_of(document), 1):
         for at, value in enumerate(row):
             if isinstance(value, str):
                 if len(value) > _MOST_CELL_CHARACTERS:
-                    raise OutputError("An itemset is too long for an Excel cell. Write CSV or Parquet.")
+                    raise OutputError(
+                        "An itemset is too long for an Excel cell. Write CSV or Parquet."
+                    )
                 _write_text(sheet, row_number, at, value, styles[at])
                 widths[at] = max(widths[at], len(value) + 2)
             elif value == math.inf:
