@@ -45,4 +45,10 @@ inline constexpr std::size_t kPackColumnsAt = 3;
 // Up to this length a basket is sorted by counting smaller items, which has no branches.
 inline constexpr std::size_t kShortBasket = 64;
 
+// A witness gives a passed item a bitmap if it is in at least one in this many of its baskets.
+inline constexpr int kWitnessBitmapOneIn = 32;
+
+// In a load estimate, finding one itemset costs as much as reading this many entries.
+inline constexpr double kEntriesPerItemset = 4;
+
 }  // namespace basketry::tuning

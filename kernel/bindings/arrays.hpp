@@ -36,6 +36,8 @@ void bind_text(nb::module_& module);
 void bind_lists(nb::module_& module);
 void bind_search(nb::module_& module);
 void bind_counting(nb::module_& module);
+void bind_apriori(nb::module_& module);
+void bind_grouping(nb::module_& module);
 void bind_rules(nb::module_& module);
 
 inline void require(bool condition, const char* message) {

@@ -1,6 +1,7 @@
 #include "auto/auto.hpp"
 #include "bindings/arrays.hpp"
 #include "counting/candidates.hpp"
+#include "counting/pairs.hpp"
 
 namespace basketry::bindings {
 namespace {
@@ -22,11 +23,20 @@ void make_counter(Counter* counter, const std::vector<ListsInput>& baskets, int 
   new (counter) Counter{std::move(input), std::move(occurrences), count_common};
 }
 
+auto pairs_of(const Counter& counter, Item begin, Item end, Count least) {
+  require(begin >= 0 && end <= counter.occurrences.item_count(), "items are out of range");
+  require(least > 0, "the least count must be positive");
+  PairCounts pairs =
+      without_gil([&] { return count_pairs(counter.occurrences, begin, end, least); });
+  return std::pair(to_array(std::move(pairs.cells)), to_array(std::move(pairs.counts)));
+}
+
 }  // namespace
 
 void bind_counting(nb::module_& module) {
   nb::class_<Counter>(module, "Counter")
       .def("__init__", make_counter)
+      .def("count_pairs", pairs_of)
       .def("count", [](const Counter& counter, const ListsInput& candidates) {
         return to_array(without_gil([&] {
           const Occurrences& baskets = counter.occurrences;

@@ -15,5 +15,7 @@ NB_MODULE(_kernel, module) {
   bind_lists(module);
   bind_search(module);
   bind_counting(module);
+  bind_apriori(module);
+  bind_grouping(module);
   bind_rules(module);
 }

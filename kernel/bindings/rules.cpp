@@ -24,6 +24,10 @@ auto find_all(const Index& index, const ListsInput& input) {
   }));
 }
 
+auto find_subsets(const Index& index, const ListsInput& input) {
+  return to_array(without_gil([&] { return index.index.find_subsets(as_lists(input, kAnyItem)); }));
+}
+
 auto rules_of(const Index& index, const Input<std::int64_t>& counts, size_t begin, size_t end,
               double min_confidence, int max_consequent) {
   const size_t rows = index.index.itemsets().size;
@@ -41,6 +45,7 @@ void bind_rules(nb::module_& module) {
   nb::class_<Index>(module, "ItemsetIndex")
       .def("__init__", make_index)
       .def("find", find_all)
+      .def("find_subsets", find_subsets)
       .def("rules", rules_of);
 
   module.def("rule_sides", [](const ListsInput& itemsets, int max_consequent) {

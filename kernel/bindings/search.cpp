@@ -1,5 +1,10 @@
+#include <numeric>
+
 #include "auto/auto.hpp"
 #include "bindings/arrays.hpp"
+#include "fpgrowth/fpgrowth.hpp"
+#include "nlist/codes.hpp"
+#include "nlist/nlist.hpp"
 
 namespace basketry::bindings {
 namespace {
@@ -34,24 +39,74 @@ void make_query(Query* query, const Input<Item>& labels, Count min_count, const 
                     {labels.data(), labels.data() + labels.size()}};
 }
 
-std::vector<Share> as_shares(const std::vector<std::tuple<Item, int, int>>& input) {
+using SharesInput = std::optional<std::vector<std::tuple<Item, int, int>>>;
+
+std::vector<Share> as_shares(const SharesInput::value_type& input, const Query& query) {
   std::vector<Share> shares;
   for (const auto& [item, part, parts] : input) {
+    require(item >= 0 && item < query.item_count(), "a share's item is out of range");
     require(part >= 0 && part < parts && parts <= 1 << 20, "a share's part is out of range");
     shares.push_back({item, part, parts});
   }
   return shares;
 }
 
+std::vector<WeightedLists> baskets_for(const std::vector<RowsInput>& baskets, const Query& query) {
+  return without_gil([&] { return as_baskets(baskets, query.labels.size()); });
+}
+
 Search* search_auto(std::vector<RowsInput> baskets, const Query& query, int threads,
-                    const std::optional<std::vector<std::tuple<Item, int, int>>>& shares,
-                    const std::string& instruction_set) {
-  require(threads > 0, "there must be a thread");
-  AutoInput input{without_gil([&] { return as_baskets(baskets, query.labels.size()); }), {}};
-  if (shares) input.shares = as_shares(*shares);
+                    const SharesInput& shares, const std::string& instruction_set) {
+  AutoInput input{baskets_for(baskets, query), {}};
+  if (shares) input.shares = as_shares(*shares, query);
   const auto search = variant_named(instruction_set).search;
   return new Search(std::move(baskets), query, threads,
                     [search, input = std::move(input)](Worker& worker) { search(worker, input); });
+}
+
+TreeInput tree_input(const std::vector<RowsInput>& baskets, const Query& query,
+                     const SharesInput& shares, const std::string& instruction_set) {
+  TreeInput input{baskets_for(baskets, query), {}, variant_named(instruction_set).count_common};
+  if (!shares) {
+    input.own_items.resize(query.item_count());
+    std::iota(input.own_items.begin(), input.own_items.end(), 0);
+    return input;
+  }
+  for (const Share& share : as_shares(*shares, query)) {
+    require(share.parts == 1, "a tree search cannot split an item");
+    input.own_items.push_back(share.item);
+  }
+  return input;
+}
+
+Search* start_fpgrowth(std::vector<RowsInput> baskets, const Query& query, int threads,
+                       const SharesInput& shares, const std::string& instruction_set) {
+  const TreeInput input = tree_input(baskets, query, shares, instruction_set);
+  return new Search(std::move(baskets), query, threads,
+                    [input](Worker& worker) { search_fpgrowth(worker, input); });
+}
+
+Search* start_nlist(std::vector<RowsInput> baskets, const Query& query, int threads,
+                    const SharesInput& shares, const std::string& instruction_set,
+                    bool early_abandon, bool superset_equivalence) {
+  const TreeInput input = tree_input(baskets, query, shares, instruction_set);
+  const Shortcuts shortcuts{early_abandon, superset_equivalence};
+  return new Search(std::move(baskets), query, threads,
+                    [input, shortcuts](Worker& worker) { search_nlist(worker, input, shortcuts); });
+}
+
+auto n_lists(const std::vector<RowsInput>& baskets, int item_count) {
+  require(item_count >= 0, "the number of items is negative");
+  Arena arena;
+  const PrefixTree tree = tree_of(arena, as_baskets(baskets, item_count), item_count, [] {});
+  const NodeNumber* post = post_order(arena, tree);
+  std::vector<std::vector<std::tuple<NodeNumber, NodeNumber, Count>>> lists(item_count);
+  for (Item item = 0; item < item_count; ++item) {
+    for (NodeNumber node : tree.nodes_of(item)) {
+      lists[item].emplace_back(node, post[node], tree.nodes[node].count);
+    }
+  }
+  return lists;
 }
 
 nb::object next_chunk(Search& search, int milliseconds) {
@@ -90,6 +145,11 @@ void bind_search(nb::module_& module) {
 
   module.def("search_auto", search_auto, "baskets"_a, "query"_a, "threads"_a, "shares"_a.none(),
              "instruction_set"_a);
+  module.def("search_fpgrowth", start_fpgrowth, "baskets"_a, "query"_a, "threads"_a,
+             "shares"_a.none(), "instruction_set"_a);
+  module.def("search_nlist", start_nlist, "baskets"_a, "query"_a, "threads"_a, "shares"_a.none(),
+             "instruction_set"_a, "early_abandon"_a = true, "superset_equivalence"_a = true);
+  module.def("n_lists", n_lists);
 }
 
 }  // namespace basketry::bindings

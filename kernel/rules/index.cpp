@@ -26,4 +26,18 @@ ItemsetIndex::ItemsetIndex(Lists itemsets)
   }
 }
 
+Buffer<Offset> ItemsetIndex::find_subsets(Lists supersets) const {
+  Buffer<Offset> rows;
+  rows.reserve(supersets.total_length());
+  for (size_t index = 0; index < supersets.size; ++index) {
+    const std::span<const Item> items = supersets[index];
+    const Word hash = hash_items(items);
+    for (Item item : items) prefetch(hash - hash_item(item));
+    for (size_t position = 0; position < items.size(); ++position) {
+      rows.push_back(find_without(items, hash, position));
+    }
+  }
+  return rows;
+}
+
 }  // namespace basketry

@@ -43,6 +43,9 @@ class ItemsetIndex {
     });
   }
 
+  // For each item of each superset in turn, the row of that superset without the item.
+  Buffer<Offset> find_subsets(Lists supersets) const;
+
   void prefetch(Word hash) const { __builtin_prefetch(&slots_[first_slot(hash)]); }
 
  private:

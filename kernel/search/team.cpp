@@ -8,6 +8,7 @@ Team::Team(Query query, int threads, Root root)
       outlet_(tuning::kQueuedChunks * threads),
       idle_(0),
       working_(threads) {
+  if (threads < 1) throw std::invalid_argument("there must be a thread");
   try {
     threads_.reserve(threads);
     for (int index = 0; index < threads; ++index) {

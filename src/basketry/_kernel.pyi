@@ -68,6 +68,44 @@ def search_auto(
     shares: Sequence[tuple[int, int, int]] | None,
     instruction_set: str,
 ) -> Search: ...
+def search_fpgrowth(
+    baskets: Sequence[_Rows],
+    query: Query,
+    threads: int,
+    shares: Sequence[tuple[int, int, int]] | None,
+    instruction_set: str,
+) -> Search: ...
+def search_nlist(
+    baskets: Sequence[_Rows],
+    query: Query,
+    threads: int,
+    shares: Sequence[tuple[int, int, int]] | None,
+    instruction_set: str,
+    early_abandon: bool = True,
+    superset_equivalence: bool = True,
+) -> Search: ...
+def n_lists(baskets: Sequence[_Rows], item_count: int, /) -> list[list[tuple[int, int, int]]]:
+    """For each item, its nodes in the baskets' PPC-tree as (pre, post, count)."""
+
+# kernel/apriori
+class Level:
+    def __init__(
+        self, items: _Int32s, links: _Int32s, length: int, rows_before: int, /
+    ) -> None: ...
+    def join(self, begin: int, end: int, most: int, /) -> tuple[_Int32s, _Int32s]:
+        """The items and the links of the candidates."""
+
+def unite(left: _Int32s, right: _Int32s, length: int, /) -> _Int32s: ...
+
+# kernel/grouping
+class Prefixes:
+    def __init__(
+        self, baskets: _Lists, groups_of_item: _Lists, group_count: int, whole: bool, /
+    ) -> None: ...
+    def of(self, group: int, /) -> tuple[_Lists, _Int32s]:
+        """The group's distinct rows, and their weights."""
+
+def estimate_loads(sample: _Lists, counts: _Int64s, min_count: int, /) -> NDArray[np.float64]: ...
 
 # kernel/counting
 class Counter:
@@ -75,12 +113,16 @@ class Counter:
         self, baskets: Sequence[_Lists], item_count: int, instruction_set: str, /
     ) -> None: ...
     def count(self, candidates: _Lists, /) -> _Int64s: ...
+    def count_pairs(self, begin: int, end: int, least: int, /) -> tuple[_Int64s, _Int32s]:
+        """Cells of the triangle of pairs, and their counts."""
 
 # kernel/rules
 class ItemsetIndex:
     def __init__(self, itemsets: _Lists, /) -> None: ...
     def find(self, itemsets: _Lists, /) -> _Int64s:
         """The row of each itemset, or -1."""
+    def find_subsets(self, supersets: _Lists, /) -> _Int64s:
+        """For each item of each superset, the row of the superset without it, or -1."""
     def rules(
         self, counts: _Int64s, begin: int, end: int, min_confidence: float, max_consequent: int, /
     ) -> tuple[_Int64s, _Int64s, _Int64s]:

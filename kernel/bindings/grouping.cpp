@@ -1,0 +1,47 @@
+#include "bindings/arrays.hpp"
+#include "grouping/loads.hpp"
+#include "grouping/prefixes.hpp"
+
+namespace basketry::bindings {
+namespace {
+
+struct HeldPrefixes {
+  ListsInput baskets;
+  Prefixes prefixes;
+};
+
+void make_prefixes(HeldPrefixes* held, const ListsInput& baskets, const ListsInput& groups_of,
+                   size_t group_count, bool whole) {
+  Prefixes prefixes = without_gil([&] {
+    const Lists groups = as_lists(groups_of, group_count);
+    const Lists lists = as_baskets({{baskets, std::nullopt}}, groups.size).front();
+    return Prefixes(lists, groups, group_count, whole);
+  });
+  new (held) HeldPrefixes{baskets, std::move(prefixes)};
+}
+
+auto prefixes_of(const HeldPrefixes& held, size_t group) {
+  require(group < held.prefixes.group_count(), "there is no such group");
+  MergedRows merged = without_gil([&] { return held.prefixes.of(group); });
+  return std::pair(to_arrays(std::move(merged.rows)), to_array(std::move(merged.weights)));
+}
+
+auto loads_of(const ListsInput& sample, const Input<std::int64_t>& counts, std::int64_t min_count) {
+  require(min_count > 0, "the least count must be positive");
+  return to_array(without_gil([&] {
+    const int item_count = static_cast<int>(counts.size());
+    const Occurrences baskets(as_baskets({{sample, std::nullopt}}, item_count), item_count);
+    return estimate_loads(baskets, as_span(counts), min_count);
+  }));
+}
+
+}  // namespace
+
+void bind_grouping(nb::module_& module) {
+  nb::class_<HeldPrefixes>(module, "Prefixes")
+      .def("__init__", make_prefixes)
+      .def("of", prefixes_of);
+  module.def("estimate_loads", loads_of);
+}
+
+}  // namespace basketry::bindings
