@@ -16,6 +16,7 @@ from basketry.algorithms import ALGORITHMS
 from basketry.algorithms.counting import recount
 from basketry.algorithms.item_counts import ItemCounts, count_items
 from basketry.algorithms.job import Census, Job
+from basketry.algorithms.kept_rounds import KeptRounds
 from basketry.algorithms.ladder import choose_min_count, lowest_choice
 from basketry.algorithms.rules import RuleMaker, rule_sides
 from basketry.core.arrays import Counted, Lists, RuleCounts
@@ -80,6 +81,8 @@ class Run:
         if not wanted.has_threshold:
             job.min_count = choose_min_count(job)
             job.items = job.items.at_least(job.min_count)
+        job.kept_rounds = KeptRounds(self._method.keep_rounds)
+        job.kept_rounds.write_items(job.items)
         return job, counts
 
     def count(self, baskets: Baskets, wanted: Selection) -> tuple[Census, Itemsets]:

@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import partial
-
 from basketry import _kernel
+from basketry.algorithms.grouping import Group, greedy, sampled_loads
 from basketry.algorithms.job import Finds, Job
-from basketry.algorithms.searching import Goal, SearchFinds, drain, kernel_rows
-from basketry.core.arrays import Block
-from basketry.core.resources import instruction_set
-from basketry.engines.rounds import Task
+from basketry.algorithms.pfp import search_in_groups
+
+_BYTES_PER_ENTRY = 14  # the input, its rows, their occurrences, and a first projection
 
 
 def auto(job: Job) -> Finds:
-    return SearchFinds(job, job.ranked, lambda goal: job.round("search", partial(_search, goal)))
+    return search_in_groups(job, _kernel.search_auto, balanced_groups, _BYTES_PER_ENTRY)
 
 
-def _search(goal: Goal, task: Task, blocks: Iterator[Block]) -> Iterator[tuple[int, Block]]:
-    search = _kernel.search_auto(
-        kernel_rows(blocks), goal.query(), task.resources.threads, None, instruction_set()
-    )
-    return ((0, block) for block in drain(search, goal))
+def balanced_groups(job: Job, count: int) -> list[Group]:
+    loads = sampled_loads(job.sample, job.items.counts_by_rank, job.min_count)
+    return greedy(loads, count, split=True)

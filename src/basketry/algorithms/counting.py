@@ -13,13 +13,15 @@ from itertools import pairwise
 import numpy as np
 
 from basketry import _kernel
-from basketry.algorithms.job import Job, Rows
-from basketry.core.arrays import Block, Counted, Int32s, Int64s, Lists, block_bytes
+from basketry.algorithms.job import Job
+from basketry.algorithms.rows import fitting_runs, narrowed
+from basketry.core.arrays import Block, Int32s, Int64s, Lists
 from basketry.core.items import Items
 from basketry.core.resources import Resources, instruction_set
 from basketry.engines.rounds import Dataset, Task
 
-_COUNTER_BYTES_PER_ROW_BYTE = 4
+COUNTER_BYTES_PER_ENTRY = 16
+
 _PIECES_PER_THREAD = 8
 _FEWEST_ITEMS_IN_A_PIECE = 1 << 14
 _MOST_ITEMS_IN_A_PIECE = 1 << 20
@@ -29,19 +31,20 @@ def rarity_of_label(items: Items) -> Int32s:
     return np.int32(len(items) - 1) - items.rank_of_label
 
 
-def to_labels(items: Items, found: Counted) -> Counted:
-    label_of_rarity = np.ascontiguousarray(items.label_of_rank[::-1])
-    return Counted(*found.lists.recode_as_sets(label_of_rarity, len(items)), found.counts)
+def to_labels(items: Items, itemsets: Lists) -> Lists:
+    return itemsets.recode_as_sets(np.ascontiguousarray(items.label_of_rank[::-1]), len(items))
 
 
-def count_round(job: Job, name: str, data: Dataset, candidates: Lists, min_count: int) -> Counted:
-    """The candidates that reach `min_count`, in their given order."""
+def count_round(
+    job: Job, name: str, data: Dataset, candidates: Lists, min_count: int
+) -> tuple[Int64s, Int64s]:
+    """The positions, rising, and the counts of the candidates that reach `min_count`."""
     keys = job.engine.parallelism
     mapper = partial(_count_partition, candidates, len(job.items), keys)
-    round_ = job.round(name, mapper, partial(sum_counts, min_count), keys)
-    positions, counts = gather_counts(job.engine.stream(round_, data))
+    round_ = job.round(name, mapper, partial(_sum_counts, min_count), keys)
+    positions, counts = _gather_counts(job.engine.stream(round_, data))
     round_.figures.candidates, round_.figures.finds = candidates.size, len(counts)
-    return Counted(*candidates.take(positions), counts)
+    return positions, counts
 
 
 def count_in(counter: _kernel.Counter, candidates: Lists, resources: Resources) -> Int64s:
@@ -51,43 +54,36 @@ def count_in(counter: _kernel.Counter, candidates: Lists, resources: Resources) 
     return np.concatenate([np.empty(0, np.int64), *counts])
 
 
-def fitting_runs(blocks: Iterator[Block], memory: int) -> Iterator[list[Lists]]:
-    """A partition's baskets, as many at a time as can be counted in that memory."""
-    run: list[Lists] = []
-    size = 0
-    for block in blocks:
-        run.append(Rows(*block).lists)
-        size += block_bytes(block) * _COUNTER_BYTES_PER_ROW_BYTE
-        if size > memory:
-            yield run
-            run, size = [], 0
-    if run:
-        yield run
+def counters_of(
+    blocks: Iterator[Block], item_count: int, resources: Resources
+) -> Iterator[_kernel.Counter]:
+    """Counters that together cover a partition, one at a time."""
+    for run in fitting_runs(blocks, resources.memory, COUNTER_BYTES_PER_ENTRY):
+        yield _kernel.Counter(run, item_count, instruction_set())
 
 
 def _count_partition(
     candidates: Lists, item_count: int, keys: int, task: Task, blocks: Iterator[Block]
 ) -> Iterator[tuple[int, Block]]:
     counts = np.zeros(candidates.size, np.int64)
-    for run in fitting_runs(blocks, task.resources.memory):
-        counter = _kernel.Counter(run, item_count, instruction_set())
+    for counter in counters_of(blocks, item_count, task.resources):
         counts += count_in(counter, candidates, task.resources)
     cuts = np.linspace(0, candidates.size, keys + 1).astype(np.int64)
     for key, (start, stop) in enumerate(pairwise(cuts)):
-        yield key, (np.array([start]), counts[start:stop])
+        yield key, (np.array([start]), narrowed(counts[start:stop]))
 
 
-def sum_counts(min_count: int, task: Task, blocks: Iterator[Block]) -> Iterator[Block]:
-    """Takes (first position, counts) from each partition; gives (positions, counts) of the frequent."""
+def _sum_counts(min_count: int, task: Task, blocks: Iterator[Block]) -> Iterator[Block]:
+    """Takes (first position, counts) from each partition; gives the frequent ones' positions."""
     (start,), first = next(blocks)
-    total = first
+    total = first.astype(np.int64)
     for _, counts in blocks:
-        total = np.add(total, counts, dtype=np.int64)
+        np.add(total, counts, out=total, dtype=np.int64)
     frequent = np.flatnonzero(total >= min_count)
-    yield frequent + start, total[frequent].astype(np.int64)
+    yield frequent + start, total[frequent]
 
 
-def gather_counts(blocks: Iterator[Block]) -> tuple[Int64s, Int64s]:
+def _gather_counts(blocks: Iterator[Block]) -> tuple[Int64s, Int64s]:
     """What the reducers gave, in order of position."""
     parts = sorted((block for block in blocks if len(block[0])), key=lambda block: int(block[0][0]))
     empty = np.empty(0, np.int64)
@@ -103,7 +99,5 @@ def recount(job: Job, itemsets: Lists) -> Int64s:
     candidates = itemsets.recode_as_sets(codes, len(codes))
     order = np.argsort(candidates.items[candidates.offsets[:-1]], kind="stable")
     counts = np.zeros(itemsets.size, np.int64)
-    counts[order] = count_round(
-        job, "recount", job.encoded(codes), candidates.take(order), 0
-    ).counts
+    _, counts[order] = count_round(job, "recount", job.encoded(codes), candidates.take(order), 0)
     return counts

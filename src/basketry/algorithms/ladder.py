@@ -10,6 +10,7 @@ from math import ceil
 
 from basketry.algorithms.auto import auto
 from basketry.algorithms.job import Census, Job
+from basketry.algorithms.kept_rounds import KeptRounds
 from basketry.core.figures import Figures
 from basketry.core.settings import Method, Selection
 
@@ -43,6 +44,7 @@ def census_at(job: Job, min_count: int, selection: Selection, stop_above: int) -
         selection=selection,
         method=Method(),
         figures=Figures("auto"),
+        kept_rounds=KeptRounds(),
     )
     return auto(trial).census(stop_above) if len(trial.items) else {}
 

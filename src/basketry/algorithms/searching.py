@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,10 +12,10 @@ from math import comb
 import numpy as np
 
 from basketry import _kernel
-from basketry.algorithms.job import Census, Job, Rows
-from basketry.core.arrays import Block, Counted, Int32s, Lists
+from basketry.algorithms.job import Census, Job
+from basketry.core.arrays import Block, Counted, Int32s
 from basketry.core.settings import UNBOUNDED
-from basketry.engines.rounds import Dataset, Round
+from basketry.engines.rounds import Round
 
 _POLL_MILLISECONDS = 50
 
@@ -34,14 +34,6 @@ class Goal:
 
     def query(self) -> _kernel.Query:
         return _kernel.Query(**vars(self))
-
-
-def kernel_rows(blocks: Iterable[Block]) -> list[tuple[Lists, Int32s | None]]:
-    """Blocks of `Rows`, whose items may have been narrowed for the shuffle."""
-    return [
-        (Lists(offsets, items.astype(np.int32, copy=False)), weights if len(weights) else None)
-        for offsets, items, weights in (Rows(*block) for block in blocks)
-    ]
 
 
 def drain(search: _kernel.Search, goal: Goal) -> Iterator[Block]:
@@ -63,11 +55,11 @@ def drain(search: _kernel.Search, goal: Goal) -> Iterator[Block]:
 
 
 class SearchFinds:
-    """Finds that come from running a round of searches, once for each question."""
+    """Finds that come from running a round on the ranked baskets, once for each question."""
 
-    def __init__(self, job: Job, data: Dataset, round_for: Callable[[Goal], Round]) -> None:
+    def __init__(self, job: Job, round_for: Callable[[Goal], Round]) -> None:
         self._job = job
-        self._data = data
+        self._data = job.ranked
         self._round_for = round_for
 
     def chunks(self) -> Generator[Counted, None, None]:
@@ -76,8 +68,8 @@ class SearchFinds:
         round_ = self._round_for(replace(self._goal, listing=True))
         round_.figures.finds = 0
         with closing(self._job.engine.stream(round_, self._data)) as blocks:
-            for block in blocks:
-                chunk = Counted(*block)
+            chunks = (Counted(*block) for block in blocks)
+            for chunk in self._job.kept_rounds.passing("search", chunks, self._job.items):
                 round_.figures.finds += chunk.size
                 self._job.resources.progress.advance(chunk.size)
                 yield chunk

@@ -61,6 +61,10 @@ class Items:
         return inverse(self.label_of_rank)
 
     @cached_property
+    def counts_by_rank(self) -> Int64s:
+        return self.counts[self.label_of_rank]
+
+    @cached_property
     def values(self) -> pa.Array:
         """The items as users see them: integers or text."""
         return self.names.to_arrow().cast(pa.int64() if self.integers else pa.string())

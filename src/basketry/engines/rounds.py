@@ -3,7 +3,8 @@
 An algorithm describes a `Round`, and an engine runs it: the mapper on each partition, a shuffle of
 blocks by integer key, and the reducer on each key that got any. Mappers and reducers are functions
 of a module, with their side data bound by `functools.partial`, so that an engine can send them to
-other processes. They are deterministic, since a task may be run twice.
+other processes. They are deterministic, since a task may be run twice. A `BasketryError` that a
+task raises ends the round, and the engine raises it again, as the same class, to its caller.
 """
 
 from __future__ import annotations

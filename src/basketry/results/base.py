@@ -103,7 +103,7 @@ class Result(ABC, Generic[Chunk]):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def close(self) -> None:  # noqa: B027
+    def close(self) -> None:
         """Frees what an engine holds for this result. On one machine that is nothing."""
 
     def sort(self, by: str | None = None) -> Self:

@@ -1,0 +1,96 @@
+"""Counting all pairs of items, as the cells of a triangular array.
+
+The triangle is cut into *slabs* of whole rows, each small enough for one reducer. Only the cells
+that are not zero are shuffled, since in sparse data that is few of them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from basketry import _kernel
+from basketry.algorithms.counting import counters_of
+from basketry.algorithms.job import Job
+from basketry.algorithms.rows import narrowed
+from basketry.core.arrays import Block, Int32s, Int64s, offsets_of
+from basketry.core.resources import Resources
+from basketry.engines.rounds import Dataset, Task
+
+_CELLS_IN_A_SLAB = 1 << 20
+_FEWEST_SLABS = 16  # so that threads have something to share
+
+
+class Pairs(NamedTuple):
+    """Every frequent pair with some first items, in lexicographic order."""
+
+    itemsets: Int32s
+    counts: Int64s
+
+
+class Triangle:
+    def __init__(self, item_count: int) -> None:
+        self.item_count = item_count
+        self._row_starts = offsets_of(np.arange(item_count - 1, -1, -1))
+        self.cells = int(self._row_starts[-1])
+        marks = np.arange(0, self.cells, min(_CELLS_IN_A_SLAB, self.cells // _FEWEST_SLABS + 1))
+        cuts = {item_count, *np.searchsorted(self._row_starts, marks).tolist()}
+        self.slabs: list[tuple[int, int]] = list(pairwise(sorted(cuts)))
+
+    def cells_of(self, slab: int) -> range:
+        return range(*self._row_starts[list(self.slabs[slab])])
+
+    def pairs(self, cells: Int64s, counts: NDArray[Any]) -> Pairs:
+        first = np.searchsorted(self._row_starts, cells, side="right") - 1
+        second = cells - self._row_starts[first] + first + 1
+        return Pairs(np.column_stack([first, second]).astype(np.int32), counts.astype(np.int64))
+
+
+def pairs_in(
+    counter: _kernel.Counter, triangle: Triangle, min_count: int, resources: Resources
+) -> Iterator[Pairs]:
+    """The frequent pairs of baskets that are at hand."""
+    return resources.map(
+        lambda slab: triangle.pairs(*counter.count_pairs(*slab, min_count)), triangle.slabs
+    )
+
+
+def pair_round(job: Job, name: str, data: Dataset, triangle: Triangle) -> Iterator[Pairs]:
+    """The frequent pairs of all partitions, a slab at a time and in any order."""
+    mapper, reducer = partial(_count_slabs, triangle), partial(_sum_slab, triangle, job.min_count)
+    round_ = job.round(name, mapper, reducer, len(triangle.slabs))
+    round_.figures.candidates, round_.figures.finds = triangle.cells, 0
+    for cells, counts in job.engine.stream(round_, data):
+        round_.figures.finds += len(cells)
+        yield triangle.pairs(cells, counts)
+
+
+def _count_slabs(
+    triangle: Triangle, task: Task, blocks: Iterator[Block]
+) -> Iterator[tuple[int, Block]]:
+    for counter in counters_of(blocks, triangle.item_count, task.resources):
+        slabs = range(len(triangle.slabs))
+        yield from enumerate(task.resources.map(partial(_count_slab, triangle, counter), slabs))
+
+
+def _count_slab(triangle: Triangle, counter: _kernel.Counter, slab: int) -> Block:
+    cells, counts = counter.count_pairs(*triangle.slabs[slab], 1)
+    return narrowed(cells - triangle.cells_of(slab).start), narrowed(counts)
+
+
+def _sum_slab(
+    triangle: Triangle, min_count: int, task: Task, blocks: Iterator[Block]
+) -> Iterator[Block]:
+    slab = triangle.cells_of(task.number)
+    cells, totals = first = next(blocks)
+    if (second := next(blocks, None)) is not None:
+        cells, totals = np.arange(len(slab)), np.zeros(len(slab), np.int64)
+        for some_cells, counts in chain([first, second], blocks):
+            totals[some_cells] += counts
+    frequent = np.flatnonzero(totals >= np.int64(min_count))
+    yield cells[frequent].astype(np.int64) + slab.start, totals[frequent]

@@ -1,0 +1,64 @@
+"""Encoded baskets as blocks, which is how they are kept and shuffled between rounds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from basketry.core.arrays import Block, Int32s, Lists
+
+_UNWEIGHTED = np.empty(0, np.int32)
+
+
+class Rows(NamedTuple):
+    """Baskets of rising codes. With no weights, each row is one basket."""
+
+    offsets: NDArray[Any]
+    items: NDArray[Any]
+    weights: NDArray[Any] = _UNWEIGHTED
+
+    @classmethod
+    def packed(cls, lists: Lists, weights: Int32s = _UNWEIGHTED) -> Rows:
+        """In the narrowest integers, for a shuffle."""
+        offsets, items = lists.trimmed()
+        return cls(narrowed(offsets), narrowed(items), narrowed(weights))
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lists(self) -> Lists:
+        return Lists(self.offsets.astype(np.int64, copy=False), widened(self.items))
+
+    def for_kernel(self) -> tuple[Lists, Int32s | None]:
+        return self.lists, widened(self.weights) if len(self.weights) else None
+
+
+def narrowed(values: NDArray[Any]) -> NDArray[Any]:
+    """Numbers that are not negative, in as few bytes as hold them."""
+    return values.astype(np.min_scalar_type(values.max(initial=0)))
+
+
+def widened(values: NDArray[Any]) -> Int32s:
+    return values.astype(np.int32, copy=False)
+
+
+def fitting_runs(
+    blocks: Iterator[Block], memory: int, bytes_per_entry: int
+) -> Iterator[list[Lists]]:
+    """A partition's unweighted baskets, as many at a time as can be worked on in that memory."""
+    run: list[Lists] = []
+    entries = 0
+    for block in blocks:
+        rows = Rows(*block)
+        run.append(rows.lists)
+        entries += len(rows.items) + rows.size
+        if entries * bytes_per_entry > memory:
+            yield run
+            run, entries = [], 0
+    if run:
+        yield run
