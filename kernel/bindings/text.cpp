@@ -2,6 +2,7 @@
 #include "text/dictionary.hpp"
 #include "text/natural_order.hpp"
 #include "text/parser.hpp"
+#include "text/records.hpp"
 
 namespace basketry::bindings {
 
@@ -10,6 +11,13 @@ void bind_text(nb::module_& module) {
     const std::span bytes(reinterpret_cast<const char*>(text.data()), text.size());
     auto parsed = without_gil([&] { return parse_baskets(bytes, separator, skipped); });
     return std::pair(to_arrays(std::move(parsed.baskets)), to_arrays(std::move(parsed.names)));
+  });
+
+  module.def("scan_records", [](const Input<std::uint8_t>& text, char separator, bool quoting) {
+    const std::span bytes(reinterpret_cast<const char*>(text.data()), text.size());
+    const RecordScan scan = without_gil([&] { return scan_records(bytes, separator, quoting); });
+    return nb::make_tuple(scan.end, scan.has_quotes, scan.has_padded_quotes, scan.open_quote,
+                          scan.stray_quote);
   });
 
   module.def("natural_order", [](const TextsInput& names) {

@@ -15,6 +15,11 @@ _Rows = tuple[_Lists, _Int32s | None]  # baskets and their weights
 def parse_baskets(
     text: NDArray[np.uint8], separator: str, skipped_fields: int, /
 ) -> tuple[_Lists, _Texts]: ...
+def scan_records(
+    text: NDArray[np.uint8], separator: str, quoting: bool, /
+) -> tuple[int, bool, bool, int | None, int | None]:
+    """The fields of kernel/text/records.hpp's RecordScan."""
+
 def natural_order(names: _Texts, /) -> _Int32s: ...
 def hash_names(names: _Texts, /) -> NDArray[np.uint64]: ...
 

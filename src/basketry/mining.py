@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
-from typing import Generic
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -32,17 +32,22 @@ from basketry.results.itemsets import Itemsets
 from basketry.results.limits import Limits
 from basketry.results.rules import Rules
 
+Found = TypeVar("Found", bound=Result[Any])
+
 ENGINES = {"local": LocalEngine}
 
 
 @dataclass
-class Stream(Generic[Chunk]):
-    empty: Result[Chunk]
+class Stream(Generic[Found, Chunk]):
+    empty: Found
     """Everything about the result but its rows."""
     chunks: Iterator[Chunk]
     why_empty: str
 
-    def holding(self, chunks: list[Chunk]) -> Result[Chunk]:
+    def gathered(self) -> Found:
+        return self.holding(list(self.chunks))
+
+    def holding(self, chunks: list[Chunk]) -> Found:
         origin = self.empty._origin
         if not any(chunk.size for chunk in chunks):
             origin = replace(origin, notes=(*origin.notes, self.why_empty))
@@ -94,26 +99,41 @@ class Run:
             origin = replace(origin, notes=(*origin.notes, _why_no_itemsets(job, counts)))
         return census, Itemsets(origin, [])
 
-    def itemsets(self, baskets: Baskets, wanted: Selection) -> Stream[Counted]:
+    def itemsets(self, baskets: Baskets, wanted: Selection) -> Stream[Itemsets, Counted]:
         return self._itemsets(baskets, wanted, self._limits)
 
-    def rules_of_baskets(
+    def rules(
+        self,
+        source: Baskets | Itemsets,
+        wanted: Selection,
+        rules: RuleSelection,
+        recounted: Baskets | None,
+    ) -> Stream[Rules, RuleCounts]:
+        if isinstance(source, Baskets):
+            if recounted is not None:
+                raise OptionError(
+                    "`baskets` is for rules from itemsets, but the source is baskets."
+                )
+            return self._rules_of_baskets(source, wanted, rules)
+        return self._rules(source._narrowed(wanted), rules, recounted, wanted.min_length)
+
+    def _rules_of_baskets(
         self, baskets: Baskets, wanted: Selection, rules: RuleSelection
-    ) -> Stream[RuleCounts]:
+    ) -> Stream[Rules, RuleCounts]:
         # Rules need shorter itemsets too, so `min_length` waits until they are made.
         limits = self._limits.for_itemsets_of_rules()
         stream = self._itemsets(baskets, replace(wanted, min_length=1), limits)
         itemsets = Itemsets(stream.empty._origin, list(stream.chunks))
-        found = self.rules(itemsets, rules, baskets, wanted.min_length)
+        found = self._rules(itemsets, rules, baskets, wanted.min_length)
         return found if len(itemsets) else replace(found, why_empty=stream.why_empty)
 
-    def rules(
+    def _rules(
         self,
         itemsets: Itemsets,
         wanted: RuleSelection,
         baskets: Baskets | None,
         min_length: int = 1,
-    ) -> Stream[RuleCounts]:
+    ) -> Stream[Rules, RuleCounts]:
         origin, counted = itemsets._origin, itemsets._whole()
         can_split = counted.lists.lengths.max(initial=0) > 1
         if can_split and not origin.holds_subsets:
@@ -129,7 +149,9 @@ class Run:
             origin = origin.with_settings(min_length=min_length)
         return Stream(Rules(origin, []), self._limits.checked("rules", maker), why_empty)
 
-    def _itemsets(self, baskets: Baskets, wanted: Selection, limits: Limits) -> Stream[Counted]:
+    def _itemsets(
+        self, baskets: Baskets, wanted: Selection, limits: Limits
+    ) -> Stream[Itemsets, Counted]:
         job, counts = self.start(baskets, wanted)
         chunks = limits.checked("itemsets", ALGORITHMS[self._method.algorithm](job))
         empty = Itemsets(_origin(baskets, job, counts), [])
@@ -140,7 +162,8 @@ class Run:
         if baskets is None:
             raise OptionError(
                 "Rules need the counts of subsets, which these itemsets do not hold (they are "
-                "closed, maximal or selected). Pass the baskets that they came from as baskets=."
+                "closed, maximal or selected). Give the baskets that they came from, "
+                "as `baskets=...`."
             )
         origin, own = itemsets._origin, itemsets._whole()
         sides = rule_sides(own.lists, wanted.max_consequent)
@@ -208,8 +231,8 @@ def _why_no_itemsets(job: Job, counts: ItemCounts) -> str:
         return "There are no items in the input."
     if counts.best_count < job.min_count:
         return (
-            f"Nothing is frequent: the best support is {counts.best_count / job.total:.4g}, a count "
-            f"of {counts.best_count:,}. Lower `min_support` or `min_count` to that or less."
+            f"Nothing is frequent: the best support is {counts.best_count / job.total:.4g}, "
+            f"a count of {counts.best_count:,}. Lower `min_support` or `min_count` to that."
         )
     bounds = (
         "`min_length`" if job.selection.max_length == UNBOUNDED else "`min_length` and `max_length`"

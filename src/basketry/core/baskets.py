@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 from basketry.core.arrays import Block, Lists, Texts, block_bytes
-from basketry.core.errors import InputError
-from basketry.core.names import Item
+from basketry.core.errors import InputError, listed
+from basketry.core.names import Item, NameChanges
 from basketry.core.resources import Resources
 
 
@@ -49,14 +49,15 @@ class Reading:
     size: int = 0
     """Roughly, in bytes of text."""
     ignore_case: bool = False
+    changes: NameChanges = field(default_factory=NameChanges)
 
     def describe(self) -> str:
-        choices = ", ".join(f"{name}={value!r}" for name, value in self.choices.items())
+        choices = ", ".join(f"`{name}={value!r}`" for name, value in self.choices.items())
         return f"{self.name} as {self.layout}" + (f" ({choices})" if choices else "")
 
 
 Skipped = Counter[str]
-"""How many lines or items a scan passed over or wondered at, by a sentence with {} for the number."""
+"""How many lines a scan passed over or wondered at, by a sentence with {} for the number."""
 
 Scanner = Callable[[Resources, Skipped], Iterable[Batch]]
 
@@ -84,7 +85,9 @@ class Baskets:
     def notes(self) -> tuple[str, ...]:
         """What was doubtful or passed over, as far as the source has been read."""
         found = (text.replace("{}", f"{n:,}", 1) for text, n in sorted(self._skipped.items()) if n)
-        return (*self._reading.notes, *found)
+        unused = set(self._reading.choices.get("exclude", ())) - self._reading.changes.excluded
+        warning = f"`exclude` names {listed(sorted(unused))}, which no basket holds."
+        return (*self._reading.notes, *found, *([warning] if unused and self._shape else []))
 
     def __len__(self) -> int:
         if self._shape is None:
@@ -103,7 +106,7 @@ class Baskets:
 
     def __repr__(self) -> str:
         size = f"{self._shape[0]:,} from" if self._shape else "from"
-        return f"<Baskets: {size} {self._reading.describe()}>"
+        return f"<Baskets: {size} {self._reading.describe().replace('`', '')}>"
 
     def _scan(self, resources: Resources) -> Iterator[Batch]:
         if self._kept is not None:
@@ -124,6 +127,7 @@ class Baskets:
                 kept = None
             if kept is not None:
                 kept.append(batch)
+            resources.progress.advance(batch.baskets.size)
             yield batch
         if self._shape not in (None, (baskets, entries)):
             raise InputError(f"{self._reading.name} changed while in use. Read it again.")

@@ -19,6 +19,10 @@ class InputError(BasketryError):
     """The input cannot be read, or can be read in more than one way."""
 
 
+class SavedResultError(InputError):
+    """The input is a saved result, not baskets."""
+
+
 class OutputError(BasketryError):
     """A result or a temporary file cannot be written."""
 

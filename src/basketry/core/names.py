@@ -5,6 +5,7 @@ from __future__ import annotations
 import numbers
 import unicodedata
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from basketry.core.errors import InputError, quoted
@@ -16,6 +17,15 @@ BLANKS = (
     "\u200a\u200b\u2028\u2029\u202f\u205f\u3000\ufeff"
 )
 """What is trimmed from a name: white space, and the two spaces of no width."""
+
+
+@dataclass(frozen=True)
+class NameChanges:
+    """What scans did to names, so that it can be reported."""
+
+    respelled: set[str] = field(default_factory=set)
+    """A sample of the names, as written, that were trimmed, normalised or folded."""
+    excluded: set[str] = field(default_factory=set)
 
 
 def tidy_name(text: str, *, ignore_case: bool = False) -> str:

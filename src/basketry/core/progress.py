@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import sys
 import threading
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     import rich.progress
+
+Value = TypeVar("Value")
 
 _QUIET_SECONDS = 1.0
 _REFRESH_SECONDS = 0.1
@@ -28,6 +31,11 @@ class Progress:
 
     def advance(self, amount: int) -> None:
         self._done += amount
+
+    def passing(self, values: Iterable[Value], amount: Callable[[Value], int]) -> Iterator[Value]:
+        for value in values:
+            self.advance(amount(value))
+            yield value
 
     def __enter__(self) -> Progress:
         if self._shown:

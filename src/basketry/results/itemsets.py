@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from basketry import _kernel
 from basketry.core.arrays import Counted, Lists, Texts
-from basketry.core.errors import InputError, quoted
+from basketry.core.errors import InputError, OptionError, quoted
 from basketry.core.items import Items
 from basketry.core.names import Item, as_item, option_names
-from basketry.core.settings import Selection
+from basketry.core.settings import UNBOUNDED, Selection
 from basketry.core.thresholds import Number, optional_number, whole_number
 from basketry.results.base import Origin, Result
 
@@ -96,6 +96,26 @@ class Itemsets(Result[Counted]):
         if labels or not wanted.keeps_subsets:
             origin = replace(origin, holds_subsets=False)
         flags = (self._frequent_enough(c, wanted) & c.lists.hold_all(labels) for c in self._chunks)
+        return self._select(flags, origin)
+
+    def _narrowed(self, wanted: Selection) -> Itemsets:
+        """Those whose rules `wanted` asks for, but for its `min_length`."""
+        if wanted.target != "all":
+            raise OptionError("`target` is for mining, and these itemsets have been mined already.")
+        if not wanted.has_threshold and wanted.max_length == UNBOUNDED:
+            return self
+        wanted = replace(wanted, min_length=1)
+        flags = [self._frequent_enough(chunk, wanted) for chunk in self._chunks]
+        least, mined_at = wanted.least_count(self.total or 0), self.settings.get("min_count", 1)
+        if wanted.has_threshold and least < mined_at:
+            raise OptionError(
+                f"These itemsets were mined at a count of {mined_at:,}, so they cannot give all "
+                f"the rules at {least:,}. Make the rules from the baskets."
+            )
+        longest = min(wanted.max_length, self.settings.get("max_length") or UNBOUNDED)
+        origin = self._origin.with_settings(
+            min_count=max(least, mined_at), max_length=None if longest == UNBOUNDED else longest
+        )
         return self._select(flags, origin)
 
     @staticmethod

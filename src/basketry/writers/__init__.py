@@ -52,7 +52,8 @@ def choose_format(name: str | None, path: str) -> Format:
     if name is None and extension:
         known = ", ".join(format_.extensions[0] for format_ in FORMATS.values())
         raise OptionError(
-            f"No format has the extension {quoted(extension)}. Use one of {known}, or give `format`."
+            f"No format has the extension {quoted(extension)}. "
+            f"Use one of {known}, or give `format`."
         )
     check_choice("format", name or "csv", FORMATS)
     chosen = FORMATS[name or "csv"]

@@ -1,0 +1,3 @@
+from basketry.cli.main import main
+
+main()

@@ -1,0 +1,83 @@
+"""What is said on standard error: errors, notes and the summary of a run."""
+
+import ast
+import re
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any
+
+from basketry.core.baskets import Baskets
+from basketry.core.errors import plural
+from basketry.core.figures import Figures
+from basketry.core.resources import format_size
+from basketry.results.base import Result
+from basketry.writers.escaping import visible
+
+_OPTION = re.compile(r"`([a-z_]+)(?:=([^`]+))?`")
+_SEPARATOR_WORDS = {" ": "space", "\t": "tab", ",": "comma"}
+
+
+def with_flags(text: str) -> str:
+    """Respells `min_count=5` as --min-count 5, and disarms control characters."""
+    return "\n".join(map(visible, _OPTION.sub(_as_flag, text).split("\n")))
+
+
+def say(text: str) -> None:
+    if sys.stderr is not None:
+        with suppress(OSError):
+            print(with_flags(text), file=sys.stderr, flush=True)
+
+
+def summarise(
+    baskets: Baskets | None, result: Result[Any], rows: int, seconds: float, *, verbose: bool
+) -> None:
+    if baskets is not None:
+        say(f"Read {plural(len(baskets), 'basket')} from {baskets._reading.describe()}.")
+    for note in result.notes:
+        say(f"Note: {note}")
+    figures, settings = result.figures, result.settings
+    if figures and (verbose or figures.algorithm in ("apriori", "son")):
+        for line in _figure_lines(figures, verbose):
+            say(line)
+    target = settings.get("target", "all")
+    noun = result._KIND.removesuffix("s") if rows == 1 else result._KIND
+    kind = f"{target} {noun}" if target != "all" and result._KIND == "itemsets" else noun
+    threshold = (
+        f" with a count of {settings['min_count']:,} or more" if "min_count" in settings else ""
+    )
+    say(f"Found {Decimal(rows):,} {kind}{threshold}, in {seconds:.2f} s.")
+
+
+def _as_flag(match: re.Match[str]) -> str:
+    flag = "--" + match[1].replace("_", "-")
+    try:
+        value = True if match[2] is None else ast.literal_eval(match[2])
+    except (ValueError, SyntaxError):
+        return match[0]
+    if value is ...:
+        return flag
+    if isinstance(value, bool):
+        return flag if value else f"--no-{flag[2:]}"
+    values = value if isinstance(value, list) else [value]
+    return " ".join(f"{flag} {shlex.quote(_SEPARATOR_WORDS.get(str(v), str(v)))}" for v in values)
+
+
+def _figure_lines(figures: Figures, with_groups: bool) -> Iterator[str]:
+    yield f"Algorithm {figures.algorithm}, in {plural(figures.partitions, 'partition')}:"
+    for round_ in figures.rounds:
+        facts = [f"{round_.seconds:.3f} s"]
+        for number, noun in ((round_.candidates, "candidates"), (round_.finds, "found")):
+            facts += [] if number is None else [f"{Decimal(number):,} {noun}"]
+        for size, verb in ((round_.shuffled_bytes, "shuffled"), (round_.spilled_bytes, "spilled")):
+            facts += [f"{format_size(size)} {verb}"] if size else []
+        yield f"  {round_.name}: {', '.join(facts)}"
+        all_seconds = sum(group.seconds for group in round_.groups) or 1
+        for number, group in enumerate(round_.groups if with_groups else (), 1):
+            yield (
+                f"    group {number}: {plural(group.items, 'item')}, estimated load "
+                f"{group.estimated_load:.1%}, real load {group.seconds / all_seconds:.1%} "
+                f"({group.seconds:.3f} s)"
+            )

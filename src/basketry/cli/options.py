@@ -1,0 +1,170 @@
+"""The groups of options that commands share. A field's name is its flag."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from basketry import api
+from basketry.core.baskets import Baskets
+from basketry.core.settings import DEFAULT_MAX_RESULTS, Method, Selection
+from basketry.mining import Run, open_run
+from basketry.readers.sources import Paths
+
+
+def option(panel: str, metavar: str | None, text: str, *flags: str) -> Any:
+    return typer.Option(
+        *flags, help=text, metavar=metavar, rich_help_panel=panel, show_default=False
+    )
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows typer the fields of each dataclass that the command takes, as options of its own."""
+    parameters = inspect.signature(command).parameters
+    groups = {
+        name: p.annotation
+        for name, p in parameters.items()
+        if dataclasses.is_dataclass(p.annotation)
+    }
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}  # type: ignore[arg-type]
+
+    def call(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{member: values.pop(member) for member in members[name]})  # type: ignore[operator]
+        command(**values)
+
+    flat = [
+        member.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for name, parameter in parameters.items()
+        for member in (members[name].values() if name in groups else [parameter])
+    ]
+    call.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    call.__name__, call.__doc__ = command.__name__, command.__doc__
+    return call
+
+
+@dataclass
+class Input:
+    source: Annotated[
+        list[str],
+        typer.Argument(
+            help="Files, a folder, a glob or a URI; - is standard input.", show_default=False
+        ),
+    ]
+    layout: Annotated[
+        str | None, option("Input", "NAME", "What a row is: baskets, lines, onehot or table.")
+    ] = None
+    basket: Annotated[
+        list[str] | None,
+        option("Input", "COLUMN", "Identifies a basket. Repeat it for a key of several columns."),
+    ] = None
+    item: Annotated[
+        str | None, option("Input", "COLUMN", "Holds the item; without --basket, lists of items.")
+    ] = None
+    quantity: Annotated[
+        str | None, option("Input", "COLUMN", "Drop the lines where this is not above 0.")
+    ] = None
+    sep: Annotated[
+        str | None, option("Input", "CHAR", "Between cells: a character, tab or space.")
+    ] = None
+    header: Annotated[
+        bool | None,
+        option("Input", None, "Whether a row names the columns.", "--header/--no-header"),
+    ] = None
+    encoding: Annotated[
+        str | None, option("Input", "NAME", "Of text that is not UTF-8, such as cp1252.")
+    ] = None
+    sheet: Annotated[str | None, option("Input", "NAME", "Of a workbook.")] = None
+    exclude: Annotated[
+        list[str] | None, option("Input", "ITEM", "Leave this item out. May be repeated.")
+    ] = None
+    ignore_case: Annotated[
+        bool, option("Input", None, "Merge names that differ only by case.", "--ignore-case")
+    ] = False
+
+    def read(self) -> Baskets:
+        return api.read(**vars(self) | {"source": Paths(self.source)})
+
+
+@dataclass
+class Wanted:
+    min_support: Annotated[
+        str | None,
+        option(
+            "Itemsets",
+            "SHARE",
+            "The least share of the baskets: 0.005 or 0.5%. With no threshold, one is chosen.",
+        ),
+    ] = None
+    min_count: Annotated[int | None, option("Itemsets", "N", "The least number of baskets.")] = None
+    target: Annotated[
+        str, option("Itemsets", "NAME", "all (the default), closed, maximal or largest.")
+    ] = "all"
+    min_length: Annotated[int | None, option("Itemsets", "N", "The fewest items.")] = None
+    max_length: Annotated[int | None, option("Itemsets", "N", "The most items.")] = None
+
+    def selection(self) -> Selection:
+        return Selection.of(**vars(self))
+
+
+@dataclass
+class Machine:
+    threads: Annotated[int | None, option("Running", "N", "By default, all the cores.")] = None
+    memory: Annotated[
+        str | None,
+        option("Running", "SIZE", "Such as 512MB or 2GB. The rest goes to temporary files."),
+    ] = None
+    progress: Annotated[
+        bool | None,
+        option(
+            "Running",
+            None,
+            "By default, long work shows a bar on a terminal.",
+            "--progress/--no-progress",
+        ),
+    ] = None
+
+
+@dataclass
+class Running(Machine):
+    algorithm: Annotated[
+        str, option("Running", "NAME", "auto (the default), apriori, son, fpgrowth or nlist.")
+    ] = "auto"
+    engine: Annotated[str, option("Running", "NAME", "Where the rounds run: local.")] = "local"
+    partitions: Annotated[
+        int | None, option("Running", "N", "How many groups or chunks to split the work into.")
+    ] = None
+    max_results: Annotated[
+        int,
+        option(
+            "Running", "N", "Refuse a larger result: 100 million by default; 0 lifts the limit."
+        ),
+    ] = DEFAULT_MAX_RESULTS
+    keep_rounds: Annotated[
+        Path | None, option("Running", "DIR", "Save the finds of each round here.")
+    ] = None
+    verbose: Annotated[
+        bool, option("Running", None, "Print the figures of each round.", "--verbose", "-v")
+    ] = False
+
+    def open(self, *, in_memory: bool) -> AbstractContextManager[Run]:
+        method = Method(self.algorithm, self.partitions, self.max_results or None, self.keep_rounds)
+        return open_run(
+            method,
+            engine=self.engine,
+            threads=self.threads,
+            memory=self.memory,
+            progress=self.progress,
+            in_memory=in_memory,
+        )
+
+
+Sort = Annotated[
+    bool, option("Output", None, "Sort even a result of over a million rows.", "--sort")
+]

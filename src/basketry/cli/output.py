@@ -1,0 +1,144 @@
+"""Sends a result to standard output or a file."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Annotated, Any, BinaryIO
+
+from basketry.cli.options import option
+from basketry.core.errors import OptionError, OutputError
+from basketry.core.progress import Progress
+from basketry.mining import Stream
+from basketry.results.base import Chunk, Result
+from basketry.writers import Format, choose_format
+from basketry.writers.destination import check_destination, open_destination
+
+MOST_SORTED_ROWS = 1_000_000
+_ROWS_ON_A_TERMINAL = 25
+
+
+class ReaderLeft(BaseException):
+    """The other end of the pipe has all that it wants, as `head` does."""
+
+
+@dataclass
+class Output:
+    output: Annotated[
+        str | None,
+        option("Output", "PATH", "Write here, in the format of the extension.", "--output", "-o"),
+    ] = None
+    format: Annotated[
+        str | None,
+        option(
+            "Output",
+            "NAME",
+            "table, csv, tsv, jsonl, fimi, spmf, parquet or xlsx. "
+            "By default, the best rows on a terminal, and CSV in a pipe.",
+        ),
+    ] = None
+
+    @property
+    def path(self) -> str | None:
+        return None if self.output == "-" else self.output
+
+    @property
+    def is_terminal(self) -> bool:
+        return self.path is None and sys.stdout is not None and sys.stdout.isatty()
+
+    def chosen(self, piped: str = "csv") -> Format:
+        default = None if self.path else "table" if self.is_terminal else piped
+        chosen = choose_format(self.format or default, self.path or "")
+        if chosen.binary and self.is_terminal:
+            raise OptionError(f"{chosen.name} is not text. Give `output` a path.")
+        return chosen
+
+    def check(self, inputs: Sequence[str]) -> None:
+        """Before any work is done."""
+        self.chosen()
+        if self.path is not None or not self.is_terminal:
+            check_destination("/dev/stdout" if self.path is None else self.path, inputs)
+
+    @contextmanager
+    def open(self, inputs: Sequence[str] = ()) -> Iterator[BinaryIO]:
+        try:
+            if self.path is None:
+                yield sys.stdout.buffer
+                sys.stdout.buffer.flush()
+            else:
+                with open_destination(self.path, inputs) as stream:
+                    yield stream
+        except BrokenPipeError:
+            raise ReaderLeft from None
+        except OSError as error:
+            raise OutputError(f"Cannot write to standard output: {error.strerror}.") from error
+
+    def needs_memory(self, sort: bool) -> bool:
+        """Whether the whole result must be held, however large."""
+        return sort or (self.chosen().name == "table" and not self._shows_best)
+
+    def write(
+        self, stream: Stream[Any, Chunk], sort: bool, progress: Progress
+    ) -> tuple[Result[Chunk], int]:
+        """Gives a result that describes the run, and the number of rows."""
+        chosen = self.chosen()
+        if self._shows_best:
+            result, rows = _best(stream)
+            document = replace(result._document(), rows=rows)
+        else:
+            counted = _Counted(stream.chunks)
+            most = MOST_SORTED_ROWS
+            if chosen.name == "xlsx":
+                from basketry.writers.xlsx import MOST_ROWS
+
+                most, sort = MOST_ROWS, False
+            chunks = counted.take(None if self.needs_memory(sort) else most)
+            result = stream.holding(chunks)
+            if counted.is_whole:
+                progress.stage("Sort")
+                result = result.sort()
+            document = result._document(None if counted.is_whole else counted)
+        progress.stage("Write")
+        if self.is_terminal:
+            progress.close()
+        with self.open(result._origin.files) as destination:
+            chosen.write(document, destination)
+        return result, rows if self._shows_best else counted.rows
+
+    @property
+    def _shows_best(self) -> bool:
+        return self.is_terminal and self.format is None
+
+
+class _Counted(Iterator[Chunk]):
+    def __init__(self, chunks: Iterator[Chunk]) -> None:
+        self._chunks: Iterator[Chunk] = chunks
+        self.rows = 0
+        self.is_whole = False
+
+    def __next__(self) -> Chunk:
+        chunk = next(self._chunks)
+        self.rows += chunk.size
+        return chunk
+
+    def take(self, most_rows: int | None) -> list[Chunk]:
+        """All the chunks, or the first ones that have more rows than that."""
+        taken: list[Chunk] = []
+        for chunk in self:
+            taken.append(chunk)
+            if most_rows is not None and self.rows > most_rows:
+                return taken
+        self.is_whole = True
+        return taken
+
+
+def _best(stream: Stream[Any, Chunk]) -> tuple[Result[Chunk], int]:
+    """The first rows in sorted order, without holding the others, and the number of all."""
+    counted = _Counted(stream.chunks)
+    best: list[Chunk] = []
+    while not counted.is_whole:
+        chunks = counted.take(counted.rows + MOST_SORTED_ROWS)
+        result = stream.holding(list(chain(best, chunks))).top(_ROWS_ON_A_TERMINAL)
+        best = result._chunks
+    return result, counted.rows

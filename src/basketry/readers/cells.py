@@ -1,0 +1,150 @@
+"""Turns columns of any type into codes and tidy names.
+
+The work on names is done once for each distinct name, not once for each cell.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+from basketry import _kernel
+from basketry.core.arrays import NO_ITEM, Flags, Int32s, Texts, offsets_of, text_scalar, to_numpy
+from basketry.core.errors import InputError
+from basketry.core.names import as_item, tidy_name
+
+Column: TypeAlias = "pa.Array | list[Any]"
+"""Python values stay in a list, since Arrow has no column of mixed types."""
+
+_SPACE = ord(" ")
+
+
+class Coded(NamedTuple):
+    """Cells as positions among names, which may repeat. A missing cell has the empty name."""
+
+    codes: Int32s
+    names: Texts
+    integers: bool = False
+
+    @classmethod
+    def of(cls, column: Column) -> Coded:
+        try:
+            return _of_values(column) if isinstance(column, list) else _of_array(column)
+        except UnicodeError:
+            raise InputError("An item is not valid Unicode text; decode it first.") from None
+
+    @classmethod
+    def join(cls, parts: Sequence[Coded]) -> Coded:
+        starts = offsets_of([part.names.size for part in parts]).astype(np.int32)
+        return cls(
+            np.concatenate(
+                [part.codes + start for part, start in zip(parts, starts, strict=False)]
+            ),
+            Texts.from_arrow(pa.concat_arrays([part.names.to_arrow() for part in parts])),
+            all(part.integers or len(part.names.flat) == 0 for part in parts),
+        )
+
+    def tidied(self) -> Coded:
+        return self._replace(names=tidy(self.names))
+
+    @property
+    def filled(self) -> Flags:
+        flags: Flags = (np.diff(self.names.offsets) > 0)[self.codes]
+        return flags
+
+    def to_strings(self) -> list[str]:
+        return list(map(self.names.to_strings().__getitem__, self.codes.tolist()))
+
+
+def tidy(names: Texts, *, ignore_case: bool = False) -> Texts:
+    """`tidy_name` for many names. Gives the same object if they are plainly tidy already."""
+    if names.flat.max(initial=0) >= 0x80:
+        return Texts.of(tidy_name(name, ignore_case=ignore_case) for name in names.to_strings())
+    if not ignore_case and not _may_be_padded(names):
+        return names
+    import pyarrow.compute as pc
+
+    trimmed = pc.ascii_trim_whitespace(names.to_arrow())
+    return Texts.from_arrow(pc.ascii_lower(trimmed) if ignore_case else trimmed)
+
+
+def renumber(names: Texts, unwanted: Sequence[str]) -> tuple[Int32s, Texts]:
+    """Makes names distinct. The empty name and the unwanted ones get NO_ITEM."""
+
+    dictionary = _kernel.Dictionary()
+    dictionary.add(Texts.of(["", *unwanted]))
+    first = len(dictionary)
+    codes = dictionary.add(names)
+    offsets, data = dictionary.take_names()
+    return np.maximum(codes - np.int32(first), np.int32(NO_ITEM)), Texts(offsets[first:], data)
+
+
+def is_list_type(type_: pa.DataType) -> bool:
+    kinds = (
+        pa.ListType,
+        pa.LargeListType,
+        pa.FixedSizeListType,
+        pa.ListViewType,
+        pa.LargeListViewType,
+    )
+    return isinstance(type_, kinds)
+
+
+def _may_be_padded(names: Texts) -> bool:
+    if names.flat.min(initial=0xFF) > _SPACE:
+        return False
+    starts, stops = names.offsets[:-1], names.offsets[1:]
+    ends = np.concatenate([starts[starts < stops], stops[starts < stops] - 1])
+    return bool(names.data[ends].min() <= _SPACE)
+
+
+def _of_values(values: list[Any]) -> Coded:
+    try:
+        distinct = dict.fromkeys(values)
+    except TypeError:  # a value that cannot be hashed, which as_item explains
+        return _of_values([as_item(value) for value in values])
+    if (0 in distinct or 1 in distinct) and bool in set(map(type, values)):  # since True == 1
+        return _of_values([as_item(value) for value in values])
+    code_of = {value: code for code, value in enumerate(distinct)}
+    codes = np.fromiter(map(code_of.__getitem__, values), np.int32, len(values))
+    items = [as_item(value) for value in distinct]
+    integers = all(isinstance(item, int) or not tidy_name(item) for item in items)
+    return Coded(codes, Texts.of(map(str, items)), integers)
+
+
+def _of_array(array: pa.Array) -> Coded:
+    type_ = array.type
+    if type_ in (pa.string(), pa.large_string(), pa.string_view()):
+        text = array.cast(pa.large_string())
+        filled = text.fill_null(text_scalar("")) if text.null_count else text
+        return Coded(*Texts.from_arrow(filled).numbered())
+    if pa.types.is_dictionary(type_):
+        if len(array.dictionary) > len(array) and type_.value_type != pa.string_view():
+            return _of_array(array.dictionary_decode())
+        values = _of_array(array.dictionary)
+        blank = Coded(np.zeros(1, np.int32), Texts.of([""]))
+        both = Coded.join([values, blank])
+        indices = array.indices.cast(pa.int64())
+        indices = indices.fill_null(len(values.codes)) if indices.null_count else indices
+        return both._replace(codes=both.codes[to_numpy(indices)])
+    if pa.types.is_integer(type_) and type_ != pa.uint64():
+        encoded = array.dictionary_encode(null_encoding="encode")
+        names = Texts.from_arrow(
+            encoded.dictionary.cast(pa.large_string()).fill_null(text_scalar(""))
+        )
+        return Coded(to_numpy(encoded.indices), names, integers=True)
+    try:
+        encoded = array.dictionary_encode(null_encoding="encode")
+    except pa.ArrowNotImplementedError:
+        return _of_values(array.to_pylist())
+    values = _of_values(encoded.dictionary.to_pylist())
+    return values._replace(codes=values.codes[to_numpy(encoded.indices)])
+
+
+def flatten(lists: list[Any]) -> tuple[Any, Coded]:
+    """The offsets of lists of Python values, and the values end to end."""
+    return offsets_of(list(map(len, lists))), Coded.of(list(chain.from_iterable(lists)))

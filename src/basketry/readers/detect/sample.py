@@ -1,0 +1,45 @@
+"""The start of a source, as text, which is all that detection sees."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from basketry.core.names import tidy_name
+
+SAMPLE_ROWS = 200
+
+Row = list[str]
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    rows: list[Row]
+    """Without blank cells at their ends."""
+    columns: list[str] | None = None
+    """Their names, in a format that has them. None where a header may be among the rows."""
+    bare: bool = False
+    """Whether `columns` are only numbers, as in an array."""
+    list_columns: tuple[int, ...] = ()
+    index_columns: tuple[int, ...] = ()
+    """Those that held a frame's index."""
+    is_text: bool = False
+    spaced: bool = False
+    """Whether the cells were separated by spaces. Such text is baskets unless it says otherwise."""
+
+
+def tidy_row(cells: Iterable[str]) -> Row:
+    row = [tidy_name(cell) for cell in cells]
+    while row and not row[-1]:
+        row.pop()
+    return row
+
+
+def cells_at(rows: Sequence[Row], position: int) -> list[str]:
+    """The cells of a column that are not blank."""
+    return [row[position] for row in rows if position < len(row) and row[position]]
+
+
+def is_unique(cells: Sequence[str]) -> bool:
+    return len(set(cells)) == len(cells)

@@ -1,0 +1,76 @@
+"""What the name of a column, or the text of a cell, plainly is."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+_ID = "(id|no|nr|num|number|nummer|code|key|ref|reference|uuid)?"
+_ROLES = {
+    "key": (
+        "(order|salesorder|invoice|transaction|trans|txn|tx|basket|receipt|bill|ticket|cart|session"
+        "|sale|purchase|visit|bestell|bestellung|rechnungs?|beleg|bon|commande|facture|pedido"
+        f"|factura){_ID}|tid"
+    ),
+    "person": f"(customer|member|user|client|visitor|shopper|household|kunden?){_ID}",
+    "id": "|id|index|row|no|nr|unnamed0|indexlevel0",
+    "item": (
+        "(line)?(items?|products?|articles?|goods|sku|artikel|produkte?|produits?|productos?)"
+        f"({_ID}|ids|names?|title|desc|description|list|purchased|bought)|stockcode|description"
+    ),
+    "quantity": "(line)?(item|order)?(quantity|qty)(ordered|sold)?|units|menge|anzahl|cantidad",
+    "size": "size|count|length|n|(n|num|numberof)items|(item|basket)(count|size)",
+    "time": ".*(date|time|timestamp)",
+}
+_NUMBERED = re.compile(r"(item|product|article|sku|col|column|v|x|c|field|unnamed)(\d+)")
+_NUMBER = re.compile(r"([-+\u2212(]?)\s*([\d.,' \xa0]*\d[.,]?)(e[-+]?\d+)?([-)]?)", re.IGNORECASE)
+_DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b.*|\d\d?:\d\d\b.*")
+_YES = {"true", "t", "yes", "y", "x", "wahr", "vrai", "\u2713"}
+_NO = {"false", "f", "no", "n", "falsch", "faux", "", "?", "-", "na", "nan", "null"}
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+@lru_cache(maxsize=4096)
+def role_of(name: str) -> str | None:
+    letters = _letters(name)
+    if name and not letters and name != "#":
+        return None
+    return next((role for role, words in _ROLES.items() if re.fullmatch(words, letters)), None)
+
+
+def numbered_name(name: str) -> tuple[str, int] | None:
+    """`Item 3` as its stem and number."""
+    match = (
+        _NUMBERED.fullmatch(_letters(name)) if name[-1:].isdecimal() and len(name) < 30 else None
+    )
+    return (match[1], int(match[2])) if match else None
+
+
+def is_number(cell: str) -> bool:
+    return cell.isdecimal() or _NUMBER.fullmatch(cell) is not None
+
+
+def is_number_or_date(cell: str) -> bool:
+    return is_number(cell) or _DATE.fullmatch(cell) is not None
+
+
+def is_above_zero(cell: str) -> bool | None:
+    """None if it is no number. Only the sign matters, so a decimal comma does no harm."""
+    match = _NUMBER.fullmatch(cell)
+    if not match:
+        return None
+    return match[1] in ("", "+") and not match[4] and re.search("[1-9]", match[2]) is not None
+
+
+def is_flag(cell: str) -> bool:
+    return cell in ("0", "1", "0.0", "1.0") or cell.casefold() in _YES or cell.casefold() in _NO
+
+
+@lru_cache(maxsize=4096)
+def is_present(cell: str) -> bool | None:
+    """What a cell of a one-hot table says, or None if it is neither a flag nor a quantity."""
+    word = cell.casefold()
+    return word in _YES if word in _YES or word in _NO else is_above_zero(cell)

@@ -1,0 +1,1 @@
+"""Each format gives a sample of its start, and scans its rows."""

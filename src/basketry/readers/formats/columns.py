@@ -1,0 +1,79 @@
+"""What the formats with typed columns share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+
+from basketry.core.errors import InputError
+from basketry.core.names import as_item, tidy_name
+from basketry.readers.cells import Column, is_list_type
+from basketry.readers.detect.plan import Plan, make_plan
+from basketry.readers.detect.sample import SAMPLE_ROWS, Sample, tidy_row
+from basketry.readers.options import ReadOptions
+
+CELLS_IN_A_PIECE = 1 << 21
+BYTES_PER_CELL = 8
+_MOST_SAMPLE_CELLS = 200_000
+
+
+def sample_rows(width: int) -> int:
+    return max(10, min(SAMPLE_ROWS, _MOST_SAMPLE_CELLS // max(width, 1)))
+
+
+def rows_in_a_piece(width: int) -> int:
+    """Enough that the work on a column outweighs the calls that it takes."""
+    return max(1 << 12, min(1 << 18, CELLS_IN_A_PIECE // max(width, 1)))
+
+
+def plan_columns(
+    name: str,
+    labels: Sequence[object],
+    first_cells: Sequence[Column],
+    options: ReadOptions,
+    index_columns: Sequence[int] = (),
+) -> Plan:
+    if not labels:
+        raise InputError(f"{name} has no columns.")
+    values = [cells if isinstance(cells, list) else cells.to_pylist() for cells in first_cells]
+    lists = [
+        at
+        for at, cells in enumerate(first_cells)
+        if (any(map(_is_list, cells)) if isinstance(cells, list) else is_list_type(cells.type))
+    ]
+    names = [_label(label) for label in labels]
+    own = [label for at, label in enumerate(labels) if at not in index_columns]
+    numbered = all(isinstance(label, int) for label in own)
+    rows = [tidy_row(map(_text, row)) for row in zip(*values, strict=True)]
+    sample = Sample(
+        name,
+        [row for row in rows if row],
+        names,
+        bare=numbered and list(labels) == list(range(len(labels))),
+        list_columns=tuple(lists),
+        index_columns=tuple(index_columns),
+    )
+    return replace(make_plan(sample, options), integer_names=numbered)
+
+
+def pandas_index(schema: pa.Schema) -> list[int]:
+    """The columns in which pandas saved an index."""
+    names = (schema.pandas_metadata or {}).get("index_columns", [])
+    return [at for at, name in enumerate(schema.names) if name in names]
+
+
+def _label(label: object) -> str:
+    """Of a column. A pivot table has several levels, of which the last is the item."""
+    return tidy_name(str(as_item(label[-1] if isinstance(label, tuple) else label)))
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
+def _text(value: Any) -> str:
+    is_single = isinstance(value, str) or not isinstance(value, Iterable)
+    return str(as_item(value)) if is_single else "[...]"

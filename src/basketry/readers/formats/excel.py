@@ -1,0 +1,66 @@
+"""Excel workbooks. A sheet is read as the CSV that it would be saved as."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import replace
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from basketry.core.errors import InputError, listed, quoted
+from basketry.core.names import as_item
+from basketry.readers.files import InputFile, spool
+from basketry.readers.formats.delimited import open_delimited
+from basketry.readers.formats.source import Source
+from basketry.readers.formats.text import TextFile
+from basketry.readers.options import ReadOptions
+
+
+def open_excel(name: str, files: Sequence[InputFile], options: ReadOptions) -> Source:
+    sheets = [_read_sheet(file, options.sheet) for file in files]
+    source = open_delimited(name, [text for text, _, _ in sheets], replace(options, sep=","))
+    _, sheet, others = sheets[0]
+    note = f"Only the sheet {quoted(sheet)} was read. `sheet` chooses among {listed(others)} too."
+    return replace(
+        source,
+        choices={"sheet": sheet, "header": source.choices["header"]},
+        notes=(*source.notes, note) if others and options.sheet is None else source.notes,
+    )
+
+
+def _read_sheet(file: InputFile, wanted: str | int | None) -> tuple[TextFile, str, list[str]]:
+    """The sheet as text, its name, and the names of the other sheets."""
+    with file.open() as stream:
+        data = io.BytesIO(stream.read())
+    try:
+        workbook = CalamineWorkbook.from_filelike(data)
+        name = _choose(file, workbook, wanted)
+        sheet = workbook.get_sheet_by_name(name)
+        text = io.StringIO(newline="")
+        rows = sheet.iter_rows() if sheet.height else ()
+        # Excel has no integers: 7 is stored as 7.0.
+        csv.writer(text).writerows([as_item(cell) for cell in row] for row in rows)
+    except CalamineError as error:
+        raise InputError(f"{file.name} cannot be opened as an Excel workbook: {error}.") from None
+    text.seek(0)
+    copy = spool(text, f"{file.name} (sheet {quoted(name)})")
+    return TextFile(copy, None), name, [other for other in workbook.sheet_names if other != name]
+
+
+def _choose(file: InputFile, workbook: CalamineWorkbook, wanted: str | int | None) -> str:
+    names = workbook.sheet_names
+    if wanted is None:
+        visible = (
+            s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible
+        )
+        return next((name for name in visible if workbook.get_sheet_by_name(name).height), names[0])
+    if isinstance(wanted, int) and 0 <= wanted < len(names):
+        return names[wanted]
+    for name in names:
+        if name.strip().casefold() == str(wanted).strip().casefold():
+            return name
+    raise InputError(
+        f"{file.name} has no `sheet` {quoted(wanted)}. Its sheets are {listed(names)}."
+    )

@@ -1,0 +1,116 @@
+"""Tables in memory: pandas, NumPy, SciPy, and whatever gives an Arrow stream."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from basketry.core.arrays import Texts, to_arrow
+from basketry.core.baskets import Batch, Skipped
+from basketry.core.errors import InputError, OptionError
+from basketry.core.resources import Resources
+from basketry.readers.cells import Coded, Column
+from basketry.readers.detect.plan import Plan
+from basketry.readers.formats.columns import (
+    BYTES_PER_CELL,
+    pandas_index,
+    plan_columns,
+    rows_in_a_piece,
+    sample_rows,
+)
+from basketry.readers.formats.source import Source
+from basketry.readers.layouts.batches import make_batch
+from basketry.readers.options import ReadOptions
+from basketry.readers.table import Piece
+
+
+def open_pandas(name: str, frame: Any, options: ReadOptions) -> Source:
+    """The levels of a named index are columns too, but never items."""
+    levels = [at for at, label in enumerate(frame.index.names) if label is not None]
+    columns = [frame.index.get_level_values(at).array for at in levels]
+    columns += [series.array for _, series in frame.items()]
+    labels = [*(frame.index.names[at] for at in levels), *frame.columns.tolist()]
+    return open_columns(name, labels, columns, options, range(len(levels)))
+
+
+def open_columns(
+    name: str,
+    labels: list[Any],
+    columns: list[Any],
+    options: ReadOptions,
+    index: Sequence[int] = (),
+) -> Source:
+    """Columns that can be sliced. Only those that the layout needs are ever converted whole."""
+    if len(set(map(len, columns))) > 1:
+        raise InputError(f"The columns of {name} differ in length.")
+    first = [_converted(column[: sample_rows(len(columns))]) for column in columns]
+    plan = plan_columns(name, labels, first, options, index)
+
+    def scan(wanted: Sequence[int], resources: Resources) -> Iterator[Callable[[], Piece]]:
+        step = rows_in_a_piece(len(wanted))
+        for start in range(0, len(columns[0]), step):
+            yield partial(
+                Piece, name, [_converted(columns[at][start : start + step]) for at in wanted]
+            )
+
+    return Source(plan, BYTES_PER_CELL * len(columns[0]) * len(columns), scan, one_shot=True)
+
+
+def open_arrow(name: str, source: Any, options: ReadOptions) -> Source:
+    stream = pa.RecordBatchReader.from_stream(source)
+    schema = stream.schema
+    batches = (batch for batch in stream if batch.num_rows)
+    first = next(batches, None)
+    cells = [pa.nulls(0, field.type) for field in schema]
+    if first is not None:
+        cells = first.slice(0, sample_rows(len(schema))).columns
+    plan = plan_columns(name, schema.names, cells, options, pandas_index(schema))
+
+    def scan(wanted: Sequence[int], resources: Resources) -> Iterator[Callable[[], Piece]]:
+        step = rows_in_a_piece(len(wanted))
+        all_batches: Iterable[pa.RecordBatch] = () if first is None else chain([first], batches)
+        for batch in all_batches:
+            for start in range(0, batch.num_rows, step):
+                yield partial(Piece, name, [batch.column(at).slice(start, step) for at in wanted])
+
+    return Source(plan, 0, scan, one_shot=True)
+
+
+def open_sparse(matrix: Any, options: ReadOptions) -> Source:
+    if options.layout not in (None, "onehot") or options.named_columns or matrix.ndim != 2:
+        raise OptionError(
+            "A sparse matrix is one-hot: a row for each basket, a column for each item."
+        )
+
+    def scan(resources: Resources, skipped: Skipped) -> Iterator[Batch]:
+        present = (matrix.tocsr(copy=True) > 0).tocsr()
+        step = rows_in_a_piece(1)
+        for start in range(0, present.shape[0], step):
+            rows = present[start : start + step]
+            used, codes = np.unique(rows.indices, return_inverse=True)
+            names = Texts.from_arrow(to_arrow(used))
+            items = Coded(codes.astype(np.int32), names, integers=True)
+            yield make_batch(rows.indptr.astype(np.int64), items, options)
+
+    return Source(Plan("onehot", []), 0, scanner=scan, one_shot=True)
+
+
+def _converted(cells: Any) -> Column:
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf" and cells.dtype.isnative:
+        return to_arrow(cells) if type(cells) is np.ndarray else cells.tolist()
+    if isinstance(cells, pa.Array | list):
+        return cells
+    if hasattr(cells, "to_dense"):
+        return _converted(cells.to_dense())
+    if not hasattr(cells, "dtype") or str(cells.dtype) == "object":
+        return list(cells)
+    try:
+        array = pa.array(cells, from_pandas=True)
+    except (pa.ArrowException, TypeError):  # categories of mixed types, for one
+        return list(cells)
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array

@@ -1,0 +1,58 @@
+"""Parquet files."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from basketry.core.errors import SavedResultError
+from basketry.core.names import tidy_name
+from basketry.core.resources import Resources
+from basketry.readers.detect.plan import Plan
+from basketry.readers.files import InputFile
+from basketry.readers.formats.columns import (
+    pandas_index,
+    plan_columns,
+    rows_in_a_piece,
+    sample_rows,
+)
+from basketry.readers.formats.source import Source
+from basketry.readers.options import ReadOptions
+from basketry.readers.table import Piece, positions_in
+
+_USUAL_COMPRESSION_RATIO = 4
+
+
+def open_parquet(name: str, files: Sequence[InputFile], options: ReadOptions) -> Source:
+    for file in files:
+        with file.open_seekable() as stream:
+            parquet = pq.ParquetFile(stream)
+            if b"basketry" in (parquet.metadata.metadata or {}):
+                raise SavedResultError(
+                    f"{file.name} is a result that basketry saved. Open it with load."
+                )
+            schema = parquet.schema_arrow
+            first = next(parquet.iter_batches(sample_rows(len(schema))), None)
+        if first is not None:
+            break
+    cells = [pa.nulls(0, field.type) for field in schema] if first is None else first.columns
+    plan = plan_columns(name, schema.names, cells, options, pandas_index(schema))
+    size = _USUAL_COMPRESSION_RATIO * sum(file.size for file in files)
+    return Source(plan, size, partial(_scan, files, plan))
+
+
+def _scan(
+    files: Sequence[InputFile], plan: Plan, wanted: Sequence[int], resources: Resources
+) -> Iterator[Callable[[], Piece]]:
+    for file in files:
+        with file.open_seekable() as stream:
+            parquet = pq.ParquetFile(stream)
+            columns = parquet.schema_arrow.names
+            positions = positions_in(file.name, list(map(tidy_name, columns)), plan, wanted)
+            names = [columns[at] for at in positions]
+            rows = rows_in_a_piece(len(names))
+            for batch in parquet.iter_batches(rows, columns=list(dict.fromkeys(names))):
+                yield partial(Piece, file.name, [batch.column(name) for name in names])

@@ -1,0 +1,120 @@
+"""Rows as Python values, from an iterable or from JSON Lines: lists, or dicts of columns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain, islice
+from typing import Any
+
+from basketry.core.baskets import Batch, Skipped
+from basketry.core.errors import InputError, listed, quoted
+from basketry.core.resources import Resources
+from basketry.readers.cells import Column
+from basketry.readers.detect.plan import Plan
+from basketry.readers.detect.sample import SAMPLE_ROWS
+from basketry.readers.formats.columns import plan_columns
+from basketry.readers.formats.source import Source
+from basketry.readers.layouts.baskets import split_lists
+from basketry.readers.layouts.batches import make_batch
+from basketry.readers.options import ReadOptions
+from basketry.readers.table import Piece
+
+Rows = Callable[[], Iterable[Any]]
+
+_ROWS_IN_A_PIECE = 1 << 14
+
+
+def open_records(
+    name: str, first: list[Any], rows: Rows, size: int, options: ReadOptions
+) -> Source:
+    """`first` are the first rows, which `rows` gives too."""
+    filled = [row for row in first if row is not None]
+    if filled and all(isinstance(row, Mapping) for row in filled):
+        labels = list(dict.fromkeys(chain.from_iterable(filled)))
+        plan = plan_columns(name, labels, _by_key(name, filled, labels), options)
+        if plan.item is None:  # then every key is a column, and a late one must not be missed
+            return _open_with_all_keys(name, rows, size, options)
+        return Source(plan, size, partial(_scan, name, rows, labels, _by_key))
+    if options.layout in (None, "baskets") and not options.named_columns and not _are_flags(filled):
+        return Source(Plan("baskets", []), size, scanner=partial(_scan_baskets, rows, options))
+
+    has_header = options.header or not all(column.isdecimal() for column in options.named_columns)
+    lists = [_as_row(name, row) for row in filled]
+    fields = getattr(filled[0], "_fields", None) if filled else None
+    labels = list(range(max(map(len, lists), default=0)))
+    names = list(fields or (lists.pop(0) if has_header and lists else labels))
+    plan = plan_columns(name, names, _by_position(name, lists, labels[: len(names)]), options)
+    skipped = int(has_header and not fields)
+    data = partial(_after, rows, skipped)
+    return Source(
+        plan,
+        size,
+        partial(_scan, name, data, labels[: len(names)], partial(_by_position, width=len(names))),
+    )
+
+
+def _open_with_all_keys(name: str, rows: Rows, size: int, options: ReadOptions) -> Source:
+    kept = [row for row in rows() if row is not None]
+    labels = list(
+        dict.fromkeys(chain.from_iterable(row for row in kept if isinstance(row, Mapping)))
+    )
+    plan = plan_columns(name, labels, _by_key(name, kept[:SAMPLE_ROWS], labels), options)
+    return Source(plan, size, partial(_scan, name, lambda: kept, labels, _by_key))
+
+
+def _after(rows: Rows, count: int) -> Iterable[Any]:
+    return islice((row for row in rows() if row is not None), count, None)
+
+
+def _are_flags(rows: list[Any]) -> bool:
+    are_lists = bool(rows) and all(isinstance(row, list | tuple) and row for row in rows)
+    return are_lists and all(isinstance(cell, bool) for row in rows for cell in row)
+
+
+def _runs(rows: Iterable[Any]) -> Iterator[list[Any]]:
+    rows = iter(rows)
+    while run := list(islice(rows, _ROWS_IN_A_PIECE)):
+        yield run
+
+
+def _scan_baskets(
+    rows: Rows, options: ReadOptions, resources: Resources, skipped: Skipped
+) -> Iterator[Batch]:
+    for run in _runs(rows()):
+        yield make_batch(*split_lists(run, None, skipped), options)
+
+
+def _scan(
+    name: str,
+    rows: Rows,
+    labels: list[Any],
+    columns_of: Callable[[str, list[Any], list[Any]], list[Column]],
+    wanted: Sequence[int],
+    resources: Resources,
+) -> Iterator[Callable[[], Piece]]:
+    for run in _runs(row for row in rows() if row is not None):
+        yield partial(Piece, name, columns_of(name, run, [labels[at] for at in wanted]))
+
+
+def _by_key(name: str, rows: list[Any], keys: list[Any]) -> list[Column]:
+    for row in rows:
+        if not isinstance(row, Mapping):
+            raise InputError(f"In {name}, {quoted(row)} stands among rows with named columns.")
+    return [[row.get(key) for row in rows] for key in keys]
+
+
+def _by_position(
+    name: str, rows: list[Any], positions: list[int], width: int | None = None
+) -> list[Column]:
+    lists = [_as_row(name, row) for row in rows]
+    for row in lists:
+        if width is not None and len(row) > width:
+            raise InputError(f"In {name}, the row {listed(row)} has more than {width} cells.")
+    return [[row[at] if at < len(row) else None for row in lists] for at in positions]
+
+
+def _as_row(name: str, row: Any) -> list[Any]:
+    if isinstance(row, str | bytes | Mapping) or not isinstance(row, Iterable):
+        raise InputError(f"In {name}, {quoted(row)} stands where a row of cells should.")
+    return list(row)

@@ -1,0 +1,1 @@
+"""Each layout turns the columns of a table into batches of baskets."""

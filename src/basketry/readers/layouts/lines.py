@@ -1,0 +1,97 @@
+"""The `lines` layout: a row is one item of one basket."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from basketry.core.arrays import NO_ITEM, Flags, Int32s, Texts, text_scalar, to_arrow, to_numpy
+from basketry.core.baskets import Batch, Skipped
+from basketry.core.errors import InputError, quoted
+from basketry.core.resources import Resources
+from basketry.readers.cells import Coded, Column, renumber, tidy
+from basketry.readers.detect.plan import Plan
+from basketry.readers.detect.words import is_above_zero
+from basketry.readers.layouts.batches import item_codes, scan_table
+from basketry.readers.layouts.grouping import Lines, group
+from basketry.readers.options import ReadOptions
+from basketry.readers.table import Piece, Table
+
+# What exports write for a missing key, or under the last line. As keys these would each gather
+# unrelated lines into one basket.
+_NO_KEY = ("NULL", "null", "\\N", "NA", "N/A", "#N/A", "NaN", "nan", "None")
+_TOTALS = ("Total", "TOTAL", "total", "Totals", "Grand Total", "Grand total", "Summe", "Gesamt")
+_BETWEEN_KEYS = "\0"
+
+
+def scan(
+    table: Table, plan: Plan, options: ReadOptions, resources: Resources, skipped: Skipped
+) -> Iterator[Batch]:
+    assert plan.item is not None
+    wanted = [*plan.keys, plan.item, *([] if plan.quantity is None else [plan.quantity])]
+    pieces = scan_table(table, wanted, partial(_lines_of, plan, options), resources, skipped)
+    return group(pieces, resources)
+
+
+def _lines_of(plan: Plan, options: ReadOptions, piece: Piece) -> Lines:
+    baskets, keys = _keys(piece.columns[: len(plan.keys)])
+    cells = Coded.of(piece.columns[len(plan.keys)])
+    codes, names = item_codes(cells.names, options)
+    items = codes[cells.codes]
+    kept = baskets != NO_ITEM
+    piece.skipped["Lines with no basket, which were skipped: {}."] += int(
+        np.count_nonzero(items[~kept] != NO_ITEM)
+    )
+    if plan.quantity is not None:
+        name = plan.columns[plan.quantity]
+        refunds = kept & ~_above_zero(piece.columns[-1], name, piece.source, plan.drops_refunds)
+        if plan.drops_refunds:
+            note = f"Lines where {quoted(name)} is not above 0, which were dropped: {{}}."
+            kept &= ~refunds
+        else:
+            note = f"Lines with a quantity of 0 or less: {{}}. `quantity={name!r}` drops them."
+        piece.skipped[note] += int(np.count_nonzero(refunds))
+    lines = Lines(baskets, items, keys, names, cells.integers)
+    return lines if kept.all() else lines.take(np.flatnonzero(kept))
+
+
+def _keys(columns: Sequence[Column]) -> tuple[Int32s, Texts]:
+    """The basket of each line, or NO_ITEM where any part of its key is missing."""
+    parts = []
+    for column in columns:
+        cells = Coded.of(column)
+        codes, names = renumber(tidy(cells.names), _NO_KEY + _TOTALS)
+        parts.append((codes[cells.codes], names))
+    if len(parts) == 1:
+        return parts[0]
+    import pyarrow.compute as pc
+
+    whole = np.logical_and.reduce([codes != NO_ITEM for codes, _ in parts])
+    texts = [names.to_arrow().take(to_arrow(codes[whole])) for codes, names in parts]
+    joined = pc.binary_join_element_wise(*texts, text_scalar(_BETWEEN_KEYS))
+    baskets = np.full(len(whole), NO_ITEM, np.int32)
+    baskets[whole], keys = Texts.from_arrow(joined).numbered()
+    return baskets, keys
+
+
+def _above_zero(column: Column, name: str, source: str, is_given: bool) -> Flags:
+    """A column that was only guessed to be the quantity is never at fault."""
+    is_plain = isinstance(column, pa.Array) and not column.null_count
+    if is_plain and (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
+        return to_numpy(column) > 0
+    cells = Coded.of(column).tidied()
+    values = cells.names.to_strings()
+    signs = list(map(is_above_zero, values))
+    for value, sign in zip(values, signs, strict=True):
+        if is_given and sign is None and value and value not in _NO_KEY:
+            raise InputError(
+                f"In {source}, the `quantity` column {quoted(name)} holds {quoted(value)}, "
+                "which is not a number."
+            )
+    flags: Flags = np.array([not is_given if sign is None else sign for sign in signs], bool)[
+        cells.codes
+    ]
+    return flags

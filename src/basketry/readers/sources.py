@@ -1,0 +1,156 @@
+"""Tells what kind of source a user gave, and opens it with its format."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from basketry.core.errors import InputError, OptionError, plural
+from basketry.core.paths import is_uri, without_secrets
+from basketry.readers.detect.sample import SAMPLE_ROWS
+from basketry.readers.detect.words import role_of
+from basketry.readers.files import InputFile, find_files, spool
+from basketry.readers.formats import frames
+from basketry.readers.formats.delimited import open_delimited
+from basketry.readers.formats.jsonl import looks_like_json, open_jsonl
+from basketry.readers.formats.records import open_records
+from basketry.readers.formats.source import Source
+from basketry.readers.formats.text import TextFile
+from basketry.readers.options import ReadOptions
+
+_FORMATS = {
+    **dict.fromkeys((".parquet", ".pq"), "Parquet"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "Excel"),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "JSON Lines"),
+}
+_PARQUET_START = b"PAR1\x15"
+
+
+class Paths(list[str]):
+    """Strings that are surely paths, as those of the command line are."""
+
+
+def open_source(given: Any, options: ReadOptions) -> tuple[str, tuple[str, ...], Source]:
+    """Its name, the paths of its files, and the source."""
+    if isinstance(given, io.IOBase):
+        is_text = isinstance(given, io.TextIOBase)
+        name, files = "the stream", [spool(given, "the stream")]  # type: ignore[arg-type]
+        return (
+            name,
+            (),
+            _open_files(name, files, replace(options, encoding=None) if is_text else options),
+        )
+    paths = _paths(given)
+    if paths:
+        found = {file.path or file.name: file for path in paths for file in find_files(path)}
+        files = list(found.values())
+        name = (
+            files[0].name
+            if len(files) == 1
+            else f"{without_secrets(paths[0])} ({plural(len(files), 'file')})"
+        )
+        return (
+            name,
+            tuple(file.path for file in files if file.path),
+            _open_files(name, files, options),
+        )
+    name = f"the {type(given).__name__}"
+    return name, (), _open_object(name, given, options)
+
+
+def _paths(given: object) -> list[str]:
+    if isinstance(given, str | os.PathLike):
+        return [os.fsdecode(given)]
+    if isinstance(given, list | tuple) and (isinstance(given, Paths) or all(map(_is_path, given))):
+        return [os.fsdecode(path) for path in given]
+    return []
+
+
+def _is_path(value: object) -> bool:
+    """A string in a list is more often a basket that was not split."""
+    if isinstance(value, str):
+        return is_uri(value) or os.path.isfile(value)  # noqa: PTH113
+    return isinstance(value, os.PathLike | Path)
+
+
+def _open_files(name: str, files: Sequence[InputFile], options: ReadOptions) -> Source:
+    files = [file for file in files if file.stored_size]
+    if not files:
+        raise InputError(f"{name} is empty.")
+    kinds = {_FORMATS.get(file.extension, "text"): file for file in files}
+    if len(kinds) > 1:
+        examples = " and ".join(f"{file.name} is {kind}" for kind, file in kinds.items())
+        raise InputError(f"{examples}. Choose one kind with a pattern, such as 'folder/*.csv'.")
+    (kind,) = kinds
+    if options.sheet is not None and kind != "Excel":
+        raise OptionError(f"`sheet` is for Excel workbooks, and {name} is not one.")
+    if kind == "Excel":
+        from basketry.readers.formats.excel import open_excel
+
+        return open_excel(name, files, options)
+    with files[0].open() as stream:
+        is_parquet = kind == "Parquet" or stream.read(len(_PARQUET_START)) == _PARQUET_START
+    if is_parquet:
+        from basketry.readers.formats.parquet import open_parquet
+
+        return open_parquet(name, files, options)
+    texts = [TextFile(file, options.encoding) for file in files]
+    if kind == "JSON Lines" or (options.sep is None and looks_like_json(texts[0])):
+        return open_jsonl(name, texts, options)
+    return open_delimited(name, texts, options)
+
+
+def _open_object(name: str, given: Any, options: ReadOptions) -> Source:
+    package = type(given).__module__.partition(".")[0]
+    if package == "polars" and hasattr(given, "collect"):
+        given = given.collect()
+    if hasattr(given, "iloc") and given.ndim == 2:
+        return frames.open_pandas(name, given, options)
+    if hasattr(given, "tocsr"):
+        return frames.open_sparse(given, options)
+    if isinstance(given, np.ndarray) and given.dtype.names:
+        labels = list(given.dtype.names)
+        return frames.open_columns(name, labels, [given[label] for label in labels], options)
+    if isinstance(given, np.ndarray) and given.ndim == 2:
+        columns = list(np.asanyarray(given.A if isinstance(given, np.matrix) else given).T)
+        return frames.open_columns(name, list(range(len(columns))), columns, options)
+    if isinstance(given, pa.Array | pa.ChunkedArray):
+        return frames.open_arrow(name, pa.table({"items": given}), options)
+    if package == "polars" and hasattr(given, "to_frame"):
+        given = given.to_list()
+    elif hasattr(given, "__arrow_c_stream__") and not hasattr(given, "iloc"):
+        return frames.open_arrow(name, given, options)
+    return _open_iterable(name, given, options)
+
+
+def _open_iterable(name: str, given: Any, options: ReadOptions) -> Source:
+    if isinstance(given, Mapping):
+        has_item_column = any(isinstance(key, str) and role_of(key) == "item" for key in given)
+        if options.named_columns or options.layout not in (None, "baskets") or has_item_column:
+            return frames.open_columns(
+                name, list(given), [list(v) for v in given.values()], options
+            )
+        given = given.values()
+    if isinstance(given, bytes | bytearray) or not isinstance(given, Iterable):
+        raise InputError(
+            f"Baskets cannot be read from {name}. Give a path, a list of baskets, a frame or an "
+            "Arrow stream."
+        )
+    rest = map(_settled, given)
+    first = list(islice(rest, SAMPLE_ROWS))
+    return replace(open_records(name, first, lambda: chain(first, rest), 0, options), one_shot=True)
+
+
+def _settled(row: Any) -> Any:
+    """A copy, since a generator may reuse its list, and a group of groupby lasts one step."""
+    if isinstance(row, str | bytes | tuple | Mapping) or not isinstance(row, Iterable):
+        return row
+    return row.tolist() if isinstance(row, np.ndarray) else list(row)

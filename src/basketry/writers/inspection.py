@@ -1,0 +1,56 @@
+"""What `inspect` found, as a page of text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from basketry.core.errors import listed, plural
+from basketry.writers.readable import item_list
+
+
+def as_text(found: Mapping[str, Any]) -> str:
+    return "\n".join(_lines(found))
+
+
+def _lines(found: Mapping[str, Any]) -> Iterator[str]:
+    sizes, long = found["basket_sizes"], found["long_baskets"]
+    options = "".join(f", `{name}={value!r}`" for name, value in found["options"].items())
+    yield f"Source    {item_list([found['source']])}"
+    yield f"Read as   `layout={found['layout']!r}`{options}"
+    yield f"Baskets   {found['baskets']:,}" + (
+        f" ({found['empty_baskets']:,} empty)" if found["empty_baskets"] else ""
+    )
+    yield f"Items     {found['items']:,}"
+    yield (
+        f"Sizes     {sizes['min']:,} to {sizes['max']:,}; median {sizes['median']:,}, "
+        f"mean {sizes['mean']:.1f}, 99% at most {sizes['p99']:,}"
+    )
+    if found["commonest"]:
+        yield "\nCommonest items"
+    for item in found["commonest"]:
+        yield f"  {item['count']:>11,}  {item['support']:>6.1%}  {item_list([item['item']])}"
+    if found["ladder"]:
+        yield f"\n{'Support':>9}  {'Count':>11}  {'Itemsets':>16}"
+    for rung in found["ladder"]:
+        itemsets = rung.get("stopped") or f"{rung['itemsets']:,}"
+        yield f"{100 * rung['min_support']:>8.3g}%  {rung['min_count']:>11,}  {itemsets:>16}"
+
+    notes = list(found["notes"])
+    if found["repeats_merged"]:
+        notes.append(f"Repeats within a basket, which count once: {found['repeats_merged']:,}.")
+    if found["respelled"]:
+        notes.append(f"Names that were trimmed or normalised include {listed(found['respelled'])}.")
+    for item in found["placeholders"]:
+        notes.append(
+            f"{item['item']!r}, in {plural(item['count'], 'basket')}, looks like a placeholder. "
+            f"`exclude={item['item']!r}` leaves it out."
+        )
+    if long["baskets"]:
+        notes.append(
+            f"Baskets of over {long['over']:,} items: {long['baskets']:,}. Such baskets can make "
+            "the number of itemsets explode at a low threshold; `max_length` bounds it."
+        )
+    if notes:
+        yield "\nNotes"
+    yield from (f"  {note}" for note in notes)
