@@ -48,7 +48,7 @@ class Stream(Generic[Found, Chunk]):
         return self.holding(list(self.chunks))
 
     def holding(self, chunks: list[Chunk]) -> Found:
-        origin = self.empty._origin
+        origin: Origin = self.empty._origin
         if not any(chunk.size for chunk in chunks):
             origin = replace(origin, notes=(*origin.notes, self.why_empty))
         return type(self.empty)(origin, chunks)

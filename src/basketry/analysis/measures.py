@@ -25,7 +25,8 @@ def measure(name: str, rules: RuleCounts, total: int | None) -> Floats | None:
     if name == "conviction":
         misses = (antecedent - both) * baskets
         endless = np.full(rules.size, np.inf)
-        return np.divide((baskets - consequent) * antecedent, misses, out=endless, where=misses > 0)
+        np.divide((baskets - consequent) * antecedent, misses, out=endless, where=misses > 0)
+        return endless
     by_chance = antecedent.astype(np.float64) * consequent
     if name == "lift":
         return both * baskets / by_chance

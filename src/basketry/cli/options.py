@@ -89,7 +89,8 @@ class Input:
     ] = False
 
     def read(self) -> Baskets:
-        return api.read(**vars(self) | {"source": Paths(self.source)})
+        options = dict(vars(self))
+        return api.read(Paths(options.pop("source")), **options)
 
 
 @dataclass

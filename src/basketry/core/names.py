@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import numbers
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import Any
 
 from basketry.core.errors import InputError, quoted
 
@@ -40,9 +42,7 @@ def as_item(value: object) -> Item:
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return ""
     if isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
-        if value != value:
-            return ""
-        return int(value) if -(2**63) <= value < 2**63 and value == int(value) else str(value)  # type: ignore[call-overload,operator]
+        return _number_as_item(value)
     if isinstance(value, bytes):
         try:
             return value.decode()
@@ -54,6 +54,13 @@ def as_item(value: object) -> Item:
             "Give each basket as a flat list of items."
         )
     return str(value)
+
+
+def _number_as_item(number: Any) -> Item:
+    if number != number:
+        return ""
+    is_whole = number not in (math.inf, -math.inf) and number == int(number)
+    return int(number) if is_whole and -(2**63) <= int(number) < 2**63 else str(number)
 
 
 def option_names(value: object, *, ignore_case: bool = False) -> tuple[str, ...]:

@@ -94,6 +94,14 @@ def is_list_type(type_: pa.DataType) -> bool:
     return isinstance(type_, kinds)
 
 
+def is_plain_numbers(column: Column) -> bool:
+    """Whether it is numbers or flags with none missing, which NumPy can take as they are."""
+    if isinstance(column, list) or column.null_count:
+        return False
+    kinds = (pa.types.is_boolean, pa.types.is_integer, pa.types.is_floating)
+    return any(is_kind(column.type) for is_kind in kinds)
+
+
 def _may_be_padded(names: Texts) -> bool:
     if names.flat.min(initial=0xFF) > _SPACE:
         return False

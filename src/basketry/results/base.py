@@ -209,7 +209,7 @@ class Result(ABC, Generic[Chunk]):
     def _order(self, chunk: Chunk, by: str) -> NDArray[np.intp]:
         sides = self._lists(chunk)
         lengths = sum((side.lengths for side in sides[1:]), sides[0].lengths)
-        ranks = [side.ranks() for side in reversed(sides)]
+        ranks: list[NDArray[Any]] = [side.ranks() for side in reversed(sides)]
         return np.lexsort([*ranks, lengths, self._key(chunk, by)])
 
     def _select(self, wanted: Iterable[Flags], origin: Origin) -> Self:

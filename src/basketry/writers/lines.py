@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,7 +12,7 @@ from basketry.core.arrays import Texts, text_scalar
 from basketry.core.resources import Resources
 from basketry.writers.document import Document
 
-Piece = str | pa.Array
+Piece: TypeAlias = "str | pa.Array"
 
 
 def is_items(column: pa.Array | pa.Field) -> bool:

@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
-import pyarrow as pa
 
 from basketry.core.arrays import NO_ITEM, Flags, Int32s, Texts, text_scalar, to_arrow, to_numpy
 from basketry.core.baskets import Batch, Skipped
 from basketry.core.errors import InputError, quoted
 from basketry.core.resources import Resources
-from basketry.readers.cells import Coded, Column, renumber, tidy
+from basketry.readers.cells import Coded, Column, is_plain_numbers, renumber, tidy
 from basketry.readers.detect.plan import Plan
 from basketry.readers.detect.words import is_above_zero
 from basketry.readers.layouts.batches import item_codes, scan_table
@@ -79,8 +78,7 @@ def _keys(columns: Sequence[Column]) -> tuple[Int32s, Texts]:
 
 def _above_zero(column: Column, name: str, source: str, is_given: bool) -> Flags:
     """A column that was only guessed to be the quantity is never at fault."""
-    is_plain = isinstance(column, pa.Array) and not column.null_count
-    if is_plain and (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
+    if is_plain_numbers(column):
         return to_numpy(column) > 0
     cells = Coded.of(column).tidied()
     values = cells.names.to_strings()

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import numpy as np
-import pyarrow as pa
 
 from basketry import _kernel
 from basketry.core.arrays import Flags, Texts, to_numpy
 from basketry.core.baskets import Batch, Skipped
 from basketry.core.errors import InputError, quoted
 from basketry.core.resources import Resources
-from basketry.readers.cells import Coded, Column
+from basketry.readers.cells import Coded, Column, is_plain_numbers
 from basketry.readers.detect.plan import Plan
 from basketry.readers.detect.words import is_present
 from basketry.readers.layouts.batches import make_batch, scan_table
@@ -39,10 +38,8 @@ def scan(
 
 
 def _presence(column: Column, name: str, source: str) -> Flags:
-    if isinstance(column, pa.Array) and not column.null_count:
-        kinds = (pa.types.is_boolean, pa.types.is_integer, pa.types.is_floating)
-        if any(is_kind(column.type) for is_kind in kinds):
-            return to_numpy(column) > 0
+    if is_plain_numbers(column):
+        return to_numpy(column) > 0
     cells = Coded.of(column).tidied()
     values = cells.names.to_strings()
     present = list(map(is_present, values))

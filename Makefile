@@ -1,0 +1,50 @@
+# Every target sets up what it needs in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+KERNEL := $(wildcard kernel/*/*.cpp kernel/*/*.hpp)
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: demo test quick lint format benchmark install clean
+
+demo: install
+	$(BIN)/basketry mine examples/shop.csv --min-support 3% --min-length 2 --format table
+	$(BIN)/basketry rules examples/shop.csv --min-support 2% --min-confidence 60% --format table
+
+test: install .venv/.test
+	$(BIN)/pytest -n auto
+
+quick: install .venv/.test
+	$(BIN)/pytest -n auto -m "not slow and not cluster"
+
+lint: install .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/clang-format --dry-run --Werror $(KERNEL)
+
+format: .venv/.lint
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	$(BIN)/clang-format -i $(KERNEL)
+
+# make benchmark FOLDER=path/to/fimi/files
+benchmark: install .venv/.benchmark
+	$(BIN)/python -m benchmarks.versus_pyfim $(FOLDER)
+
+install: .venv/.installed
+
+clean:
+	rm -rf .venv build
+
+.venv/.installed: .venv/.build CMakeLists.txt $(KERNEL)
+	$(BIN)/pip install --quiet --no-build-isolation -Cbuild-dir=build --editable .
+	touch $@
+
+.venv/.build .venv/.test .venv/.lint .venv/.benchmark: .venv/.%: pyproject.toml | .venv/.made
+	$(BIN)/pip install --quiet --group $*
+	touch $@
+
+.venv/.made:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet "pip>=25.1"
+	touch $@

@@ -1,0 +1,78 @@
+"""What the benchmarks share: timing in a process of its own, and printing a table."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import platform
+import re
+import statistics
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Setup = Callable[..., Callable[[], Any]]
+"""Does what is not timed, and gives the call that is."""
+
+_SLOW_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Measurement:
+    seconds: float
+    """The median of the calls after the first, or the first if it was slow."""
+    peak_megabytes: float
+    """Of the whole process, up to the end of the first call."""
+    answer: Any
+
+
+def measure(
+    setup: Setup, *arguments: Any, repeats: int = 5, summarise: Callable[[Any], Any] | None = None
+) -> Measurement:
+    """In a new process, so that peak memory is this job's alone. `summarise` is not timed."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_measure, setup, arguments, repeats, summarise).result()
+
+
+def _measure(
+    setup: Setup, arguments: Sequence[Any], repeats: int, summarise: Callable[[Any], Any] | None
+) -> Measurement:
+    call = setup(*arguments)
+    first, result = _timed(call)
+    peak = peak_megabytes()
+    answer = summarise(result) if summarise else result
+    del result
+    if first > _SLOW_SECONDS:
+        return Measurement(first, peak, answer)
+    return Measurement(statistics.median(_timed(call)[0] for _ in range(repeats)), peak, answer)
+
+
+def _timed(call: Callable[[], Any]) -> tuple[float, Any]:
+    started = time.perf_counter()
+    result = call()
+    return time.perf_counter() - started, result
+
+
+def peak_megabytes() -> float:
+    """From /proc, since getrusage starts a child at its parent's peak."""
+    found = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    assert found
+    return int(found[1]) / 1024
+
+
+def machine() -> str:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    cores = len(os.sched_getaffinity(0))
+    processor = model[1] if model else platform.machine()
+    return f"{processor}, {cores} cores, Python {platform.python_version()}"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown, a row at a time."""
+    for row in (header, ["---"] * len(header)):
+        print("| " + " | ".join(row) + " |")
+    for cells in rows:
+        print("| " + " | ".join(map(str, cells)) + " |", flush=True)

@@ -1,0 +1,55 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+SHOP = ROOT / "examples" / "shop.csv"
+COMMAND = [sys.executable, "-m", "basketry"]
+
+
+def skip_unless_required(reason):
+    if os.environ.get("BASKETRY_REQUIRE_ALL"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def counts_of(itemsets):
+    """In the oracle's form. A row that stands twice is a failure."""
+    counts = {frozenset(row.itemset): row.count for row in itemsets}
+    assert len(counts) == len(itemsets)
+    return counts
+
+
+def rule_counts_of(rules):
+    counts = {
+        (frozenset(r.antecedent), frozenset(r.consequent)): (
+            r.count,
+            r.antecedent_count,
+            r.consequent_count,
+        )
+        for r in rules
+    }
+    assert len(counts) == len(rules)
+    return counts
+
+
+def spelled(itemsets):
+    """Itemsets of letters as {"ab": 2}."""
+    return {"".join(row.itemset): row.count for row in itemsets}
+
+
+def contents(baskets):
+    """The baskets, in an order that does not depend on the source."""
+    return sorted(sorted(basket) for basket in baskets)
+
+
+def run(*arguments, status=0, **options):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options
+    )
+    assert "Traceback" not in done.stderr
+    assert done.returncode == status, done.stderr
+    return done
