@@ -12,6 +12,7 @@ from basketry.core.errors import OptionError
 from basketry.core.names import Item
 from basketry.core.settings import DEFAULT_MAX_RESULTS, Method, RuleSelection, Selection
 from basketry.core.thresholds import Number
+from basketry.engines import EngineOptions
 from basketry.inspection import Inspection, inspect_baskets
 from basketry.mining import open_run
 from basketry.readers import read_source
@@ -90,7 +91,7 @@ def mine(
     min_length: int | None = None,
     max_length: int | None = None,
     algorithm: str = "auto",
-    engine: str = "local",
+    engine: str | EngineOptions = "local",
     partitions: int | None = None,
     threads: int | None = None,
     memory: int | str | None = None,
@@ -137,7 +138,7 @@ def count(
     min_length: int | None = None,
     max_length: int | None = None,
     algorithm: str = "auto",
-    engine: str = "local",
+    engine: str | EngineOptions = "local",
     partitions: int | None = None,
     threads: int | None = None,
     memory: int | str | None = None,
@@ -171,7 +172,7 @@ def rules(
     min_length: int | None = None,
     max_length: int | None = None,
     algorithm: str = "auto",
-    engine: str = "local",
+    engine: str | EngineOptions = "local",
     partitions: int | None = None,
     threads: int | None = None,
     memory: int | str | None = None,

@@ -25,7 +25,7 @@ from basketry.core.errors import InputError, OptionError, check_choice
 from basketry.core.figures import Figures, RoundFigures
 from basketry.core.resources import Resources, instruction_set
 from basketry.core.settings import UNBOUNDED, Method, RuleSelection, Selection
-from basketry.engines.local import LocalEngine
+from basketry.engines import EngineOptions, open_engine
 from basketry.engines.rounds import Engine
 from basketry.results.base import Chunk, Origin, Result
 from basketry.results.itemsets import Itemsets
@@ -33,8 +33,6 @@ from basketry.results.limits import Limits
 from basketry.results.rules import Rules
 
 Found = TypeVar("Found", bound=Result[Any])
-
-ENGINES = {"local": LocalEngine}
 
 
 @dataclass
@@ -195,18 +193,17 @@ class Run:
 def open_run(
     method: Method,
     *,
-    engine: str = "local",
+    engine: str | EngineOptions = "local",
     threads: int | None = None,
     memory: int | str | None = None,
     progress: bool | None = False,
     in_memory: bool = True,
 ) -> Iterator[Run]:
     check_choice("algorithm", method.algorithm, ALGORITHMS)
-    check_choice("engine", engine, ENGINES)
     instruction_set()
     resources = Resources.of(threads=threads, memory=memory, progress=progress)
     limits = Limits(method.max_results, None if memory is None else resources.memory, in_memory)
-    with resources.progress, closing(ENGINES[engine](resources)) as opened:
+    with resources.progress, closing(open_engine(engine, resources)) as opened:
         yield Run(opened, method, resources, limits)
 
 
