@@ -14,6 +14,7 @@ from basketry.core.arrays import Block, Lists, Texts, block_bytes
 from basketry.core.errors import InputError, listed
 from basketry.core.names import Item, NameChanges
 from basketry.core.resources import Resources
+from basketry.core.scan_report import ScanReport
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,13 @@ class Baskets:
     What fits in memory is kept after the first scan.
     """
 
-    def __init__(self, reading: Reading, scanner: Scanner) -> None:
+    def __init__(
+        self, reading: Reading, scanner: Scanner, make_recipe: Callable[[], object] | None = None
+    ) -> None:
         self._reading = reading
         self._scanner = scanner
+        self._make_recipe = make_recipe
+        self._size: int | None = None  # once scanned, here or on a cluster
         self._kept: list[Batch] | None = None
         self._shape: tuple[int, int] | None = None  # baskets and entries, once scanned
         self._integers = False
@@ -87,17 +92,17 @@ class Baskets:
         found = (text.replace("{}", f"{n:,}", 1) for text, n in sorted(self._skipped.items()) if n)
         unused = set(self._reading.choices.get("exclude", ())) - self._reading.changes.excluded
         warning = f"`exclude` names {listed(sorted(unused))}, which no basket holds."
-        return (*self._reading.notes, *found, *([warning] if unused and self._shape else []))
+        is_scanned = self._size is not None
+        return (*self._reading.notes, *found, *([warning] if unused and is_scanned else []))
 
     def __len__(self) -> int:
-        if self._shape is None:
-            for _ in self._scan(Resources.of()):
-                pass
-        assert self._shape
-        return self._shape[0]
+        if self._size is None:
+            self._scan_once()
+        assert self._size is not None
+        return self._size
 
     def __iter__(self) -> Iterator[tuple[Item, ...]]:
-        len(self)  # only a whole scan tells whether the items are integers
+        self._scan_once()  # only a whole scan tells whether the items are integers
         for batch in self._scan(Resources.of()):
             names = batch.names.to_arrow()
             items = (names.cast(pa.int64()) if self._integers else names).to_pylist()
@@ -105,8 +110,18 @@ class Baskets:
                 yield tuple(items[item] for item in dict.fromkeys(basket))
 
     def __repr__(self) -> str:
-        size = f"{self._shape[0]:,} from" if self._shape else "from"
+        size = "from" if self._size is None else f"{self._size:,} from"
         return f"<Baskets: {size} {self._reading.describe().replace('`', '')}>"
+
+    def _learn(self, report: ScanReport) -> None:
+        """From a cluster's whole scan, so that `len` and `notes` need none on this machine."""
+        self._size, self._skipped = report.baskets, report.skipped
+        self._reading.changes.excluded.update(report.excluded)
+
+    def _scan_once(self) -> None:
+        if self._shape is None:
+            for _ in self._scan(Resources.of()):
+                pass
 
     def _scan(self, resources: Resources) -> Iterator[Batch]:
         if self._kept is not None:
@@ -131,5 +146,5 @@ class Baskets:
             yield batch
         if self._shape not in (None, (baskets, entries)):
             raise InputError(f"{self._reading.name} changed while in use. Read it again.")
-        self._kept, self._skipped = kept, skipped
+        self._kept, self._skipped, self._size = kept, skipped, baskets
         self._shape, self._integers = (baskets, entries), integers

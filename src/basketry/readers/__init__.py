@@ -16,15 +16,10 @@ from basketry.core.baskets import Baskets, Batch, Reading, Scanner, Skipped
 from basketry.core.errors import OptionError
 from basketry.core.resources import Resources
 from basketry.core.shelf import Shelf
+from basketry.readers.layouts import LAYOUT_MODULES
 from basketry.readers.options import ReadOptions
 from basketry.readers.sources import open_source
 
-_LAYOUT_MODULES = {
-    "baskets": "baskets",
-    "lines": "lines",
-    "onehot": "onehot",
-    "table": "attributes",
-}
 _MOST_SPOOLED_IN_MEMORY = 256 << 20
 
 
@@ -38,7 +33,7 @@ def read_source(given: object, options: ReadOptions) -> Baskets:
     name, files, source = open_source(given, options)
     plan, scanner = source.plan, source.scanner
     if scanner is None:
-        layout = importlib.import_module(f"{__name__}.layouts.{_LAYOUT_MODULES[plan.layout]}")
+        layout = importlib.import_module(LAYOUT_MODULES[plan.layout])
         scanner = partial(layout.scan, source.table, plan, options)
     choices = source.choices | plan.choices()
     given_too = {
@@ -51,7 +46,9 @@ def read_source(given: object, options: ReadOptions) -> Baskets:
     reading = Reading(
         name, plan.layout, choices, notes, files, source.size, options.ignore_case, options.changes
     )
-    return _spooled(reading, scanner) if source.one_shot else Baskets(reading, scanner)
+    if source.one_shot:
+        return _spooled(reading, scanner)
+    return Baskets(reading, scanner, source.make_recipe)
 
 
 def _spooled(reading: Reading, scanner: Scanner) -> Baskets:

@@ -18,6 +18,7 @@ from basketry.readers.formats.csv_table import CsvPart, scan_csv
 from basketry.readers.formats.source import Source
 from basketry.readers.formats.text import LINES, Dialect, TextBlock, TextFile
 from basketry.readers.options import ReadOptions
+from basketry.readers.recipe import make_text_recipe
 
 _LEAST_LINES = 2 * MOST_TITLE_ROWS
 _LEAST_LINES_OF_INTEGERS = 5
@@ -76,18 +77,21 @@ def open_delimited(name: str, files: Sequence[TextFile], options: ReadOptions) -
     notes = first.notes
     if plan.header_row:
         notes += (f"Rows above the header, which were skipped: {plan.header_row}.",)
+    is_prefix = plan.keys == tuple(range(len(plan.keys)))
+    is_basket_text = plan.layout == "baskets" and plan.item is None and is_prefix
+    names = [start.item_names or first.item_names for start in (first, *others)]
     source = Source(
         plan,
         sum(file.file.size for file in files),
         choices={"sep": separator, "header": plan.header_row is not None},
         notes=notes,
+        make_recipe=partial(make_text_recipe, parts, names, dialect, plan, options, is_basket_text),
     )
-    is_prefix = plan.keys == tuple(range(len(plan.keys)))
-    if plan.layout != "baskets" or plan.item is not None or not is_prefix:
+    if not is_basket_text:
         return replace(source, table=partial(scan_csv, parts, dialect, plan))
     texts = [
-        BasketText(part.file, part.offset, start.item_names or first.item_names)
-        for part, start in zip(parts, (first, *others), strict=True)
+        BasketText(part.file, part.offset, item_names)
+        for part, item_names in zip(parts, names, strict=True)
     ]
     return replace(source, scanner=partial(scan_basket_text, texts, dialect, plan, options))
 

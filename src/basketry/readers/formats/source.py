@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,3 +22,5 @@ class Source:
     choices: dict[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     one_shot: bool = False
+    make_recipe: Callable[[], object] | None = None
+    """Of how a cluster's tasks read it, as in readers/recipe.py."""

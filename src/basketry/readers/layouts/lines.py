@@ -29,10 +29,15 @@ _BETWEEN_KEYS = "\0"
 def scan(
     table: Table, plan: Plan, options: ReadOptions, resources: Resources, skipped: Skipped
 ) -> Iterator[Batch]:
+    return group(scan_lines(table, plan, options, resources, skipped), resources)
+
+
+def scan_lines(
+    table: Table, plan: Plan, options: ReadOptions, resources: Resources, skipped: Skipped
+) -> Iterator[Lines]:
     assert plan.item is not None
     wanted = [*plan.keys, plan.item, *([] if plan.quantity is None else [plan.quantity])]
-    pieces = scan_table(table, wanted, partial(_lines_of, plan, options), resources, skipped)
-    return group(pieces, resources)
+    return scan_table(table, wanted, partial(_lines_of, plan, options), resources, skipped)
 
 
 def _lines_of(plan: Plan, options: ReadOptions, piece: Piece) -> Lines:
