@@ -11,7 +11,8 @@ class CandidateCounter {
       : baskets_(baskets),
         candidates_(candidates),
         count_common_(count_common),
-        bitmap_of_(baskets.item_count()) {}
+        bitmap_of_(baskets.item_count()),
+        flags_of_(baskets.item_count()) {}
 
   // The candidates in [begin, end) all have the same first item.
   void count_family(size_t begin, size_t end, std::int64_t* counts) {
@@ -32,7 +33,7 @@ class CandidateCounter {
   }
 
  private:
-  // Bitmap 0 takes the flags of items that no candidate needs. Returns the greatest length.
+  // Numbers the candidates' items from 1, and returns the greatest length.
   size_t number_items(size_t begin, size_t end) {
     numbered_.clear();
     size_t longest = 0;
@@ -51,12 +52,25 @@ class CandidateCounter {
     constexpr size_t kSpareWords = kCacheLine / sizeof(Word);  // a vector may read past the end
     words_ = (rows.size() + kWordBits - 1) / kWordBits;
     prefixes_.resize(words_ * longest + kSpareWords);
-    bitmaps_.assign(words_ * (numbered_.size() + 1) + kSpareWords, 0);
+    bitmaps_.resize(words_ * numbered_.size() + kSpareWords);
     if (longest == 1) return;
-    for (size_t row = 0; row < rows.size(); ++row) {
-      Word* const word = &bitmaps_[row / kWordBits];
-      const Word flag = Word{1} << row % kWordBits;
-      for (Item item : baskets_.basket(rows[row]).items()) word[bitmap_of_[item] * words_] |= flag;
+    for (size_t word = 0; word < words_; ++word) {
+      const std::span<const std::uint32_t> rest = rows.subspan(word * kWordBits);
+      gather_flags(rest.first(std::min<size_t>(rest.size(), kWordBits)));
+      for (size_t place = 0; place < numbered_.size(); ++place) {
+        bitmaps_[place * words_ + word] = flags_of_[numbered_[place]];
+      }
+    }
+  }
+
+  // One word for each numbered item. Other items' words fill with flags that nobody reads.
+  void gather_flags(std::span<const std::uint32_t> rows) {
+    Word* const flags_of = flags_of_.data();
+    for (Item item : numbered_) flags_of[item] = 0;
+    Word flag = 1;
+    for (std::uint32_t row : rows) {
+      for (Item item : baskets_.basket(row).items()) flags_of[item] |= flag;
+      flag <<= 1;
     }
   }
 
@@ -69,13 +83,14 @@ class CandidateCounter {
     }
   }
 
-  const Word* bitmap(Item item) const { return &bitmaps_[bitmap_of_[item] * words_]; }
+  const Word* bitmap(Item item) const { return &bitmaps_[(bitmap_of_[item] - 1) * words_]; }
   Word* prefix_bitmap(size_t length) { return &prefixes_[(length - 1) * words_]; }
 
   const Occurrences& baskets_;
   const Lists candidates_;
   const CountCommon count_common_;
   std::vector<size_t> bitmap_of_;
+  std::vector<Word> flags_of_;
   std::vector<Item> numbered_;
   std::vector<Word> bitmaps_;
   std::vector<Word> prefixes_;
