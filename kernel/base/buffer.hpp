@@ -12,6 +12,9 @@
 #ifdef __linux__
 #include <sys/mman.h>
 #endif
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "base/tuning.hpp"
 #include "base/types.hpp"
@@ -35,6 +38,13 @@ inline void* allocate(size_t bytes) {
   if (huge) madvise(memory, bytes, MADV_HUGEPAGE);
 #endif
   return memory;
+}
+
+// glibc keeps freed memory that lies between live blocks, which can double a process's size.
+inline void release_freed_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 template <class Value>
@@ -74,6 +84,14 @@ class Buffer {
     reserve(size_ + values.size());
     std::copy(values.begin(), values.end(), end());
     size_ += values.size();
+  }
+
+  // For a buffer that will be kept: unused room may be resident, and nobody counts it.
+  void trim() {
+    if (size_ >= capacity_ / 2) return;
+    Buffer exact;
+    exact.append({data_, size_});
+    swap(exact);
   }
 
   // The caller now owns the memory, and gives it back with std::free.

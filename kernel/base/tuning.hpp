@@ -45,6 +45,10 @@ inline constexpr std::size_t kPackColumnsAt = 3;
 // Up to this length a basket is sorted by counting smaller items, which has no branches.
 inline constexpr std::size_t kShortBasket = 64;
 
+// How far ahead scattered baskets, and the slots of a large dictionary, are fetched from memory.
+inline constexpr std::size_t kBasketsFetchedAhead = 6;
+inline constexpr std::size_t kNamesFetchedAhead = 16;
+
 // A witness gives a passed item a bitmap if it is in at least one in this many of its baskets.
 inline constexpr int kWitnessBitmapOneIn = 32;
 

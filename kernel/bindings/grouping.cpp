@@ -6,18 +6,22 @@ namespace basketry::bindings {
 namespace {
 
 struct HeldPrefixes {
-  ListsInput baskets;
+  std::tuple<ListsInput, ListsInput, std::optional<ListsInput>> input;
   Prefixes prefixes;
 };
 
-void make_prefixes(HeldPrefixes* held, const ListsInput& baskets, const ListsInput& groups_of,
-                   size_t group_count, bool whole) {
+void make_prefixes(HeldPrefixes* held, const ListsInput& baskets, size_t item_count,
+                   const ListsInput& items_of_groups, bool whole,
+                   const std::optional<ListsInput>& partners) {
   Prefixes prefixes = without_gil([&] {
-    const Lists groups = as_lists(groups_of, group_count);
-    const Lists lists = as_baskets({{baskets, std::nullopt}}, groups.size).front();
-    return Prefixes(lists, groups, group_count, whole);
+    Routes routes{as_lists(items_of_groups, item_count), whole, std::nullopt};
+    if (partners) {
+      routes.partners = as_lists(*partners, item_count);
+      require(routes.partners->size == item_count, "each item must have a list of partners");
+    }
+    return Prefixes(as_baskets({{baskets, std::nullopt}}, item_count).front(), item_count, routes);
   });
-  new (held) HeldPrefixes{baskets, std::move(prefixes)};
+  new (held) HeldPrefixes{{baskets, items_of_groups, partners}, std::move(prefixes)};
 }
 
 auto prefixes_of(const HeldPrefixes& held, size_t group) {
@@ -39,7 +43,7 @@ auto loads_of(const ListsInput& sample, const Input<std::int64_t>& counts, std::
 
 void bind_grouping(nb::module_& module) {
   nb::class_<HeldPrefixes>(module, "Prefixes")
-      .def("__init__", make_prefixes)
+      .def("__init__", make_prefixes, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
       .def("of", prefixes_of);
   module.def("estimate_loads", loads_of);
 }

@@ -11,6 +11,7 @@ NB_MODULE(_kernel, module) {
       PyErr_SetString(errors.attr("LimitError").ptr(), limit.what());
     }
   });
+  module.def("release_freed_memory", [] { without_gil(basketry::release_freed_memory); });
   bind_text(module);
   bind_lists(module);
   bind_search(module);

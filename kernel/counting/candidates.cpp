@@ -68,10 +68,10 @@ class CandidateCounter {
     Word* const flags_of = flags_of_.data();
     for (Item item : numbered_) flags_of[item] = 0;
     Word flag = 1;
-    for (std::uint32_t row : rows) {
-      for (Item item : baskets_.basket(row).items()) flags_of[item] |= flag;
+    baskets_.visit_each(rows, [&](Occurrences::Basket basket) {
+      for (Item item : basket.items()) flags_of[item] |= flag;
       flag <<= 1;
-    }
+    });
   }
 
   void intersect_prefix(std::span<const Item> prefix, std::span<const Item> previous) {

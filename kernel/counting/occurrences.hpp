@@ -26,6 +26,23 @@ class Occurrences {
     return {numbers_.data() + starts_[item], numbers_.data() + starts_[item + 1]};
   }
 
+  // Calls visit(basket) for some of an item's baskets, fetching those that follow from memory
+  // meanwhile: first a basket's record, and once that is there, its items.
+  template <class Visit>
+  void visit_each(std::span<const std::uint32_t> numbers, const Visit& visit) const {
+    constexpr size_t kAhead = tuning::kBasketsFetchedAhead;
+    for (size_t index = 0; index < numbers.size(); ++index) {
+      if (index + 2 * kAhead < numbers.size()) {
+        __builtin_prefetch(&baskets_[numbers[index + 2 * kAhead]]);
+        const Basket& later = baskets_[numbers[index + kAhead]];
+        __builtin_prefetch(later.first_item);
+        __builtin_prefetch(later.first_item + later.length / 2);
+        __builtin_prefetch(later.first_item + later.length - 1);
+      }
+      visit(baskets_[numbers[index]]);
+    }
+  }
+
  private:
   Buffer<Basket> baskets_;
   std::vector<size_t> starts_;

@@ -8,12 +8,11 @@ PairCounts count_pairs(const Occurrences& baskets, Item begin, Item end, Count l
   std::vector<Count> counters(width + kStride);
   PairCounts pairs;
   for (Item first = begin; first < end; ++first) {
-    for (std::uint32_t row : baskets.of(first)) {
-      const Occurrences::Basket& basket = baskets.basket(row);
+    baskets.visit_each(baskets.of(first), [&, first](Occurrences::Basket basket) {
       for (const Item* item = basket.first_item + basket.length - 1; *item != first; --item) {
         counters[*item] += basket.weight;
       }
-    }
+    });
     const std::int64_t origin = first * (2 * width - first - 1) / 2 - first - 1;
     for (Item start = first + 1; start < width; start += kStride) {
       Count any = 0;

@@ -3,55 +3,117 @@
 #include <bit>
 
 #include "base/hash.hpp"
+#include "lists/lists.hpp"
 
 namespace basketry {
+namespace {
 
-Prefixes::Prefixes(Lists baskets, Lists groups_of, size_t group_count, bool whole)
-    : baskets_(baskets), cuts_(group_count) {
-  std::vector<size_t> last_basket(group_count, baskets.size);
+ListsBuilder groups_of_items(Lists items_of_groups, size_t item_count) {
+  std::vector<Item> items, groups;
+  for (size_t group = 0; group < items_of_groups.size; ++group) {
+    items.insert(items.end(), items_of_groups[group].begin(), items_of_groups[group].end());
+    groups.resize(items.size(), static_cast<Item>(group));
+  }
+  return group_lines(items, groups, item_count);
+}
+
+// Each of a group's items has a flag, and each item has the flags of those whose partner it is.
+// Beyond 64 items flags are shared, which only lets more through.
+class PartnerSieve {
+ public:
+  PartnerSieve(std::span<const Item> own_items, Lists partners) : flags_(partners.size) {
+    Word flag = 1;
+    for (Item item : own_items) {
+      flags_[item].own = flag;
+      flags_[item].partner_of |= flag;
+      for (Item partner : partners[item]) flags_[partner].partner_of |= flag;
+      flag = std::rotl(flag, 1);
+    }
+  }
+
+  // The result lasts until the next call.
+  std::span<const Item> sift(std::span<const Item> items) {
+    Word present = 0;
+    for (Item item : items) present |= flags_[item].own;
+    kept_.reserve(items.size());
+    Item* end = kept_.data();
+    for (Item item : items) {
+      *end = item;
+      end += (flags_[item].partner_of & present) != 0;
+    }
+    return {kept_.data(), end};
+  }
+
+ private:
+  struct Flags {
+    Word own;
+    Word partner_of;
+  };
+
+  std::vector<Flags> flags_;
+  Buffer<Item> kept_;
+};
+
+class RowMerger {
+ public:
+  explicit RowMerger(size_t most_rows) : slots_(std::bit_ceil(most_rows + most_rows / 2 + 1)) {}
+
+  void add(std::span<const Item> row) {
+    const auto hash = static_cast<std::uint32_t>(hash_items(row));
+    const auto holds_another = [&](const Slot& slot) {
+      return slot.row >= 0 &&
+             (slot.hash != hash || !std::ranges::equal(merged.rows.view()[slot.row], row));
+    };
+    size_t index = hash & (slots_.size() - 1);
+    while (holds_another(slots_[index])) index = (index + 1) & (slots_.size() - 1);
+    if (slots_[index].row < 0) {
+      slots_[index] = {hash, static_cast<std::int32_t>(merged.rows.size())};
+      merged.rows.add_list(row);
+      merged.weights.push_back(0);
+    }
+    ++merged.weights[slots_[index].row];
+  }
+
+  MergedRows merged;
+
+ private:
+  struct Slot {
+    std::uint32_t hash;
+    std::int32_t row = -1;
+  };
+
+  std::vector<Slot> slots_;
+};
+
+}  // namespace
+
+Prefixes::Prefixes(Lists baskets, size_t item_count, const Routes& routes)
+    : baskets_(baskets), routes_(routes), cuts_(routes.items_of_groups.size) {
+  const ListsBuilder owners = groups_of_items(routes.items_of_groups, item_count);
+  const Lists groups_of = owners.view();
+  std::vector<size_t> last_basket(group_count(), baskets.size);
   for (std::uint32_t basket = 0; basket < baskets.size; ++basket) {
     const std::span<const Item> items = baskets[basket];
-    Cut cut{basket, static_cast<std::uint32_t>(items.size()),
-            static_cast<std::uint32_t>(hash_items(items))};
-    for (auto item = items.rbegin(); item != items.rend(); ++item) {
-      for (Item group : groups_of[*item]) {
-        if (std::exchange(last_basket[group], basket) != basket) cuts_[group].push_back(cut);
+    const auto whole_length = static_cast<std::uint32_t>(items.size());
+    for (std::uint32_t length = whole_length; length > 0; --length) {
+      for (Item group : groups_of[items[length - 1]]) {
+        if (std::exchange(last_basket[group], basket) == basket) continue;
+        cuts_[group].push_back({basket, routes.whole ? whole_length : length});
       }
-      if (whole) continue;
-      cut.length -= 1;
-      cut.hash -= static_cast<std::uint32_t>(hash_item(*item));
     }
   }
 }
 
 MergedRows Prefixes::of(size_t group) const {
-  struct Slot {
-    std::uint32_t hash;
-    std::int32_t row = -1;
-  };
   const std::span<const Cut> cuts(cuts_[group].data(), cuts_[group].size());
-  std::vector<Slot> slots(std::bit_ceil(2 * cuts.size() + 1));
-  size_t entries = 0;
-  for (const Cut& cut : cuts) entries += cut.length;
-  MergedRows merged;
-  merged.rows.values.reserve(entries);
-
+  std::optional<PartnerSieve> sieve;
+  if (routes_.partners) sieve.emplace(routes_.items_of_groups[group], *routes_.partners);
+  RowMerger merger(cuts.size());
   for (const Cut& cut : cuts) {
     const std::span<const Item> prefix = baskets_[cut.basket].first(cut.length);
-    const auto holds_another = [&](const Slot& slot) {
-      return slot.row >= 0 &&
-             (slot.hash != cut.hash || !std::ranges::equal(merged.rows.view()[slot.row], prefix));
-    };
-    size_t index = cut.hash & (slots.size() - 1);
-    while (holds_another(slots[index])) index = (index + 1) & (slots.size() - 1);
-    if (slots[index].row < 0) {
-      slots[index] = {cut.hash, static_cast<std::int32_t>(merged.rows.size())};
-      merged.rows.add_list(prefix);
-      merged.weights.push_back(0);
-    }
-    ++merged.weights[slots[index].row];
+    merger.add(sieve ? sieve->sift(prefix) : prefix);
   }
-  return merged;
+  return std::move(merger.merged);
 }
 
 }  // namespace basketry

@@ -2,11 +2,20 @@
 // last of them: all that is needed to count the itemsets whose least frequent item is its own.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/buffer.hpp"
 
 namespace basketry {
+
+struct Routes {
+  Lists items_of_groups;  // a heavy item may be in several groups
+  bool whole;             // baskets are not cut, as `closed` and `maximal` need
+  // For each item, those that can be in a frequent itemset with it. Where these are known, a
+  // prefix may lose any item that is no partner of one of the group's items in it.
+  std::optional<Lists> partners;
+};
 
 struct MergedRows {
   ListsBuilder rows;  // distinct, in order of first appearance
@@ -15,9 +24,8 @@ struct MergedRows {
 
 class Prefixes {
  public:
-  // The baskets must outlive this. `groups_of` lists the groups of each item: a heavy one may have
-  // several. With `whole`, baskets are not cut, as `closed` and `maximal` need.
-  Prefixes(Lists baskets, Lists groups_of, size_t group_count, bool whole);
+  // The baskets and the routes' lists must outlive this.
+  Prefixes(Lists baskets, size_t item_count, const Routes& routes);
   Prefixes(Prefixes&&) = default;
 
   size_t group_count() const { return cuts_.size(); }
@@ -29,10 +37,10 @@ class Prefixes {
   struct Cut {
     std::uint32_t basket;
     std::uint32_t length;
-    std::uint32_t hash;
   };
 
   Lists baskets_;
+  Routes routes_;
   std::vector<Buffer<Cut>> cuts_;
 };
 

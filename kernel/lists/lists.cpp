@@ -107,6 +107,7 @@ ListsBuilder recode_as_sets(Lists baskets, std::span<const Item> codes, size_t c
     recode_by_sorting(baskets, codes, code_count, sets);
   }
   sets.values.resize(sets.offsets[baskets.size]);
+  sets.values.trim();
   return sets;
 }
 

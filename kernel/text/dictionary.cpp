@@ -19,7 +19,12 @@ const char* end_of(Texts names) {
 Buffer<Item> Dictionary::add_all(Texts names) {
   Buffer<Item> codes(names.size);
   const char* end = end_of(names);
-  for (size_t index = 0; index < names.size; ++index) codes[index] = add(names[index], end);
+  for (size_t index = 0; index < names.size; ++index) {
+    if (const size_t later = index + tuning::kNamesFetchedAhead; later < names.size) {
+      __builtin_prefetch(&slots_[slot_of(key_of(names[later], end), bits_)]);
+    }
+    codes[index] = add(names[index], end);
+  }
   return codes;
 }
 

@@ -36,15 +36,14 @@ void Witness::choose_items(Worker& worker) {
   Word* const tallies = worker.tallies.data();
   Item* const items = worker.arena.take<Item>(baskets_.item_count() + 1);
   size_t seen = 0, kept = 0;
-  for (std::uint32_t row : baskets_.of(top_)) {
-    const Occurrences::Basket& basket = baskets_.basket(row);
+  baskets_.visit_each(baskets_.of(top_), [&](Occurrences::Basket basket) {
     count_ += basket.weight;
     for (Item item : basket.items()) {
       items[seen] = item;
       seen += tallies[item] == 0;
       tallies[item] += basket.weight;
     }
-  }
+  });
   for (Item item : std::span(items, seen)) {
     const auto count = static_cast<Count>(std::exchange(tallies[item], 0));
     if (count < worker.query.min_count) continue;

@@ -11,6 +11,9 @@ _Lists = tuple[_Int64s, _Int32s]  # offsets and items
 _Texts = tuple[_Int64s, NDArray[np.uint8]]  # offsets and UTF-8 bytes
 _Rows = tuple[_Lists, _Int32s | None]  # baskets and their weights
 
+# kernel/base
+def release_freed_memory() -> None: ...
+
 # kernel/text
 def parse_baskets(
     text: NDArray[np.uint8], separator: str, skipped_fields: int, /
@@ -105,7 +108,13 @@ def unite(left: _Int32s, right: _Int32s, length: int, /) -> _Int32s: ...
 # kernel/grouping
 class Prefixes:
     def __init__(
-        self, baskets: _Lists, groups_of_item: _Lists, group_count: int, whole: bool, /
+        self,
+        baskets: _Lists,
+        item_count: int,
+        items_of_groups: _Lists,
+        whole: bool,
+        partners: _Lists | None,
+        /,
     ) -> None: ...
     def of(self, group: int, /) -> tuple[_Lists, _Int32s]:
         """The group's distinct rows, and their weights."""

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from basketry import _kernel
-from basketry.algorithms.grouping import Group, greedy, sampled_loads
+from basketry.algorithms.grouping import greedy, sampled_loads
 from basketry.algorithms.job import Finds, Job
 from basketry.algorithms.pfp import search_in_groups
+from basketry.algorithms.routes import Divider
 
 _BYTES_PER_ENTRY = 14  # the input, its rows, their occurrences, and a first projection
 
 
 def auto(job: Job) -> Finds:
-    return search_in_groups(job, _kernel.search_auto, balanced_groups, _BYTES_PER_ENTRY)
+    return search_in_groups(job, _kernel.search_auto, balanced_groups(job), _BYTES_PER_ENTRY)
 
 
-def balanced_groups(job: Job, count: int) -> list[Group]:
-    loads = sampled_loads(job.sample, job.items.counts_by_rank, job.min_count)
-    return greedy(loads, count, split=True)
+def balanced_groups(job: Job) -> Divider:
+    loads = cache(lambda: sampled_loads(job.sample, job.items.counts_by_rank, job.min_count))
+    return lambda count: greedy(loads(), count, split=True)

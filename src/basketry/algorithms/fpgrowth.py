@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from basketry import _kernel
-from basketry.algorithms.grouping import Group, round_robin
+from basketry.algorithms.grouping import round_robin
 from basketry.algorithms.job import Finds, Job
 from basketry.algorithms.pfp import search_in_groups
 
@@ -12,8 +14,5 @@ TREE_BYTES_PER_ENTRY = 36
 
 
 def fpgrowth(job: Job) -> Finds:
-    return search_in_groups(job, _kernel.search_fpgrowth, dealt_groups, TREE_BYTES_PER_ENTRY)
-
-
-def dealt_groups(job: Job, count: int) -> list[Group]:
-    return round_robin(len(job.items), count)
+    divide = partial(round_robin, len(job.items))
+    return search_in_groups(job, _kernel.search_fpgrowth, divide, TREE_BYTES_PER_ENTRY)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from basketry import _kernel
-from basketry.core.arrays import Floats, Int64s, Lists, offsets_of
+from basketry.core.arrays import Floats, Int64s, Lists
 
 _LARGEST_PIECE = 0.5
 """Of a group's fair load. Greedy grouping cannot even out anything much larger."""
@@ -69,11 +69,3 @@ def greedy(loads: Floats, count: int, *, split: bool = False) -> list[Group]:
             groups[number].load += load / parts
             heapq.heappush(lightest, (groups[number].load, number))
     return groups
-
-
-def groups_of_items(groups: list[Group], item_count: int) -> Lists:
-    """For each item, the groups that have a share of it."""
-    items = np.array([share.item for group in groups for share in group.shares], np.int32)
-    numbers = np.repeat(np.arange(len(groups), dtype=np.int32), [len(g.shares) for g in groups])
-    offsets = offsets_of(np.bincount(items, minlength=item_count))
-    return Lists(offsets, numbers[np.argsort(items, kind="stable")])

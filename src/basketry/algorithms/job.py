@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Protocol
@@ -21,6 +21,7 @@ from basketry.core.settings import Method, Selection
 from basketry.engines.rounds import Dataset, Engine, Mapper, Reducer, Round, Task
 
 _LEAST_TASK_ROOM = 4 << 20  # cutting the work any finer would only slow it down
+_KEPT_WIDE_ONE_IN = 16  # baskets that take more of a task's memory are kept in narrow integers
 _SAMPLE_BASKETS = 1 << 13
 _SAMPLE_ENTRIES = 1 << 19
 
@@ -86,19 +87,26 @@ class Job:
     def sample(self) -> Lists:
         """A few thousand of the ranked baskets, drawn at random but always the same."""
         share = min(_SAMPLE_BASKETS / self.total, _SAMPLE_ENTRIES / self.entries)
+        data = self.ranked
         round_ = self.round("sample", partial(_draw, share))
-        return Lists.join([Rows(*block).lists for block in self.engine.stream(round_, self.ranked)])
+        return Lists.join([Rows(*block).lists for block in self.engine.stream(round_, data)])
 
     def encoded(self, code_of_label: Int32s) -> Dataset:
-        mapper = partial(_encode, self.items, code_of_label)
+        is_large = self.entries * _KEPT_WIDE_ONE_IN > self.task_room
+        mapper = partial(_encode, self.items, code_of_label, Rows.packed if is_large else Rows.of)
         return self.engine.keep(self.round("drop rare items", mapper), self.source)
 
 
 def _encode(
-    items: Items, code_of_label: Int32s, task: Task, batches: Iterator[Batch]
+    items: Items,
+    code_of_label: Int32s,
+    to_rows: Callable[[Lists], Rows],
+    task: Task,
+    batches: Iterator[Batch],
 ) -> Iterator[tuple[int, Block]]:
-    for lists in task.resources.map(lambda batch: items.encode(batch, code_of_label), batches):
-        yield 0, Rows(*lists)
+    return task.resources.map(
+        lambda batch: (0, to_rows(items.encode(batch, code_of_label))), batches
+    )
 
 
 def _draw(share: float, task: Task, blocks: Iterator[Block]) -> Iterator[tuple[int, Block]]:

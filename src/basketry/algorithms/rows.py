@@ -21,6 +21,10 @@ class Rows(NamedTuple):
     weights: NDArray[Any] = _UNWEIGHTED
 
     @classmethod
+    def of(cls, lists: Lists) -> Rows:
+        return cls(*lists)
+
+    @classmethod
     def packed(cls, lists: Lists, weights: Int32s = _UNWEIGHTED) -> Rows:
         """In the narrowest integers, for a shuffle."""
         offsets, items = lists.trimmed()
@@ -47,6 +51,11 @@ def widened(values: NDArray[Any]) -> Int32s:
     return values.astype(np.int32, copy=False)
 
 
+def size_of(baskets: int, entries: int) -> int:
+    """In entries. A basket's offset and weight take about as much memory as two."""
+    return entries + 2 * baskets
+
+
 def fitting_runs(
     blocks: Iterator[Block], memory: int, bytes_per_entry: int
 ) -> Iterator[list[Lists]]:
@@ -56,7 +65,7 @@ def fitting_runs(
     for block in blocks:
         rows = Rows(*block)
         run.append(rows.lists)
-        entries += len(rows.items) + rows.size
+        entries += size_of(rows.size, len(rows.items))
         if entries * bytes_per_entry > memory:
             yield run
             run, entries = [], 0

@@ -26,7 +26,7 @@ from basketry.algorithms.job import Finds, Job
 from basketry.algorithms.level_finds import LevelFinds, longest_needed
 from basketry.algorithms.levels import Level, LevelSearch
 from basketry.algorithms.pairs import pairs_in
-from basketry.algorithms.rows import Rows, narrowed, widened
+from basketry.algorithms.rows import Rows, narrowed, size_of, widened
 from basketry.core.arrays import Block, Int32s, Int64s, Lists
 from basketry.core.errors import LimitError
 from basketry.core.resources import instruction_set
@@ -131,7 +131,9 @@ def _second_round(job: Job, chunks: Dataset, candidates: list[Int32s]) -> list[L
 def _first_round_without_flood(job: Job, data: Dataset) -> tuple[Dataset, list[Int32s]]:
     """Chooses the chunks. More than are safe get a short trial, if they were asked for."""
     safe = max(job.min_count // _SAFE_LOCAL_THRESHOLD, 1)
-    needed = min(-(-job.entries * COUNTER_BYTES_PER_ENTRY // job.task_room), job.total)
+    needed = min(
+        -(-size_of(job.total, job.entries) * COUNTER_BYTES_PER_ENTRY // job.task_room), job.total
+    )
     asked = min(job.method.partitions or 0, job.total)
     if asked > max(safe, needed):
         try:

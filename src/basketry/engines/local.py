@@ -8,13 +8,16 @@ half is the running task's.
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
+from basketry import _kernel
 from basketry.core.arrays import Block
 from basketry.core.baskets import Baskets
 from basketry.core.resources import Resources
@@ -22,6 +25,8 @@ from basketry.core.shelf import Shelf
 from basketry.engines.rounds import Round, Task
 
 Partitions = list[Callable[[], Iterator[Any]]]
+
+_SECONDS_BETWEEN_RELEASES = 0.05
 
 
 class LocalEngine:
@@ -32,6 +37,7 @@ class LocalEngine:
         self.task_memory = resources.memory // 2
         self._kept = Shelf(resources.memory // 4)
         self._next_key = 0
+        self._last_release = time.monotonic()
 
     def source(self, baskets: Baskets) -> Partitions:
         return [partial(baskets._scan, self._resources)]
@@ -58,37 +64,52 @@ class LocalEngine:
         self._resources.progress.stage(figures.name.capitalize())
         if round_.reducer is None:
             for number, partition in enumerate(data):
-                for _, block in self._timed(round_, round_.mapper(self._task(number), partition())):
+                for _, block in self._task(round_, round_.mapper, number, partition()):
                     yield number, block
             return
 
         with closing(Shelf(self._resources.memory // 8)) as shuffle:
             for number, partition in enumerate(data):
-                for key, block in self._timed(
-                    round_, round_.mapper(self._task(number), partition())
-                ):
+                for key, block in self._task(round_, round_.mapper, number, partition()):
                     shuffle.put(key, block)
             figures.shuffled_bytes += shuffle.total_bytes
             figures.spilled_bytes += shuffle.spilled_bytes
             keys = shuffle.keys()
             for key in keys:
                 before = figures.seconds
-                for block in self._timed(
-                    round_, round_.reducer(self._task(key), shuffle.read(key))
-                ):
+                for block in self._task(round_, round_.reducer, key, shuffle.read(key)):
                     yield key, block
                 shuffle.drop(key)
                 if figures.groups:
                     figures.groups[key].seconds += figures.seconds - before
 
-    def _task(self, number: int) -> Task:
-        return Task(number, replace(self._resources, memory=self.task_memory))
-
-    @staticmethod
-    def _timed(round_: Round, outputs: Iterable[Any]) -> Iterator[Any]:
-        """Adds the time of a task to its round, including what is done with the outputs."""
+    def _task(
+        self,
+        round_: Round,
+        function: Callable[[Task, Iterator[Any]], Iterable[Any]],
+        number: int,
+        inputs: Iterator[Any],
+    ) -> Iterator[Any]:
+        """Runs a mapper or a reducer. Its time includes what is done with its outputs."""
+        task = Task(number, replace(self._resources, memory=self.task_memory))
         started = time.perf_counter()
         try:
-            yield from outputs
+            yield from function(task, self._releasing(inputs))
         finally:
             round_.figures.seconds += time.perf_counter() - started
+
+    def _releasing(self, inputs: Iterator[Any]) -> Iterator[Any]:
+        """Once the process is large, hands freed memory back to the system."""
+        for value in inputs:
+            if time.monotonic() > self._last_release + _SECONDS_BETWEEN_RELEASES:
+                if _resident_bytes() > self.task_memory:
+                    _kernel.release_freed_memory()
+                self._last_release = time.monotonic()
+            yield value
+
+
+def _resident_bytes() -> int:
+    try:
+        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+    except OSError:
+        return 0
