@@ -71,7 +71,12 @@ def test_lengths_select_from_the_answer(shape):
     for target in TARGETS:
         for shortest, longest in [(1, 1), (1, 2), (2, 3), (3, None), (4, 4), (30, None)]:
             right = oracle.select(expected(shape, 1, target), "all", shortest, longest)
-            options = {"min_count": min_count, "target": target, "min_length": shortest, "max_length": longest}
+            options = {
+                "min_count": min_count,
+                "target": target,
+                "min_length": shortest,
+                "max_length": longest,
+            }
             assert counts_of(bk.mine(baskets, **options)) == right
             assert bk.count(baskets, **options) == oracle.census(right)
 

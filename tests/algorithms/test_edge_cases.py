@@ -55,7 +55,9 @@ def test_explosion():
     assert sum(bk.count(twice(40), min_count=2).values()) == 2**40 - 1
     assert len(bk.mine(twice(40), min_count=2, target="closed")) == 1
     for function in (bk.mine, bk.rules):
-        with pytest.raises(bk.BasketryError, match=r"over 100,000,000 itemsets.*max_length.*closed"):
+        with pytest.raises(
+            bk.BasketryError, match=r"over 100,000,000 itemsets.*max_length.*closed"
+        ):
             function(twice(40), min_count=2)
 
 
@@ -86,7 +88,10 @@ def test_a_very_long_basket(target):
 
 
 def test_maximal_sets():
-    assert spelled(bk.mine(letters("ab", "ac", "c"), min_count=1, target="maximal")) == {"ab": 1, "ac": 1}
+    assert spelled(bk.mine(letters("ab", "ac", "c"), min_count=1, target="maximal")) == {
+        "ab": 1,
+        "ac": 1,
+    }
 
 
 def test_rules_from_maximal_sets():

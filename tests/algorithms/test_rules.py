@@ -38,9 +38,17 @@ def test_measures_follow_their_definitions():
     rules = bk.rules(baskets, min_count=2, max_consequent=None)
     assert len(rules) > 20
     for rule in rules:
-        both, left, right = (n / len(baskets) for n in (rule.count, rule.antecedent_count, rule.consequent_count))
+        both, left, right = (
+            n / len(baskets) for n in (rule.count, rule.antecedent_count, rule.consequent_count)
+        )
         conviction = math.inf if both == left else (1 - right) / (1 - both / left)
-        assert (rule.support, rule.confidence, rule.lift, rule.leverage, rule.conviction) == pytest.approx(
+        assert (
+            rule.support,
+            rule.confidence,
+            rule.lift,
+            rule.leverage,
+            rule.conviction,
+        ) == pytest.approx(
             (both, both / left, both / left / right, both - left * right, conviction)
         )
 
@@ -57,7 +65,12 @@ def test_thresholds_select_among_given_itemsets():
 def test_rules_from_given_counts():
     itemsets = bk.Itemsets.from_counts({("a",): 15, ("b",): 35, ("a", "b"): 12})
     (rule,) = bk.rules(itemsets, min_confidence=0.8)
-    assert (rule.antecedent, rule.consequent, rule.confidence, rule.lift) == (("a",), ("b",), 0.8, None)
+    assert (rule.antecedent, rule.consequent, rule.confidence, rule.lift) == (
+        ("a",),
+        ("b",),
+        0.8,
+        None,
+    )
 
 
 @pytest.mark.parametrize(

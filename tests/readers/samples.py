@@ -23,7 +23,10 @@ ROWS = {
     "baskets with sizes": [["Size", *NUMBERED], *([len(basket), *basket] for basket in BASKETS)],
     "bare baskets with ids": [[n + 1, *basket] for n, basket in enumerate(BASKETS)],
     "bare baskets with sizes": [[len(basket), *basket] for basket in BASKETS],
-    "ragged under id and items": [["id", "items"], *([n, *basket] for n, basket in enumerate(BASKETS))],
+    "ragged under id and items": [
+        ["id", "items"],
+        *([n, *basket] for n, basket in enumerate(BASKETS)),
+    ],
     "lines": [
         ["Order ID", "Date", "Product name", "Price"],
         *([n, "2025-03-01", item, "1,50"] for n, basket in enumerate(BASKETS) for item in basket),
@@ -41,11 +44,17 @@ ROWS = {
     "onehot words": [PRODUCTS, *([item in basket for item in PRODUCTS] for basket in BASKETS)],
     "onehot quantities with ids": [
         ["InvoiceNo", *PRODUCTS],
-        *([n, *((n % 3 + 1) * (item in basket) for item in PRODUCTS)] for n, basket in enumerate(BASKETS)),
+        *(
+            [n, *((n % 3 + 1) * (item in basket) for item in PRODUCTS)]
+            for n, basket in enumerate(BASKETS)
+        ),
     ],
     "onehot marks": [
         ["Receipt", *PRODUCTS],
-        *([f"R{n}", *("x" * (item in basket) for item in PRODUCTS)] for n, basket in enumerate(BASKETS)),
+        *(
+            [f"R{n}", *("x" * (item in basket) for item in PRODUCTS)]
+            for n, basket in enumerate(BASKETS)
+        ),
     ],
 }
 WITH_HEADER = [name for name in ROWS if not name.startswith("bare")]

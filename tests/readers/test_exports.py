@@ -43,7 +43,9 @@ HEADED_FORMS = {
     "title rows": lambda rows: as_csv([["Sales report"], ["March, 2025"], [], *rows]),
     "padded title rows": lambda rows: as_csv(padded([["Sales report"], [], *rows]), delimiter=";"),
     "joined files": lambda rows: as_csv([*rows[:20], rows[0], *rows[20:]]),
-    "a pandas index": lambda rows: as_csv([["", *rows[0]], *([n, *row] for n, row in enumerate(rows[1:]))]),
+    "a pandas index": lambda rows: as_csv(
+        [["", *rows[0]], *([n, *row] for n, row in enumerate(rows[1:]))]
+    ),
 }
 
 
@@ -57,7 +59,11 @@ def test_forms(file, layout):
 @pytest.mark.parametrize("layout", ROWS)
 def test_compression_and_encodings(file, layout):
     text = as_csv(ROWS[layout])
-    packed = {"gz": gzip.compress, "bz2": bz2.compress, "zst": lambda b: pa.compress(b, "zstd", asbytes=True)}
+    packed = {
+        "gz": gzip.compress,
+        "bz2": bz2.compress,
+        "zst": lambda b: pa.compress(b, "zstd", asbytes=True),
+    }
     for extension, pack in packed.items():
         assert contents(bk.read(file(pack(text.encode()), f"a.csv.{extension}"))) == CONTENTS
     for encoding in ("cp1252", "utf-16"):
@@ -92,7 +98,9 @@ def test_excel(tmp_path, layout):
             old_sheet.write(number, at, cell)
     new.save(tmp_path / "a.xlsx")
     old.save(tmp_path / "a.xls")
-    assert contents(bk.read(tmp_path / "a.xlsx")) == contents(bk.read(tmp_path / "a.xls")) == CONTENTS
+    assert (
+        contents(bk.read(tmp_path / "a.xlsx")) == contents(bk.read(tmp_path / "a.xls")) == CONTENTS
+    )
     assert contents(bk.read(tmp_path / "a.xlsx", sheet="sales")) == CONTENTS
     with pytest.raises(bk.BasketryError, match="Its sheets are 'Sheet', 'Sales'"):
         bk.read(tmp_path / "a.xlsx", sheet="Costs")
@@ -111,4 +119,6 @@ def test_many_blocks_with_line_breaks_in_quotes(file, layout):
     found = bk.mine(baskets, min_count=1, max_length=1, memory="200KB", threads=3)
     assert (found.total, len(found)) == (300 * len(CONTENTS), 8)
     for row in found:
-        assert row.count == 300 * sum(row.itemset[0].replace("\n", " ") in basket for basket in CONTENTS)
+        assert row.count == 300 * sum(
+            row.itemset[0].replace("\n", " ") in basket for basket in CONTENTS
+        )

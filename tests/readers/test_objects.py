@@ -41,10 +41,14 @@ FRAMES = {"lines": LINES, "onehot": ONEHOT, "lists": LISTS}
         lambda: LINES.to_records(index=False),
         lambda: LINES.groupby("Order ID")["Product name"].agg(list),
         lambda: pd.crosstab(LINES["Order ID"], LINES["Product name"]),
-        lambda: LINES.assign(n=2).pivot_table(index="Order ID", columns="Product name", values=["n"]),
+        lambda: LINES.assign(n=2).pivot_table(
+            index="Order ID", columns="Product name", values=["n"]
+        ),
         lambda: ONEHOT.astype(pd.SparseDtype(bool)),
         lambda: ONEHOT.astype("Int8").replace(0, pd.NA),
-        lambda: pl.from_pandas(LINES).lazy().with_columns(pl.col("Product name").cast(pl.Categorical)),
+        lambda: (
+            pl.from_pandas(LINES).lazy().with_columns(pl.col("Product name").cast(pl.Categorical))
+        ),
     ],
     ids=lambda make: f"line {make.__code__.co_firstlineno}",
 )
@@ -60,7 +64,14 @@ def test_frames_and_their_files(tmp_path, layout):
     frame.to_json(tmp_path / "a.jsonl", orient="records", lines=True)
     table = pa.Table.from_pandas(frame)
     stream = table.to_reader(max_chunksize=7)
-    for source in (frame, pl.from_pandas(frame), table, stream, tmp_path / "a.parquet", tmp_path / "a.jsonl"):
+    for source in (
+        frame,
+        pl.from_pandas(frame),
+        table,
+        stream,
+        tmp_path / "a.parquet",
+        tmp_path / "a.jsonl",
+    ):
         assert contents(bk.read(source)) == CONTENTS
 
 
@@ -74,10 +85,16 @@ def test_databases(tmp_path):
                toLowCardinality(['a', 'b', 'c'][number % 3 + 1]) AS product
         FROM numbers(6)
     """
-    assert contents(bk.read(chdb.query(query, "ArrowTable"))) == [["a", "b"], ["a", "c"], ["b", "c"]]
+    assert contents(bk.read(chdb.query(query, "ArrowTable"))) == [
+        ["a", "b"],
+        ["a", "c"],
+        ["b", "c"],
+    ]
 
 
-@pytest.mark.parametrize("kind", [np.array, np.float32, np.bool_, scipy.sparse.csr_array, scipy.sparse.coo_matrix])
+@pytest.mark.parametrize(
+    "kind", [np.array, np.float32, np.bool_, scipy.sparse.csr_array, scipy.sparse.coo_matrix]
+)
 def test_matrices_are_onehot(kind):
     assert list(bk.read(kind([[1, 0, 1], [0, 0, 0], [0, 1, 0]]))) == [(0, 2), (), (1,)]
 
@@ -149,5 +166,8 @@ def test_memory_follows_the_order_lines():
 
 
 def test_json_lines_beyond_one_piece(file):
-    path = file("".join(json.dumps({"order": n // 2, "item": n % 2}) + "\n" for n in range(40_000)), "a.jsonl")
+    path = file(
+        "".join(json.dumps({"order": n // 2, "item": n % 2}) + "\n" for n in range(40_000)),
+        "a.jsonl",
+    )
     assert bk.count(path, min_count=20_000) == {1: 2, 2: 1}

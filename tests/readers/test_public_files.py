@@ -24,7 +24,11 @@ CODES = {"basket": "InvoiceNo", "item": "StockCode"}
         (RETAIL, CODES | {"item": "Description"}, (2_025, 2_756, 40, 385, 22_734)),
         (RETAIL, CODES | {"quantity": "Quantity"}, (1_629, 2_805, 40, 360, 21_366)),
         ("GoodsOrder_gbk.csv", {"encoding": "gbk"}, (1_082, 159, 11, 370, 9_474)),
-        ("agaricus-lepiota.data", {"layout": "table", "header": False}, (8_124, 119, 3_250, 565, 2_252_092)),
+        (
+            "agaricus-lepiota.data",
+            {"layout": "table", "header": False},
+            (8_124, 119, 3_250, 565, 2_252_092),
+        ),
         ("fruithut_original.txt", {}, (181_970, 1_265, 500, 631, 983_197)),
     ],
 )

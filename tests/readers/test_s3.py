@@ -17,7 +17,11 @@ def bucket(monkeypatch):
     endpoint = f"127.0.0.1:{server.get_host_and_port()[1]}"
     client = boto3.client("s3", endpoint_url=f"http://{endpoint}")
     client.create_bucket(Bucket="shop")
-    for key, body in {"in/1.csv": "order,item\n1,a\n", "in/2.csv": "order,item\n1,b\n", "in/_SUCCESS": "\0"}.items():
+    for key, body in {
+        "in/1.csv": "order,item\n1,a\n",
+        "in/2.csv": "order,item\n1,b\n",
+        "in/_SUCCESS": "\0",
+    }.items():
         client.put_object(Bucket="shop", Key=key, Body=body.encode())
     yield lambda path: f"s3://shop/{path}?region=us-east-1&scheme=http&endpoint_override={endpoint}"
     server.stop()

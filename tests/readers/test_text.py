@@ -41,7 +41,11 @@ def words(*baskets):
         ("x,1,a\ny,1,b\nz,2,a\n", {"basket": 2, "item": 3}, words("a b", "a")),
         ("Order,Item\n1,a\n,b\nNULL,c\n2,\nTotal,\n", {}, words("a", "")),
         ("u,d,p\n1,23,a\n12,3,b\n1,23,c\n", {"basket": ["U", "D"], "item": "P"}, words("a c", "b")),
-        ('order,item,n\n1,a,2\n1,b,-1\n2,a,0\n3,c,"0,5"\n4,d,(2)\n', {"quantity": "n"}, words("a", "c")),
+        (
+            'order,item,n\n1,a,2\n1,b,-1\n2,a,0\n3,c,"0,5"\n4,d,(2)\n',
+            {"quantity": "n"},
+            words("a", "c"),
+        ),
         ("id,things\n1,a|b\n2,\n", {"item": "things"}, words("a b", "")),
         ("id,items\n1,['a' 'b']\n2,[1 2]\n3,[]\n", {}, words("a b", "1 2", "")),
         ("a,b,c\n1,0,1\n0,0,0\n", {}, words("a c", "")),
@@ -82,7 +86,11 @@ def test_reads(file, content, options, baskets):
         ("2 5 6\n1 5\n3 1 2 9\n1 4\n2 7 8\n", {}, "size.*`basket='1'`"),
         ("who,what,when\n1,a,x\n1,b,x\n2,a,y\n", {}, "columns are 'who', 'what', 'when'"),
         ("order,sku,description\n1,a,A\n1,b,B\n", {}, "`basket='order'` and `item='description'`"),
-        ("order,item\n1,a\n", {"basket": "invoice", "item": "item"}, "no column 'invoice'.*'order', 'item'"),
+        (
+            "order,item\n1,a\n",
+            {"basket": "invoice", "item": "item"},
+            "no column 'invoice'.*'order', 'item'",
+        ),
         ("order,item\n1,a\n1,b\n2,tea, green\n", {}, "line 4, has 3 cells"),
         ("order,item,n\n1,a,two\n", {"quantity": "n"}, "holds 'two'"),
         ("a,b\nb\n", {"quantity": "2"}, "`quantity` is for order lines"),
@@ -114,7 +122,14 @@ def test_notes(file, content, options, note):
 def test_missing_and_damaged_files(file, tmp_path):
     cut = file(gzip.compress(b"a,b\n" * 1000)[:-9], "cut.csv.gz")
     (tmp_path / "empty").mkdir()
-    for path in (tmp_path / "absent.csv", tmp_path / "empty", tmp_path / "*.tsv", cut, file("a", "a.xlsx"), file("a", "a.parquet")):
+    for path in (
+        tmp_path / "absent.csv",
+        tmp_path / "empty",
+        tmp_path / "*.tsv",
+        cut,
+        file("a", "a.xlsx"),
+        file("a", "a.parquet"),
+    ):
         with pytest.raises(bk.BasketryError, match=path.name.replace("*", "")):
             len(bk.read(path))
 

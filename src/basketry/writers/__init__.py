@@ -9,7 +9,7 @@ from pathlib import PurePath
 from typing import BinaryIO
 
 from basketry.core.errors import OptionError, check_choice, quoted
-from basketry.core.paths import split_compression
+from basketry.core.paths import split_compression, without_secrets
 from basketry.writers.destination import open_destination
 from basketry.writers.document import Document
 
@@ -45,7 +45,7 @@ FORMATS = {
 
 def choose_format(name: str | None, path: str) -> Format:
     """The named format, or else the one that the path's extension stands for."""
-    plain, compression = split_compression(path)
+    plain, compression = split_compression(without_secrets(path))
     extension = PurePath(plain).suffix.lower()
     if name is None:
         name = next((f.name for f in FORMATS.values() if extension in f.extensions), None)

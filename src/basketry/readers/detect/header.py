@@ -110,12 +110,14 @@ def _heads_flags(row: Row, below: Sequence[Row]) -> bool:
     if not distinct or any(name in distinct for name in row[start:] if not name.isdecimal()):
         return False
     if all(map(is_flag, distinct)) and not all(map(is_flag, row[start:])):
-        # Letters such as x and y may be items, and 1 may be in every basket.
+        if all(map(is_number, row)):
+            return _is_table(row, below) and len(distinct) > 1
+        # Letters such as x and y may be items.
         has_repeats = any(not is_unique(other) for other in below)
         return has_repeats or (
             len(row[start:]) > 1 and _is_table(row, below) and _are_marks(row, distinct)
         )
-    is_named = not any(map(is_number, row))
+    is_named = bool(role_of(row[0])) or 2 * sum(map(is_number, row)) < len(row)
     return is_named and all(map(is_number, distinct)) and _is_table(row, below, or_sparse=True)
 
 
@@ -132,7 +134,7 @@ def _is_table(row: Row, below: Sequence[Row], *, or_sparse: bool = False) -> boo
 
 def _resembles_its_columns(row: Row, below: Sequence[Row]) -> bool:
     recurring = sum(name in cells_at(below, at) for at, name in enumerate(row))
-    return 2 * recurring >= len(row) or all(map(is_flag, row))
+    return 2 * recurring >= len(row) or all(map(is_number_or_date, row))
 
 
 def _differs_from_its_columns(row: Row, below: Sequence[Row]) -> bool:

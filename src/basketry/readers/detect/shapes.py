@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import statistics
 from collections.abc import Sequence
 
 from basketry.core.errors import InputError
@@ -11,6 +12,7 @@ from basketry.readers.detect.words import is_flag, is_number, is_number_or_date,
 _FEW_ROWS = 3
 _MANY_ROWS = 10
 _LEAST_SHARE_ABSENT = 0.2
+_NEARLY_ALL = 0.9
 _MOST_ID_COLUMNS = 3
 
 Roles = Sequence[str | None]
@@ -99,8 +101,12 @@ def leading_ids(sample: Sample) -> int:
 
 def why_not_baskets(sample: Sample, skipped: int) -> str | None:
     """What makes bare rows of one width look like records."""
-    rows = [row[skipped:] for row in sample.rows]
-    if len(rows) < _FEW_ROWS or len(set(map(len, rows))) > 1 or len(rows[0]) < 2:
+    if not sample.rows:
+        return None
+    width = statistics.mode(map(len, sample.rows))
+    rows = [row[skipped:] for row in sample.rows if len(row) == width]
+    is_even = len(rows) >= _NEARLY_ALL * len(sample.rows)
+    if len(rows) < _FEW_ROWS or not is_even or width - skipped < 2:
         return None
     if len(rows[0]) == 2 and _is_key_and_item(rows) and not sample.spaced:
         return "its two columns look like order lines"
@@ -111,7 +117,8 @@ def why_not_baskets(sample: Sample, skipped: int) -> str | None:
     if max(shares) == 1 and min(shares) < 0.5 and not sample.spaced:
         return "some of its columns are numbers or dates while others are text"
     repeating = sum(not is_unique([cell for cell in row if cell]) for row in rows)
-    if len(rows) >= _MANY_ROWS and repeating > 0.9 * len(rows) and not sample.spaced:
+    is_telling = len(rows) >= _MANY_ROWS or any(row.count("0") > 1 for row in rows)
+    if is_telling and repeating > _NEARLY_ALL * len(rows) and not sample.spaced:
         return "the same value stands in several of its columns"
     return None
 

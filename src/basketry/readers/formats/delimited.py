@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
 from basketry.core.errors import InputError, plural, quoted
-from basketry.readers.detect.header import MOST_TITLE_ROWS, row_with_names
+from basketry.readers.detect.header import MOST_TITLE_ROWS, find_header, row_with_names
 from basketry.readers.detect.plan import Plan, make_plan
 from basketry.readers.detect.sample import SAMPLE_ROWS, Row, Sample, tidy_row
 from basketry.readers.detect.separator import find_separator, is_integers
@@ -66,11 +66,10 @@ def open_delimited(name: str, files: Sequence[TextFile], options: ReadOptions) -
     first_rows = _first_rows(first, dialect)
     if not first_rows.rows:
         raise InputError(f"{first.file.name} is empty.")
-    rows = first_rows.rows
-    if len(rows) < _LEAST_LINES:  # a short first file says too little by itself
-        more = (_first_rows(start, dialect).rows for start in others[:_LEAST_LINES])
-        rows = [*rows, *(row for found in more for row in _without_header(found, rows))]
-    sample = Sample(name, rows[:SAMPLE_ROWS], is_text=True, spaced=separator == " ")
+    sample = Sample(name, first_rows.rows, is_text=True, spaced=separator == " ")
+    if len(sample.rows) < _LEAST_LINES:
+        later = (_first_rows(start, dialect).rows for start in others[:_LEAST_LINES])
+        sample = _lengthened(sample, later, options)
     plan = make_plan(sample, options)
 
     parts = [_part(start, dialect, plan) for start in (first, *others)]
@@ -96,10 +95,16 @@ def open_delimited(name: str, files: Sequence[TextFile], options: ReadOptions) -
     return replace(source, scanner=partial(scan_basket_text, texts, dialect, plan, options))
 
 
-def _without_header(rows: list[Row], first_rows: list[Row]) -> list[Row]:
-    """The rows of a later file, less a first one that may be the same header in another order."""
-    is_repeat = bool(rows) and sorted(rows[0]) == sorted(first_rows[0]) and rows[0] != first_rows[0]
-    return [] if is_repeat else rows
+def _lengthened(sample: Sample, later: Iterable[list[Row]], options: ReadOptions) -> Sample:
+    """A short first file says too little. Later ones add their rows, if they have its columns."""
+    header = find_header(sample, options)
+    rows = list(sample.rows)
+    for more in later:
+        if header is None:
+            rows += more
+        elif rows[header] in more:
+            rows += more[more.index(rows[header]) + 1 :]
+    return replace(sample, rows=rows[:SAMPLE_ROWS])
 
 
 def _find_start(file: TextFile, options: ReadOptions) -> _Start:

@@ -1,0 +1,67 @@
+"""However a run ends, the output is whole or as it was."""
+
+import resource
+import signal
+import subprocess
+import time
+
+import pytest
+
+from tests.helpers import COMMAND, SHOP, run
+
+
+@pytest.fixture
+def endless(file):
+    """A command that lists 2^40 itemsets."""
+    return [
+        *COMMAND,
+        "mine",
+        file(" ".join(map(str, range(40)))),
+        "--min-count=1",
+        "--max-results=0",
+    ]
+
+
+def test_head_ends_it_quietly(endless):
+    with subprocess.Popen(endless, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"itemset,count,support\n"
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_the_old_file(endless, file, number):
+    output = file("before", "out/sets.csv")
+
+    def listen():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(
+        [*endless, "-o", output], stderr=subprocess.PIPE, preexec_fn=listen
+    ) as process:
+        while len(list(output.parent.iterdir())) == 1 and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(number)
+        assert (process.stderr.read(), process.wait()) == (b"", 128 + number)
+    assert [(path.name, path.read_text()) for path in output.parent.iterdir()] == [
+        ("sets.csv", "before")
+    ]
+
+
+@pytest.mark.parametrize("name", ["rules.csv", "rules.parquet", "rules.xlsx"])
+def test_a_full_disk_leaves_the_old_file(file, name):
+    output = file("before", name)
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+    assert "Cannot write" in run("rules", SHOP, "-o", output, status=1, preexec_fn=limit).stderr
+    assert [(path.name, path.read_text()) for path in output.parent.iterdir()] == [(name, "before")]
+
+
+def test_a_result_of_over_a_million_rows_streams_whole(file, tmp_path):
+    path = file(" ".join(map(str, range(21))))
+    done = run("mine", path, "--min-count", 1, "-o", tmp_path / "a.fimi")
+    lines = (tmp_path / "a.fimi").read_bytes().splitlines()
+    assert len(lines) == len(set(lines)) == 2**21 - 1
+    assert "2,097,151 itemsets" in done.stderr

@@ -1,0 +1,60 @@
+import dataclasses
+
+import pytest
+
+import basketry as bk
+from tests.helpers import spelled
+
+BASKETS = [list(basket) for basket in ("abc", "abc", "ab", "bd", "cd", "d")]
+
+
+def test_items_stand_in_natural_order():
+    (row,) = bk.mine([["10", "b2", "7", "b10", "007", "2"]], min_count=1, target="maximal")
+    assert row.itemset == ("2", "007", "7", "10", "b2", "b10")
+    (row,) = bk.mine([[10, -3, 2]], min_count=1, target="maximal")
+    assert row.itemset == (-3, 2, 10)
+
+
+def test_sort_and_top():
+    itemsets = bk.mine(BASKETS, min_count=2)
+    assert list(spelled(itemsets.sort())) == ["b", "a", "c", "d", "ab", "ac", "bc", "abc"]
+    rules = bk.rules(itemsets)
+    for by in ("lift", "confidence", "count"):
+        rows = sorted(
+            rules, key=lambda r: (-getattr(r, by), len(r.antecedent), r.antecedent, r.consequent)
+        )
+        for k in (0, 1, 4, 100):
+            assert list(rules.top(k, by=by)) == rows[:k]
+
+
+def test_filter():
+    itemsets = bk.mine(BASKETS, min_count=2)
+    assert spelled(itemsets.filter(containing=["a", "b"], min_support=0.5)) == {"ab": 3}
+    assert len(bk.mine([["10", "2"]], min_count=1).filter(containing=[10])) == 2
+    with pytest.raises(bk.BasketryError, match="baskets="):
+        bk.rules(itemsets.filter(min_length=2))
+
+
+def test_rows_are_frozen():
+    (row,) = bk.mine([["a"]], min_count=1)
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        row.count = 2
+
+
+@pytest.mark.parametrize("min_count", [2, 99])
+def test_tables_hold_the_rows(min_count):
+    for result in (bk.mine(BASKETS, min_count=min_count), bk.rules(BASKETS, min_count=min_count)):
+        names = result.to_arrow().column_names
+        rows = [{name: getattr(row, name) for name in names} for row in result]
+        listed = [
+            {name: list(v) if isinstance(v, tuple) else v for name, v in row.items()}
+            for row in rows
+        ]
+        assert result.to_pandas().to_dict("records") == rows
+        assert result.to_arrow().to_pylist() == result.to_polars().to_dicts() == listed
+
+
+def test_repr_is_ranked():
+    lines = repr(bk.mine(BASKETS, min_count=1)).splitlines()
+    assert lines[0] == "10 itemsets in 6 baskets"
+    assert lines[3].split() == ["b", "4", "66.67%"]

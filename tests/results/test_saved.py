@@ -1,0 +1,61 @@
+"""saved/ holds a file of each kind and format version. They must open in every later release."""
+
+import json
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import basketry as bk
+
+SAVED = Path(__file__).parent / "saved"
+BASKETS = [["tea", "café"], ["tea", "café", "007"], ["tea"], []]
+
+RESULTS = {
+    "itemsets": lambda: bk.mine(BASKETS, min_support="25%"),
+    "rules": lambda: bk.rules(BASKETS, min_count=1, min_confidence=0.5),
+    "integer-itemsets": lambda: bk.mine(
+        [[2, 10], [10, 9_000_000_000]], min_count=1, target="maximal"
+    ),
+    "empty-rules": lambda: bk.rules(BASKETS, min_count=4),
+    "rules-without-total": lambda: bk.rules(
+        bk.Itemsets.from_counts({"a": 3, "b": 2, ("a", "b"): 2})
+    ),
+}
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_load_gives_back_what_was_saved(tmp_path, name):
+    result = RESULTS[name]()
+    result.write(tmp_path / "a.parquet")
+    loaded = bk.load(tmp_path / "a.parquet")
+    assert list(loaded) == list(result)
+    assert (loaded, loaded.total, loaded.settings) == (result, result.total, result.settings)
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_version_1_opens(name):
+    assert bk.load(SAVED / f"v1-{name}.parquet") == RESULTS[name]()
+
+
+def test_loaded_itemsets_know_whether_they_give_rules():
+    assert (
+        bk.rules(bk.load(SAVED / "v1-itemsets.parquet"), min_confidence=0.5) == RESULTS["rules"]()
+    )
+    with pytest.raises(bk.BasketryError, match="baskets="):
+        bk.rules(bk.load(SAVED / "v1-integer-itemsets.parquet"))
+
+
+def test_foreign_cut_and_newer_files(file, tmp_path):
+    pq.write_table(pa.table({"a": [1]}), tmp_path / "foreign.parquet")
+    newer = pa.table({"a": [1]}, metadata={"basketry": json.dumps({"format_version": 99})})
+    pq.write_table(newer, tmp_path / "newer.parquet")
+    file((SAVED / "v1-rules.parquet").read_bytes()[:-20], "cut.parquet")
+    for name, message in (
+        ("foreign", "not saved by basketry"),
+        ("newer", "Upgrade"),
+        ("cut", "corrupted"),
+    ):
+        with pytest.raises(bk.BasketryError, match=message):
+            bk.load(tmp_path / f"{name}.parquet")
