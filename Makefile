@@ -11,7 +11,7 @@ demo: install
 	$(BIN)/basketry rules examples/shop.csv --min-support 2% --min-confidence 60% --format table
 
 test: install .venv/.test
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist loadgroup
 
 quick: install .venv/.test
 	$(BIN)/pytest -n auto -m "not slow and not cluster"

@@ -6,6 +6,7 @@ The names in `__all__` and the command line are public. Everything else may chan
 from basketry.api import count, generate, inspect, load, mine, read, rules
 from basketry.core.baskets import Baskets
 from basketry.core.errors import BasketryError
+from basketry.engines.spark import SparkEngine
 from basketry.results.itemsets import Itemsets
 from basketry.results.rules import Rules
 
@@ -16,6 +17,7 @@ __all__ = [
     "Baskets",
     "Itemsets",
     "Rules",
+    "SparkEngine",
     "count",
     "generate",
     "inspect",

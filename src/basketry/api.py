@@ -12,7 +12,7 @@ from basketry.core.errors import OptionError
 from basketry.core.names import Item
 from basketry.core.settings import DEFAULT_MAX_RESULTS, Method, RuleSelection, Selection
 from basketry.core.thresholds import Number
-from basketry.engines import EngineOptions
+from basketry.engines import EngineOptions, choose_engine, is_of_spark
 from basketry.inspection import Inspection, inspect_baskets
 from basketry.mining import open_run
 from basketry.readers import read_source
@@ -67,6 +67,10 @@ def read(
         exclude=exclude,
         ignore_case=ignore_case,
     )
+    if is_of_spark(source):
+        from basketry.engines.spark.frames import read_spark
+
+        return read_spark(source, options)
     return read_source(source, options)
 
 
@@ -91,7 +95,7 @@ def mine(
     min_length: int | None = None,
     max_length: int | None = None,
     algorithm: str = "auto",
-    engine: str | EngineOptions = "local",
+    engine: str | EngineOptions | None = None,
     partitions: int | None = None,
     threads: int | None = None,
     memory: int | str | None = None,
@@ -109,7 +113,7 @@ def mine(
         min_length: Selects from the target's answer.
         max_length: Likewise.
         algorithm: `auto`, `apriori`, `son`, `fpgrowth` or `nlist`. All give the same rows.
-        engine: Where the rounds run.
+        engine: Where the rounds run. By default `spark` for a Spark source, and else `local`.
         partitions: How many groups or chunks the work is split into.
         threads: By default, all the cores.
         memory: Bytes, or a size such as `"2GB"`. What does not fit goes to temporary files.
@@ -125,6 +129,7 @@ def mine(
         max_length=max_length,
     )
     method = _method(algorithm, partitions, max_results, keep_rounds)
+    engine = choose_engine(engine, source)
     with open_run(method, engine=engine, threads=threads, memory=memory, progress=progress) as run:
         return run.itemsets(read(source), wanted).gathered()
 
@@ -138,7 +143,7 @@ def count(
     min_length: int | None = None,
     max_length: int | None = None,
     algorithm: str = "auto",
-    engine: str | EngineOptions = "local",
+    engine: str | EngineOptions | None = None,
     partitions: int | None = None,
     threads: int | None = None,
     memory: int | str | None = None,
@@ -155,6 +160,7 @@ def count(
         max_length=max_length,
     )
     method = _method(algorithm, partitions, max_results, keep_rounds)
+    engine = choose_engine(engine, source)
     with open_run(method, engine=engine, threads=threads, memory=memory, progress=progress) as run:
         return run.count(read(source), wanted)[0]
 
@@ -172,7 +178,7 @@ def rules(
     min_length: int | None = None,
     max_length: int | None = None,
     algorithm: str = "auto",
-    engine: str | EngineOptions = "local",
+    engine: str | EngineOptions | None = None,
     partitions: int | None = None,
     threads: int | None = None,
     memory: int | str | None = None,
@@ -200,6 +206,7 @@ def rules(
         min_confidence=min_confidence, min_lift=min_lift, max_consequent=max_consequent
     )
     method = _method(algorithm, partitions, max_results, keep_rounds)
+    engine = choose_engine(engine, source, baskets)
     with open_run(method, engine=engine, threads=threads, memory=memory, progress=progress) as run:
         given = source if isinstance(source, Itemsets) else read(source)
         recounted = None if baskets is None else read(baskets)

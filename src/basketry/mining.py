@@ -5,10 +5,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from functools import partial
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
@@ -27,6 +28,7 @@ from basketry.core.resources import Resources, instruction_set
 from basketry.core.settings import UNBOUNDED, Method, RuleSelection, Selection
 from basketry.engines import EngineOptions, open_engine
 from basketry.engines.rounds import Engine
+from basketry.engines.spark import SparkEngine
 from basketry.results.base import Chunk, Origin, Result
 from basketry.results.itemsets import Itemsets
 from basketry.results.limits import Limits
@@ -42,17 +44,23 @@ class Stream(Generic[Found, Chunk]):
     chunks: Iterator[Chunk]
     why_empty: str
 
+    is_held: ClassVar[bool] = False
+    """Whether `gathered` leaves the rows on a cluster."""
+
     def gathered(self) -> Found:
         return self.holding(list(self.chunks))
 
     def holding(self, chunks: list[Chunk]) -> Found:
         origin: Origin = self.empty._origin
-        if not any(chunk.size for chunk in chunks):
+        if self.why_empty and not any(chunk.size for chunk in chunks):
             origin = replace(origin, notes=(*origin.notes, self.why_empty))
         return type(self.empty)(origin, chunks)
 
 
 class Run:
+    holds_results = False
+    """Whether its streams are held, and so are written as folders of parts."""
+
     def __init__(
         self, engine: Engine, method: Method, resources: Resources, limits: Limits
     ) -> None:
@@ -88,6 +96,9 @@ class Run:
         job.kept_rounds.write_items(job.items)
         return job, counts
 
+    def check_folder(self, path: str, inputs: Sequence[str], overwrite: bool) -> None:
+        """Refuses a place for a folder of parts before any work is done."""
+
     def count(self, baskets: Baskets, wanted: Selection) -> tuple[Census, Itemsets]:
         """The census, and a result with no rows that describes the run."""
         job, counts = self.start(baskets, wanted)
@@ -113,7 +124,9 @@ class Run:
                     "`baskets` is for rules from itemsets, but the source is baskets."
                 )
             return self._rules_of_baskets(source, wanted, rules)
-        return self._rules(source._narrowed(wanted), rules, recounted, wanted.min_length)
+        narrowed = source._narrowed(wanted)
+        with nullcontext() if narrowed is source else narrowed:
+            return self._rules(narrowed, rules, recounted, wanted.min_length)
 
     def _rules_of_baskets(
         self, baskets: Baskets, wanted: Selection, rules: RuleSelection
@@ -121,9 +134,9 @@ class Run:
         # Rules need shorter itemsets too, so `min_length` waits until they are made.
         limits = self._limits.for_itemsets_of_rules()
         stream = self._itemsets(baskets, replace(wanted, min_length=1), limits)
-        itemsets = Itemsets(stream.empty._origin, list(stream.chunks))
-        found = self._rules(itemsets, rules, baskets, wanted.min_length)
-        return found if len(itemsets) else replace(found, why_empty=stream.why_empty)
+        with replace(stream, why_empty="").gathered() as itemsets:
+            why_empty = None if len(itemsets) else stream.why_empty
+            return self._rules(itemsets, rules, baskets, wanted.min_length, why_empty)
 
     def _rules(
         self,
@@ -131,13 +144,12 @@ class Run:
         wanted: RuleSelection,
         baskets: Baskets | None,
         min_length: int = 1,
+        why_empty: str | None = None,
     ) -> Stream[Rules, RuleCounts]:
-        origin, counted = itemsets._origin, itemsets._whole()
-        can_split = counted.lists.lengths.max(initial=0) > 1
-        if can_split and not origin.holds_subsets:
-            counted = Counted.join([counted, self._sides(itemsets, wanted, baskets)])
-        maker = RuleMaker(counted, len(itemsets), origin.total, wanted, min_length, self.resources)
-        why_empty = (
+        origin = itemsets._origin
+        maker_of = partial(RuleMaker, total=origin.total, wanted=wanted, min_length=min_length)
+        maker, can_split = self._rule_maker(itemsets, wanted, baskets, maker_of)
+        why_empty = why_empty or (
             "No rule meets the thresholds. Lower `min_confidence`, `min_lift` or `min_length`."
             if can_split
             else "No itemset has two items, so there are no rules. Lower the support or count."
@@ -145,15 +157,33 @@ class Run:
         origin = replace(origin.with_settings(**wanted.describe()), holds_subsets=False)
         if min_length > 1:
             origin = origin.with_settings(min_length=min_length)
-        return Stream(Rules(origin, []), self._limits.checked("rules", maker), why_empty)
+        return self._stream(Rules(origin, []), maker, self._limits, why_empty)
+
+    def _rule_maker(
+        self,
+        itemsets: Itemsets,
+        wanted: RuleSelection,
+        baskets: Baskets | None,
+        maker_of: Callable[..., RuleMaker],
+    ) -> tuple[Any, bool]:
+        """Also says whether any itemset can be split."""
+        counted = itemsets._whole()
+        can_split = bool(counted.lists.lengths.max(initial=0) > 1)
+        if can_split and not itemsets._origin.holds_subsets:
+            counted = Counted.join([counted, self._sides(itemsets, wanted, baskets)])
+        return maker_of(counted, len(itemsets), resources=self.resources), can_split
+
+    def _stream(self, empty: Found, found: Any, limits: Limits, why: str) -> Stream[Found, Any]:
+        """spark_run.py overrides this and `_rule_maker`, to keep the rows on the executors."""
+        return Stream(empty, limits.checked(empty._KIND, found), why)
 
     def _itemsets(
         self, baskets: Baskets, wanted: Selection, limits: Limits
     ) -> Stream[Itemsets, Counted]:
         job, counts = self.start(baskets, wanted)
-        chunks = limits.checked("itemsets", ALGORITHMS[self._method.algorithm](job))
+        found = ALGORITHMS[self._method.algorithm](job)
         empty = Itemsets(_origin(baskets, job, counts), [])
-        return Stream(empty, chunks, _why_no_itemsets(job, counts))
+        return self._stream(empty, found, limits, _why_no_itemsets(job, counts))
 
     def _sides(self, itemsets: Itemsets, wanted: RuleSelection, baskets: Baskets | None) -> Counted:
         """Counts the subsets that the rules need, and checks that these are the same baskets."""
@@ -204,7 +234,15 @@ def open_run(
     resources = Resources.of(threads=threads, memory=memory, progress=progress)
     limits = Limits(method.max_results, None if memory is None else resources.memory, in_memory)
     with resources.progress, closing(open_engine(engine, resources)) as opened:
-        yield Run(opened, method, resources, limits)
+        yield _run_class(engine)(opened, method, resources, limits)
+
+
+def _run_class(engine: str | EngineOptions) -> type[Run]:
+    if engine == "spark" or isinstance(engine, SparkEngine):
+        from basketry.spark_run import SparkRun
+
+        return SparkRun
+    return Run
 
 
 def _origin(baskets: Baskets, job: Job, counts: ItemCounts) -> Origin:

@@ -15,7 +15,7 @@ from basketry import _kernel
 from basketry.algorithms.job import Census, Job
 from basketry.core.arrays import Block, Counted, Int32s
 from basketry.core.settings import UNBOUNDED
-from basketry.engines.rounds import Round
+from basketry.engines.rounds import Dataset, Round
 
 _POLL_MILLISECONDS = 50
 
@@ -31,16 +31,18 @@ class Goal:
     max_length: int
     longest_only: bool = False
     listing: bool = False
+    stop_above: int | None = None
+    """A task that has counted more stops by itself, since a cluster's driver cannot tell it to."""
 
     def query(self) -> _kernel.Query:
-        return _kernel.Query(**vars(self))
+        return _kernel.Query(**{name: v for name, v in vars(self).items() if name != "stop_above"})
 
 
 def drain(search: _kernel.Search, goal: Goal) -> Iterator[Block]:
     """Blocks of `Counted`, or of the families counted since the last block."""
     seen: Counter[tuple[int, int]] = Counter()
     try:
-        done = False
+        done, counted = False, 0
         while not done:
             chunk = search.next(_POLL_MILLISECONDS)
             done = search.drained()
@@ -49,7 +51,11 @@ def drain(search: _kernel.Search, goal: Goal) -> Iterator[Block]:
             if not goal.listing:
                 now = Counter({(fixed, optional): n for fixed, optional, n in search.families()})
                 new, seen = now - seen, now
-                yield (np.array([(*shape, n) for shape, n in new.items()], np.int64).ravel(),)
+                entries = [[*shape, n] for shape, n in new.items()]
+                yield (np.array(entries, np.int64).ravel(),)
+                if goal.stop_above is not None:
+                    counted += sum(itemsets for _, itemsets in _expand(entries, goal))
+                    done |= counted > goal.stop_above
     finally:
         search.cancel()
 
@@ -73,6 +79,12 @@ class SearchFinds:
                 round_.figures.finds += chunk.size
                 self._job.resources.progress.advance(chunk.size)
                 yield chunk
+
+    def listing(self) -> tuple[Round, Dataset] | None:
+        """The round behind `chunks`, for an engine that can leave its blocks where they are."""
+        if self._goal is None or self._job.kept_rounds:
+            return None
+        return self._round_for(replace(self._goal, listing=True)), self._data
 
     def census(self, stop_above: int | None = None) -> Census:
         return self._count(self._goal, stop_above) if self._goal else {}
@@ -101,7 +113,7 @@ class SearchFinds:
         return replace(goal, min_length=longest, max_length=longest)
 
     def _count(self, goal: Goal, stop_above: int | None = None) -> Census:
-        round_ = self._round_for(goal)
+        round_ = self._round_for(replace(goal, stop_above=stop_above))
         census: Counter[int] = Counter()
         total = 0
         with closing(self._job.engine.stream(round_, self._data)) as blocks:

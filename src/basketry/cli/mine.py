@@ -13,6 +13,6 @@ def mine(
     selection = wanted.selection()
     with running.open(in_memory=output.needs_memory(sort)) as run:
         baskets = given.read()
-        output.check(baskets._reading.files)
+        output.check(baskets._reading.files, run)
         result, rows = output.write(run.itemsets(baskets, selection), sort, run.resources.progress)
     summarise(baskets, result, rows, time.perf_counter() - started, verbose=running.verbose)

@@ -2,8 +2,8 @@
 
 import dataclasses
 import inspect
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,6 +12,7 @@ import typer
 
 from basketry import api
 from basketry.core.baskets import Baskets
+from basketry.core.errors import OptionError
 from basketry.core.settings import DEFAULT_MAX_RESULTS, Method, Selection
 from basketry.mining import Run, open_run
 from basketry.readers.sources import Paths
@@ -137,7 +138,10 @@ class Running(Machine):
     algorithm: Annotated[
         str, option("Running", "NAME", "auto (the default), apriori, son, fpgrowth or nlist.")
     ] = "auto"
-    engine: Annotated[str, option("Running", "NAME", "Where the rounds run: local.")] = "local"
+    engine: Annotated[str, option("Running", "NAME", "local (the default) or spark.")] = "local"
+    master: Annotated[
+        str | None, option("Running", "URL", "Of Spark, such as yarn, local[4] or sc://host.")
+    ] = None
     partitions: Annotated[
         int | None, option("Running", "N", "How many groups or chunks to split the work into.")
     ] = None
@@ -154,16 +158,30 @@ class Running(Machine):
         bool, option("Running", None, "Print the figures of each round.", "--verbose", "-v")
     ] = False
 
-    def open(self, *, in_memory: bool) -> AbstractContextManager[Run]:
+    @contextmanager
+    def open(self, *, in_memory: bool) -> Iterator[Run]:
         method = Method(self.algorithm, self.partitions, self.max_results or None, self.keep_rounds)
-        return open_run(
-            method,
-            engine=self.engine,
-            threads=self.threads,
-            memory=self.memory,
-            progress=self.progress,
-            in_memory=in_memory,
-        )
+        with (
+            self._engine() as engine,
+            open_run(
+                method,
+                engine=engine,
+                threads=self.threads,
+                memory=self.memory,
+                progress=self.progress,
+                in_memory=in_memory,
+            ) as run,
+        ):
+            yield run
+
+    def _engine(self) -> AbstractContextManager[Any]:
+        if self.engine == "spark":
+            from basketry.cli.spark import spark_engine
+
+            return spark_engine(self.master)
+        if self.master:
+            raise OptionError("`master` is for Spark. Give `engine='spark'` too.")
+        return nullcontext(self.engine)
 
 
 Sort = Annotated[

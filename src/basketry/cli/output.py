@@ -10,7 +10,7 @@ from typing import Annotated, Any, BinaryIO
 from basketry.cli.options import option
 from basketry.core.errors import OptionError, OutputError
 from basketry.core.progress import Progress
-from basketry.mining import Stream
+from basketry.mining import Run, Stream
 from basketry.results.base import Chunk, Result
 from basketry.writers import Format, choose_format
 from basketry.writers.destination import check_destination, open_destination
@@ -38,6 +38,9 @@ class Output:
             "By default, the best rows on a terminal, and CSV in a pipe.",
         ),
     ] = None
+    overwrite: Annotated[
+        bool, option("Output", None, "Replace a cluster's folder of parts.", "--overwrite")
+    ] = False
 
     @property
     def path(self) -> str | None:
@@ -54,10 +57,12 @@ class Output:
             raise OptionError(f"{chosen.name} is not text. Give `output` a path.")
         return chosen
 
-    def check(self, inputs: Sequence[str]) -> None:
-        """Before any work is done."""
+    def check(self, inputs: Sequence[str], run: Run | None = None) -> None:
+        """Before any work is done. The `run` is given where its result may be a folder of parts."""
         self.chosen()
-        if self.path is not None or not self.is_terminal:
+        if run and run.holds_results and self._takes_parts:
+            run.check_folder(str(self.path), inputs, self.overwrite)
+        elif self.path is not None or not self.is_terminal:
             check_destination("/dev/stdout" if self.path is None else self.path, inputs)
 
     @contextmanager
@@ -83,7 +88,18 @@ class Output:
     ) -> tuple[Result[Chunk], int]:
         """Gives a result that describes the run, and the number of rows."""
         chosen = self.chosen()
-        if self._shows_best:
+        if stream.is_held and self._takes_parts:
+            with stream.gathered() as result:
+                if sort:
+                    raise OptionError("A folder of parts has no order. Leave out `sort`.")
+                progress.stage("Write")
+                result.write(self.path, format=chosen.name, overwrite=self.overwrite)
+            return result, len(result)
+        if stream.is_held and self._shows_best:
+            with stream.gathered() as held:
+                result, rows = held.top(_ROWS_ON_A_TERMINAL), len(held)
+            document = replace(result._document(), rows=rows)
+        elif self._shows_best:
             result, rows = _best(stream)
             document = replace(result._document(), rows=rows)
         else:
@@ -105,6 +121,10 @@ class Output:
         with self.open(result._origin.files) as destination:
             chosen.write(document, destination)
         return result, rows if self._shows_best else counted.rows
+
+    @property
+    def _takes_parts(self) -> bool:
+        return self.path is not None and not self.chosen().for_people
 
     @property
     def _shows_best(self) -> bool:

@@ -54,7 +54,8 @@ def rules(
             [
                 *given.source,
                 *(file for b in (baskets, recounted) if b is not None for file in b._reading.files),
-            ]
+            ],
+            run,
         )
         stream = run.rules(source, selection, rule_selection, recounted)
         result, rows = output.write(stream, sort, run.resources.progress)

@@ -242,6 +242,13 @@ class RuleCounts(NamedTuple):
     def size(self) -> int:
         return len(self.counts)
 
+    def to_block(self) -> Block:
+        return (*self.antecedents, *self.consequents, self.counts)
+
+    @classmethod
+    def from_block(cls, block: Block) -> RuleCounts:
+        return cls(Counted(*block[:3]), Counted(*block[3:6]), block[6])
+
     @property
     def lengths(self) -> Int64s:
         return self.antecedents.lists.lengths + self.consequents.lists.lengths

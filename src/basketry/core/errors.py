@@ -31,6 +31,10 @@ class LimitError(BasketryError):
     """The job is larger than a stated limit, or than the memory at hand."""
 
 
+class EngineError(BasketryError):
+    """A cluster cannot be reached, or a job failed on it."""
+
+
 def quoted(name: object) -> str:
     """A user's text for a message: short, and with no control characters."""
     text = str(name)

@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import pyarrow.fs
 
+PARTS_DESCRIPTION = "_basketry"
+"""In a folder of parts that Spark wrote, the folder that says what they are."""
+
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".zstd": "zstd"}
 
 

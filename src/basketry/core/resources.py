@@ -44,7 +44,7 @@ class Resources:
     ) -> Resources:
         return cls(
             min(optional_number("threads", threads) or _usable_cores(), MOST_THREADS),
-            available_memory() // 2 if memory is None else _parse_size(memory),
+            available_memory() // 2 if memory is None else parse_size("memory", memory),
             Progress(progress),
         )
 
@@ -119,10 +119,10 @@ def format_size(size: float) -> str:
     return f"{size:,.1f} TB"
 
 
-def _parse_size(size: int | str) -> int:
+def parse_size(option: str, size: int | str) -> int:
     match = re.fullmatch(r"(\d+\.?\d*)\s*([kmgt]?)i?b?", str(size).strip().lower())
     if not match or (size_bytes := int(float(match[1]) * _UNITS[match[2]])) < 1024:
-        raise OptionError(f"`memory` is a size such as 512MB or 2GB, not {quoted(size)}.")
+        raise OptionError(f"`{option}` is a size such as 512MB or 2GB, not {quoted(size)}.")
     return size_bytes
 
 

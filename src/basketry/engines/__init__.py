@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import importlib
-from typing import Protocol, runtime_checkable
+from dataclasses import replace
+from typing import Any, Protocol, runtime_checkable
 
 from basketry.core.errors import check_choice
 from basketry.core.resources import Resources
 from basketry.engines.local import LocalEngine
 from basketry.engines.rounds import Engine
+from basketry.engines.spark import SparkEngine
 
 _CLUSTERS = {"spark": "SparkEngine", "hadoop": "HadoopEngine"}
 """Each is the package of that name, which is imported when it is first used."""
@@ -21,6 +23,27 @@ class EngineOptions(Protocol):
     """What a user gives as `engine` in place of a name. It can serve any number of jobs."""
 
     def open(self, resources: Resources) -> Engine: ...
+
+
+def is_of_spark(source: object) -> bool:
+    return type(source).__module__.startswith("pyspark.")
+
+
+def choose_engine(given: str | EngineOptions | None, *sources: Any) -> str | EngineOptions:
+    """Spark is implied by a source that it holds, and runs in that source's session."""
+    own = next(filter(None, map(_engine_of, sources)), None)
+    if own is None:
+        return given or "local"
+    if isinstance(given, SparkEngine):
+        return replace(given, session=given.session or own.session)
+    return own if given in (None, "spark") else given
+
+
+def _engine_of(source: Any) -> SparkEngine | None:
+    if is_of_spark(source):
+        return SparkEngine(source.sparkSession if hasattr(type(source), "sparkSession") else None)
+    # Asking the class, since a frame answers to the names of its columns.
+    return source._spark if hasattr(type(source), "_spark") else None
 
 
 def open_engine(engine: str | EngineOptions, resources: Resources) -> Engine:

@@ -16,6 +16,7 @@ from basketry.core.baskets import Baskets, Batch, Reading, Scanner, Skipped
 from basketry.core.errors import OptionError
 from basketry.core.resources import Resources
 from basketry.core.shelf import Shelf
+from basketry.readers.formats.source import Source
 from basketry.readers.layouts import LAYOUT_MODULES
 from basketry.readers.options import ReadOptions
 from basketry.readers.sources import open_source
@@ -35,6 +36,16 @@ def read_source(given: object, options: ReadOptions) -> Baskets:
     if scanner is None:
         layout = importlib.import_module(LAYOUT_MODULES[plan.layout])
         scanner = partial(layout.scan, source.table, plan, options)
+    reading = describe_reading(name, files, source, options)
+    if source.one_shot:
+        return _spooled(reading, scanner)
+    return Baskets(reading, scanner, source.make_recipe)
+
+
+def describe_reading(
+    name: str, files: tuple[str, ...], source: Source, options: ReadOptions
+) -> Reading:
+    plan = source.plan
     choices = source.choices | plan.choices()
     given_too = {
         "encoding": options.encoding,
@@ -43,12 +54,9 @@ def read_source(given: object, options: ReadOptions) -> Baskets:
     }
     choices |= {option: value for option, value in given_too.items() if value}
     notes = source.notes + plan.notes
-    reading = Reading(
+    return Reading(
         name, plan.layout, choices, notes, files, source.size, options.ignore_case, options.changes
     )
-    if source.one_shot:
-        return _spooled(reading, scanner)
-    return Baskets(reading, scanner, source.make_recipe)
 
 
 def _spooled(reading: Reading, scanner: Scanner) -> Baskets:

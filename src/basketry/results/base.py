@@ -132,8 +132,19 @@ class Result(ABC, Generic[Chunk]):
     def to_polars(self) -> polars.DataFrame:
         return _require("polars").from_arrow(_decoded(self.to_arrow()))
 
-    def write(self, path: str | os.PathLike[str], *, format: str | None = None) -> None:
-        """Writes a file whole or not at all, in the format that its extension names."""
+    def to_spark(self, session: Any = None) -> Any:
+        """A Spark DataFrame, by default in the active session."""
+        from basketry.results.spark_output import frame_of_rows
+
+        return frame_of_rows(self, session)
+
+    def write(
+        self, path: str | os.PathLike[str], *, format: str | None = None, overwrite: bool = False
+    ) -> None:
+        """Writes a file whole or not at all, in the format that its extension names.
+
+        A file is always replaced. `overwrite` is for the folder of parts that a cluster writes.
+        """
         chosen = choose_format(format, os.fspath(path))
         result = self.sort(self._sorted_by) if chosen.for_people else self
         write_document(result._document(), chosen, os.fspath(path), self._origin.files)

@@ -12,7 +12,9 @@ import pyarrow.parquet as pq
 from basketry.core.arrays import NO_ITEM, Counted, Lists, RuleCounts, Texts, offsets_of, to_numpy
 from basketry.core.errors import InputError
 from basketry.core.items import Items
+from basketry.core.paths import without_secrets
 from basketry.readers.files import InputFile, find_files
+from basketry.readers.parts import description_of_parts
 from basketry.results.base import Origin
 from basketry.results.itemsets import Itemsets
 from basketry.results.rules import Rules
@@ -22,11 +24,12 @@ from basketry.writers.parquet import FORMAT_VERSION, METADATA_KEY
 def load_saved(path: str) -> Itemsets | Rules:
     files = find_files(path)
     described, chunks = None, []
+    beside = description_of_parts(files[0])
     for file in files:
         try:
             with file.open_seekable() as stream:
                 saved = pq.ParquetFile(stream, page_checksum_verification=True)
-                description = _description(saved, file)
+                description = _description(saved, file, beside)
                 if described not in (None, description):
                     raise InputError(
                         f"{file.name} is not part of the same result as {files[0].name}."
@@ -41,12 +44,18 @@ def load_saved(path: str) -> Itemsets | Rules:
                 f"{file.name} is damaged, or is not a Parquet file that basketry saved: {error}"
             ) from error
     assert described
+    rows = sum(chunk.size for chunk in chunks)
+    if rows != described.get("rows", rows):
+        raise InputError(
+            f"{without_secrets(path)} has {rows:,} rows of a result of {described['rows']:,}. "
+            "Load the whole folder, with no part missing or added."
+        )
     result = Itemsets if described["kind"] == "itemsets" else Rules
     return result(origin, chunks)
 
 
-def _description(saved: pq.ParquetFile, file: InputFile) -> dict[str, Any]:
-    text = (saved.metadata.metadata or {}).get(METADATA_KEY.encode())
+def _description(saved: pq.ParquetFile, file: InputFile, beside: bytes | None) -> dict[str, Any]:
+    text = (saved.metadata.metadata or {}).get(METADATA_KEY.encode(), beside)
     if text is None:
         raise InputError(f"{file.name} was not saved by basketry. To mine its baskets, use read.")
     description: dict[str, Any] = json.loads(text)

@@ -32,10 +32,10 @@ def write_parquet(document: Document, stream: BinaryIO) -> None:
         if group:
             writer.write_table(pa.Table.from_batches(group))
         # Last, so that a run which fails while writing to a pipe leaves nothing that `load` opens.
-        writer.add_key_value_metadata({METADATA_KEY: json.dumps(_describe(document))})
+        writer.add_key_value_metadata({METADATA_KEY: json.dumps(describe(document))})
 
 
-def _describe(document: Document) -> dict[str, object]:
+def describe(document: Document) -> dict[str, object]:
     assert document.items is not None
     return {
         "format_version": FORMAT_VERSION,

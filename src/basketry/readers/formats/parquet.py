@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from basketry.core.errors import SavedResultError
 from basketry.core.names import tidy_name
 from basketry.core.resources import Resources
+from basketry.readers.column_recipe import ColumnRecipe, make_parquet_recipe
 from basketry.readers.detect.plan import Plan
 from basketry.readers.files import InputFile
 from basketry.readers.formats.columns import (
@@ -21,16 +22,18 @@ from basketry.readers.formats.columns import (
 )
 from basketry.readers.formats.source import Source
 from basketry.readers.options import ReadOptions
+from basketry.readers.parts import description_of_parts
 from basketry.readers.table import Piece, positions_in
 
 _USUAL_COMPRESSION_RATIO = 4
 
 
 def open_parquet(name: str, files: Sequence[InputFile], options: ReadOptions) -> Source:
+    is_saved_folder = description_of_parts(files[0]) is not None
     for file in files:
         with file.open_seekable() as stream:
             parquet = pq.ParquetFile(stream)
-            if b"basketry" in (parquet.metadata.metadata or {}):
+            if is_saved_folder or b"basketry" in (parquet.metadata.metadata or {}):
                 raise SavedResultError(
                     f"{file.name} is a result that basketry saved. Open it with load."
                 )
@@ -41,7 +44,8 @@ def open_parquet(name: str, files: Sequence[InputFile], options: ReadOptions) ->
     cells = [pa.nulls(0, field.type) for field in schema] if first is None else first.columns
     plan = plan_columns(name, schema.names, cells, options, pandas_index(schema))
     size = _USUAL_COMPRESSION_RATIO * sum(file.size for file in files)
-    return Source(plan, size, partial(_scan, files, plan))
+    make_recipe = partial(make_parquet_recipe, files, ColumnRecipe(name, plan, options))
+    return Source(plan, size, partial(_scan, files, plan), make_recipe=make_recipe)
 
 
 def _scan(

@@ -1,0 +1,130 @@
+"""Items as Spark ML takes them: of any type, and exactly as they are written."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import functions, types
+
+from basketry.core.arrays import Lists, Texts, offsets_of, to_arrow, to_numpy
+from basketry.core.baskets import Baskets, Batch, Reading
+from basketry.core.errors import OptionError
+from basketry.core.resources import Resources
+from basketry.core.scan_report import ScanReport
+from basketry.engines.spark.frames import SparkBaskets
+from basketry.engines.spark.shipping import shipped
+from basketry.engines.spark.sources import Scan
+from basketry.readers.column_recipe import joined_columns
+from basketry.results.rules import Rules
+
+_TO_THE_MICROSECOND = {
+    "timestampFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX",
+    "timestampNTZFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSS",
+}
+
+
+@dataclass(frozen=True)
+class ItemsColumn:
+    """Integers and strings are items as they are. Anything else is one by its JSON."""
+
+    name: str
+    type: Any
+
+    @classmethod
+    def of(cls, frame: Any, name: str) -> ItemsColumn:
+        type_ = frame.select(name).schema[0].dataType
+        if not isinstance(type_, types.ArrayType):
+            raise OptionError(
+                f"`itemsCol` is a column of arrays, but {name} is {type_.simpleString()}."
+            )
+        return cls(name, type_)
+
+    def baskets(self, frame: Any) -> Baskets:
+        scan = Scan(frame.select(self.plain(frame[self.name])), _read_baskets)
+        return SparkBaskets(Reading("the Spark DataFrame", "baskets"), scan)
+
+    def plain(self, column: Any) -> Any:
+        if self._is_plain:
+            return column
+
+        def as_json(item: Any) -> Any:
+            wrapped = functions.struct(item.alias("item"))
+            return functions.when(item.isNotNull(), functions.to_json(wrapped, _TO_THE_MICROSECOND))
+
+        return functions.transform(column, as_json)
+
+    def restored(self, column: Any) -> Any:
+        if not self._is_plain:
+            wrapped = types.StructType().add("item", self.type.elementType)
+            column = functions.transform(
+                column, lambda text: functions.from_json(text, wrapped, _TO_THE_MICROSECOND)["item"]
+            )
+        column = column.cast(types.ArrayType(self.type.elementType))
+        return column if self.type.containsNull else functions.array_compact(column)
+
+    def predicted(self, frame: Any, rules: Rules) -> Any:
+        """The rules go to every task, as in Spark's own."""
+        plain_rules = Rules(rules._origin, rules._chunks)
+        predict = shipped(partial(_predict_batches, plain_rules), frame.sparkSession)
+
+        def of_batches(carts: Iterator[pa.Array]) -> Iterator[pa.Array]:
+            yield from predict(carts)
+
+        of_batches.__annotations__ = dict.fromkeys(("carts", "return"), Iterator[pa.Array])
+        names = functions.arrow_udf(of_batches, "array<string>")(self.plain(frame[self.name]))
+        return self.restored(names)
+
+    @property
+    def _is_plain(self) -> bool:
+        return isinstance(self.type.elementType, types.IntegralType | types.StringType)
+
+
+def batch_of(column: pa.Array) -> Batch:
+    """A missing list is an empty one here, and a missing item is left out."""
+    items = column.flatten()
+    offsets = offsets_of(to_numpy(column.value_lengths().fill_null(0)))
+    if items.null_count:
+        offsets, items = offsets_of(to_numpy(items.is_valid()))[offsets], items.drop_null()
+    encoded = items.dictionary_encode()
+    baskets = Lists(offsets, to_numpy(encoded.indices))
+    return Batch(baskets, Texts.from_arrow(encoded.dictionary), pa.types.is_integer(items.type))
+
+
+def predictor(rules: Rules) -> Callable[[Lists], Lists]:
+    """From carts of labels to the consequents of the rules that each meets, less what it holds."""
+    whole, counts = rules._whole(), rules._origin.items.counts
+    consequents: dict[frozenset[int], set[int]] = defaultdict(set)
+    for antecedent, consequent in zip(*(s.to_lists() for s in rules._lists(whole)), strict=True):
+        consequents[frozenset(antecedent)].update(consequent)
+    by_rarest_item = defaultdict(list)
+    for needed in consequents:
+        by_rarest_item[min(needed, key=counts.__getitem__)].append(needed)
+
+    def of_cart(cart: set[int]) -> list[int]:
+        met = (needed for item in cart for needed in by_rarest_item.get(item, ()) if needed <= cart)
+        return sorted({item for needed in met for item in consequents[needed]} - cart)
+
+    return lambda carts: Lists.of(of_cart(set(cart)) for cart in carts.to_lists())
+
+
+def _read_baskets(
+    batches: Iterator[pa.RecordBatch], resources: Resources, report: ScanReport
+) -> Iterator[Batch]:
+    return (batch_of(column.drop_null()) for (column,) in joined_columns(batches))
+
+
+def _predict_batches(rules: Rules, columns: Iterator[pa.Array]) -> Iterator[pa.Array]:
+    items, predict = rules._origin.items, predictor(rules)
+    names = items.names.to_arrow().cast(pa.string())
+    for column in columns:
+        carts = items.encode(batch_of(column), np.arange(len(items), dtype=np.int32))
+        offsets, labels = predict(carts).trimmed()
+        yield pa.ListArray.from_arrays(
+            to_arrow(offsets.astype(np.int32)), names.take(to_arrow(labels))
+        )

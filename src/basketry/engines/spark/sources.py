@@ -1,0 +1,133 @@
+"""How executors read files of text or Parquet. Spark only fetches; the local readers parse."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby, pairwise
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from basketry.core.arrays import to_numpy
+from basketry.core.baskets import Baskets
+from basketry.core.errors import InputError
+from basketry.core.paths import split_compression
+from basketry.core.resources import Resources
+from basketry.core.scan_report import ScanReport
+from basketry.engines.spark.session import explained, literal_path, place_of, spark_path
+from basketry.engines.spark.tasks import Batches, Parser
+from basketry.engines.spark.wire import bytes_of
+from basketry.readers.column_recipe import ParquetRecipe
+from basketry.readers.recipe import FileRecipe, TextRecipe
+
+# A session may be set to pass over such files, which would give a result that is not whole.
+_STRICT = {"ignoreMissingFiles": "false", "ignoreCorruptFiles": "false"}
+_BYTES_IN_A_CHUNK = 4 << 20
+
+
+@dataclass(frozen=True)
+class Scan:
+    frame: Any
+    parser: Parser
+    needs_grouping: bool = False
+
+
+def scan_of(baskets: Baskets, session: Any) -> Scan | None:
+    """None where only the driver can read the baskets."""
+    recipe = baskets._make_recipe() if baskets._make_recipe else None
+    if isinstance(recipe, TextRecipe) and all(_is_readable(file.path) for file in recipe.files):
+        return _scan_text(recipe, session)
+    if isinstance(recipe, ParquetRecipe) and all(map(_is_readable, recipe.sizes)):
+        return _scan_parquet(recipe, session)
+    return recipe if isinstance(recipe, Scan) else None
+
+
+def _is_readable(path: str) -> bool:
+    """Spark skips hidden files, and knows a compression only by these extensions."""
+    is_known = split_compression(path)[1] is None or path.endswith((".gz", ".bz2"))
+    return is_known and not path.rpartition("/")[2].startswith(("_", "."))
+
+
+def _scan_parquet(recipe: ParquetRecipe, session: Any) -> Scan:
+    from pyspark.sql.pandas.types import from_arrow_schema
+
+    _numbers_of_files(recipe.sizes, session)
+    reader = session.read.options(**_STRICT).schema(from_arrow_schema(recipe.schema))
+    with explained():
+        frame = reader.parquet(*map(literal_path, recipe.sizes))
+    places = range(len(recipe.schema))  # Spark adds columns for folders named like year=2026
+    frame = frame.toDF(*map(str, range(len(frame.columns)))).select(*map(str, places))
+    return Scan(frame, recipe.columns.read, recipe.columns.needs_grouping)
+
+
+def _scan_text(recipe: TextRecipe, session: Any) -> Scan:
+    from pyspark.sql import functions
+
+    sizes = {file.path: file.stored_size for file in recipe.files}
+    files = dict(zip(_numbers_of_files(sizes, session), recipe.files, strict=True))
+    reader = session.read.options(recursiveFileLookup="true", **_STRICT)
+    line = functions.concat(functions.col("value").cast("binary"), functions.lit(b"\n"))
+    with explained():
+        frame = reader.text(list(map(literal_path, sizes))).select(
+            line, functions.xxhash64("_metadata.file_path"), "_metadata.file_block_start"
+        )
+    parser = partial(_parse_text, recipe, files)
+    return Scan(frame.toDF("line", "file", "start"), parser, recipe.needs_grouping)
+
+
+def _numbers_of_files(sizes: dict[str, int], session: Any) -> list[int]:
+    """A hash of Spark's name for each file. Checks that Spark sees the files that we saw."""
+    from pyspark.sql import functions
+
+    name = functions.col("_metadata.file_path")
+    reader = session.read.format("binaryFile").option("recursiveFileLookup", "true")
+    with explained():
+        listing = reader.load(list(map(literal_path, sizes)))
+        rows = listing.select(name, "length", functions.xxhash64(name)).collect()
+    found = {place_of(uri, is_encoded=True): (size, number) for uri, size, number in rows}
+    numbers = []
+    for path, size in sizes.items():
+        seen_size, number = found.get(place_of(spark_path(path)), (None, 0))
+        if seen_size != size:
+            raise InputError(
+                f"Spark does not see {path} as this machine did. Read it again if it has changed, "
+                "or put it where the whole cluster can reach it."
+            )
+        numbers.append(number)
+    return numbers
+
+
+def _parse_text(
+    recipe: TextRecipe,
+    files: dict[int, FileRecipe],
+    batches: Batches,
+    resources: Resources,
+    report: ScanReport,
+) -> Iterator[Any]:
+    """A partition has the lines of several splits, one after another."""
+    runs = (run for batch in batches for run in _runs_of_one_split(batch))
+    for (file, start), own in groupby(runs, key=lambda run: run[0]):
+        text = _joined(lines for _, lines in own)
+        yield from recipe.read(files[file], start, text, resources, report)
+
+
+def _runs_of_one_split(batch: pa.RecordBatch) -> Iterator[tuple[tuple[int, int], bytes]]:
+    files, starts = to_numpy(batch.column(1)), to_numpy(batch.column(2))
+    cuts = 1 + np.flatnonzero((files[1:] != files[:-1]) | (starts[1:] != starts[:-1]))
+    for first, stop in pairwise(sorted({0, *cuts.tolist(), batch.num_rows})):
+        lines = bytes_of(batch.column(0)[first:stop]).tobytes()
+        yield (int(files[first]), int(starts[first])), lines
+
+
+def _joined(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """Each chunk gets a dictionary of its own, so they should not be small."""
+    chunk = bytearray()
+    for piece in pieces:
+        chunk += piece
+        if len(chunk) >= _BYTES_IN_A_CHUNK:
+            yield bytes(chunk)
+            chunk.clear()
+    yield bytes(chunk)
