@@ -2,17 +2,13 @@
 
 from collections.abc import Callable
 
-from basketry.algorithms.apriori import apriori
-from basketry.algorithms.auto import auto
-from basketry.algorithms.fpgrowth import fpgrowth
+from basketry.algorithms import apriori, auto, fpgrowth, nlist, son
 from basketry.algorithms.job import Finds, Job
-from basketry.algorithms.nlist import nlist
-from basketry.algorithms.son import son
 
 ALGORITHMS: dict[str, Callable[[Job], Finds]] = {
-    "auto": auto,
-    "apriori": apriori,
-    "son": son,
-    "fpgrowth": fpgrowth,
-    "nlist": nlist,
+    "auto": auto.auto,
+    "apriori": apriori.apriori,
+    "son": son.son,
+    "fpgrowth": fpgrowth.fpgrowth,
+    "nlist": nlist.nlist,
 }

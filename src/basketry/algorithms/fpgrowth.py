@@ -7,7 +7,7 @@ from functools import partial
 from basketry import _kernel
 from basketry.algorithms.grouping import round_robin
 from basketry.algorithms.job import Finds, Job
-from basketry.algorithms.pfp import search_in_groups
+from basketry.algorithms.pfp import Order, search_in_groups
 
 TREE_BYTES_PER_ENTRY = 36
 """While a tree is built from baskets that share no prefix."""
@@ -15,4 +15,8 @@ TREE_BYTES_PER_ENTRY = 36
 
 def fpgrowth(job: Job) -> Finds:
     divide = partial(round_robin, len(job.items))
-    return search_in_groups(job, _kernel.search_fpgrowth, divide, TREE_BYTES_PER_ENTRY)
+    return search_in_groups(job, _search, divide, TREE_BYTES_PER_ENTRY)
+
+
+def _search(order: Order) -> _kernel.Search:
+    return _kernel.search_fpgrowth(*order)

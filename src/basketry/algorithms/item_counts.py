@@ -23,6 +23,7 @@ from basketry.core.items import Items
 from basketry.engines.rounds import Dataset, Engine, Round, Task
 
 _MOST_KEYS = 256
+_LEAST_MEMORY = 1 << 20  # with less, even an empty dictionary would count as full
 _DICTIONARY_BYTES_PER_INPUT_BYTE = 6  # when every name is short and new
 _MOST_NAMES_TO_COMPARE = 1_000_000
 
@@ -85,7 +86,8 @@ def count_items(
     figures: RoundFigures,
 ) -> ItemCounts:
     """`least_count` takes N, and gives the count below which an item is of no interest."""
-    needed = -(-source_bytes * _DICTIONARY_BYTES_PER_INPUT_BYTE // engine.task_memory)
+    memory = max(engine.task_memory, _LEAST_MEMORY)
+    needed = -(-source_bytes * _DICTIONARY_BYTES_PER_INPUT_BYTE // memory)
     keys = min(max(needed, engine.parallelism), _MOST_KEYS)
     round_ = Round(figures, partial(_tally, keys), partial(_keep_frequent, least_count), keys)
     parts = [_Frequent(*block) for block in engine.stream(round_, source)]
@@ -110,7 +112,7 @@ def _tally(keys: int, task: Task, batches: Iterator[Batch]) -> Iterator[tuple[in
     for batch in batches:
         counter.add(batch.names, _kernel.count_items(batch.baskets, batch.names.size))
         facts += (batch.baskets.size, not batch.integers and batch.names.size > 0)
-        if counter.nbytes > task.resources.memory // 4:
+        if counter.nbytes > max(task.resources.memory, _LEAST_MEMORY) // 4:
             yield from _deal(*counter.take(), np.zeros(2, np.int64), keys)
     yield from _deal(*counter.take(), facts, keys)
 

@@ -22,8 +22,9 @@ from basketry.core.arrays import Block, Int32s, Int64s, offsets_of
 from basketry.core.resources import Resources
 from basketry.engines.rounds import Dataset, Task
 
-_CELLS_IN_A_SLAB = 1 << 20
-_FEWEST_SLABS = 16  # so that threads have something to share
+_SMALLEST_SLAB = 1 << 8
+_LARGEST_SLAB = 1 << 20
+_WANTED_SLABS = 16  # so that threads have something to share
 
 
 class Pairs(NamedTuple):
@@ -38,7 +39,8 @@ class Triangle:
         self.item_count = item_count
         self._row_starts = offsets_of(np.arange(item_count - 1, -1, -1))
         self.cells = int(self._row_starts[-1])
-        marks = np.arange(0, self.cells, min(_CELLS_IN_A_SLAB, self.cells // _FEWEST_SLABS + 1))
+        step = min(max(self.cells // _WANTED_SLABS, _SMALLEST_SLAB), _LARGEST_SLAB)
+        marks = np.arange(0, self.cells, step)
         cuts = {item_count, *np.searchsorted(self._row_starts, marks).tolist()}
         self.slabs: list[tuple[int, int]] = list(pairwise(sorted(cuts)))
 

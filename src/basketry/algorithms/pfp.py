@@ -7,8 +7,9 @@ items after a prefix decide what is closed or maximal.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 from basketry import _kernel
 from basketry.algorithms.grouping import Group, Share
@@ -21,10 +22,19 @@ from basketry.core.figures import GroupFigures
 from basketry.core.resources import instruction_set
 from basketry.engines.rounds import Round, Task
 
-Searcher = Callable[
-    [Sequence[tuple[Lists, Int32s | None]], _kernel.Query, int, Sequence[Share] | None, str],
-    _kernel.Search,
-]
+
+class Order(NamedTuple):
+    """The arguments that each of the kernel's searches takes."""
+
+    baskets: list[tuple[Lists, Int32s | None]]
+    query: _kernel.Query
+    threads: int
+    shares: list[Share] | None
+    instruction_set: str
+
+
+Searcher = Callable[[Order], _kernel.Search]
+"""Starts a search. It is a Python function, since a native one cannot be sent to a task."""
 
 
 def search_in_groups(job: Job, search: Searcher, divide: Divider, bytes_per_entry: int) -> Finds:
@@ -65,6 +75,7 @@ def _search_group(
 def _search_all(
     search: Searcher, goal: Goal, task: Task, blocks: Iterator[Block]
 ) -> Iterator[tuple[int, Block]]:
+    assert task.number == 0, "an engine that runs one task at a time has one partition"
     return ((0, block) for block in _run(search, goal, None, task, blocks))
 
 
@@ -72,6 +83,5 @@ def _run(
     search: Searcher, goal: Goal, shares: list[Share] | None, task: Task, blocks: Iterator[Block]
 ) -> Iterator[Block]:
     rows = [Rows(*block).for_kernel() for block in blocks]
-    return drain(
-        search(rows, goal.query(), task.resources.threads, shares, instruction_set()), goal
-    )
+    order = Order(rows, goal.query(), task.resources.threads, shares, instruction_set())
+    return drain(search(order), goal)

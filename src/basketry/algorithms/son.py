@@ -65,7 +65,8 @@ def _first_round(
         candidates.append(widened(items).reshape(-1, length))
         capacity.add_itemsets(*candidates[-1].shape)
     round_.figures.finds = sum(map(len, candidates))
-    job.use_partitions(count, if_fewer="smaller chunks would flood with candidates")
+    is_flood = count < job.total
+    job.use_partitions(count, "smaller chunks would flood" if is_flood else "one for each basket")
     return chunks, sorted(candidates, key=lambda itemsets: itemsets.shape[1])
 
 
@@ -129,25 +130,25 @@ def _second_round(job: Job, chunks: Dataset, candidates: list[Int32s]) -> list[L
 
 
 def _first_round_without_flood(job: Job, data: Dataset) -> tuple[Dataset, list[Int32s]]:
-    """Chooses the chunks. More than are safe get a short trial, if they were asked for."""
+    """Tries the chunks that were asked for, then as many as are safe, then as few as fit memory."""
+    size = size_of(job.total, job.entries) * COUNTER_BYTES_PER_ENTRY
+    fewest = min(-(-size // job.task_room), job.total)
     safe = max(job.min_count // _SAFE_LOCAL_THRESHOLD, 1)
-    needed = min(
-        -(-size_of(job.total, job.entries) * COUNTER_BYTES_PER_ENTRY // job.task_room), job.total
-    )
-    asked = min(job.method.partitions or 0, job.total)
-    if asked > max(safe, needed):
-        try:
-            return _first_round(job, data, asked, _MOST_FINDS_OF_A_TRIAL // asked)
-        except LimitError:
-            job.figures.rounds[-1].name += " (flooded)"
-    if needed <= safe:
-        count = max(needed, min(asked or max(job.engine.parallelism, 2), safe))
-        return _first_round(job, data, count, MOST_ITEMSETS)
+    wanted = min(job.method.partitions or min(max(job.engine.parallelism, 2), safe), job.total)
+    for count in sorted({wanted, min(wanted, safe)}, reverse=True):
+        if count > fewest:
+            most_finds = MOST_ITEMSETS if count <= safe else _MOST_FINDS_OF_A_TRIAL // count
+            try:
+                return _first_round(job, data, count, most_finds)
+            except LimitError:
+                job.figures.rounds[-1].name += " (flooded)"
+    if fewest <= safe:
+        return _first_round(job, data, fewest, MOST_ITEMSETS)
     try:
-        return _first_round(job, data, needed, MOST_ITEMSETS // needed)
+        return _first_round(job, data, fewest, MOST_ITEMSETS // fewest)
     except LimitError as flood:
         raise LimitError(
-            f"To fit the memory, `algorithm='son'` needs {needed:,} chunks, and chunks that small "
+            f"To fit the memory, `algorithm='son'` needs {fewest:,} chunks, and chunks that small "
             "flood it with candidates. Use `algorithm='auto'`, or raise `memory`, `min_support` "
             "or `min_count`."
         ) from flood

@@ -50,7 +50,7 @@ class Engine(Protocol):
 
     @property
     def parallelism(self) -> int:
-        """How many tasks run at once."""
+        """How many tasks run at once. If that is 1, a source must be a single partition."""
 
     @property
     def task_memory(self) -> int:
@@ -59,7 +59,7 @@ class Engine(Protocol):
     def source(self, baskets: Baskets) -> Dataset: ...
 
     def keep(self, round_: Round, data: Dataset) -> Dataset:
-        """Runs the round, and keeps its output for later rounds."""
+        """Runs the round, and keeps its output for later rounds, a partition for each task."""
 
     def stream(self, round_: Round, data: Dataset) -> Generator[Block, None, None]:
         """Runs the round, and gives its output. Closing the generator abandons the round."""
