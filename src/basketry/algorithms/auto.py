@@ -17,9 +17,9 @@ def auto(job: Job) -> Finds:
     return search_in_groups(job, _search, balanced_groups(job), _BYTES_PER_ENTRY)
 
 
-def balanced_groups(job: Job) -> Divider:
+def balanced_groups(job: Job, *, split: bool = True) -> Divider:
     loads = cache(lambda: sampled_loads(job.sample, job.items.counts_by_rank, job.min_count))
-    return lambda count: greedy(loads(), count, split=True)
+    return lambda count: greedy(loads(), count, split=split)
 
 
 def _search(order: Order) -> _kernel.Search:
