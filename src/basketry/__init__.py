@@ -6,6 +6,7 @@ The names in `__all__` and the command line are public. Everything else may chan
 from basketry.api import count, generate, inspect, load, mine, read, rules
 from basketry.core.baskets import Baskets
 from basketry.core.errors import BasketryError
+from basketry.engines.hadoop import HadoopEngine
 from basketry.engines.spark import SparkEngine
 from basketry.results.itemsets import Itemsets
 from basketry.results.rules import Rules
@@ -15,6 +16,7 @@ __version__ = "0.1.0"
 __all__ = [
     "BasketryError",
     "Baskets",
+    "HadoopEngine",
     "Itemsets",
     "Rules",
     "SparkEngine",

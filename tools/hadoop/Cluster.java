@@ -29,7 +29,7 @@ public class Cluster {
       hdfs.waitActive();
       yarn.init(settings);
       yarn.start();
-      System.out.println(save(yarn.getConfig(), folder.resolve("conf")));
+      System.out.println(save(new Configuration(yarn.getConfig()), folder.resolve("conf")));
       System.in.transferTo(OutputStream.nullOutputStream());
     }
   }
@@ -61,12 +61,15 @@ public class Cluster {
   private static Path containerOptions(Path folder) throws Exception {
     Path home = Path.of(System.getProperty("hadoop.home.dir"));
     String classpath = Files.readString(home.resolve("classpath")).strip();
-    String options = Files.readString(home.resolve("java-options")) + "-cp \"" + classpath + '"';
+    String options = Files.readString(home.resolve("java-options"));
+    options += "-XX:-BytecodeVerificationRemote -cp \"" + classpath + '"';
     return Files.writeString(Files.createDirectories(folder).resolve("java-options"), options);
   }
 
   /** The live settings, with the ports that the daemons took. */
   private static Path save(Configuration live, Path folder) throws Exception {
+    // The mini cluster's own way of finding racks is in a jar that jobs do not have.
+    live.unset("net.topology.node.switch.mapping.impl");
     Files.createDirectories(folder);
     for (String name : new String[] {"core", "hdfs", "yarn", "mapred"}) {
       try (OutputStream file = Files.newOutputStream(folder.resolve(name + "-site.xml"))) {

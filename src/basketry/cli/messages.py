@@ -11,7 +11,7 @@ from typing import Any
 
 from basketry.core.baskets import Baskets
 from basketry.core.errors import plural
-from basketry.core.figures import Figures
+from basketry.core.figures import Figures, RoundFigures
 from basketry.core.resources import format_size
 from basketry.results.base import Result
 from basketry.writers.escaping import visible
@@ -39,7 +39,8 @@ def summarise(
     for note in result.notes:
         say(f"Note: {note}")
     figures, settings = result.figures, result.settings
-    if figures and (verbose or figures.algorithm in ("apriori", "son")):
+    has_jobs = figures and any(round_.job_id for round_ in figures.rounds)
+    if figures and (verbose or has_jobs or figures.algorithm in ("apriori", "son")):
         for line in _figure_lines(figures, verbose):
             say(line)
     target = settings.get("target", "all")
@@ -65,6 +66,14 @@ def _as_flag(match: re.Match[str]) -> str:
     return " ".join(f"{flag} {shlex.quote(_SEPARATOR_WORDS.get(str(v), str(v)))}" for v in values)
 
 
+def _job_lines(round_: RoundFigures, with_counters: bool) -> Iterator[str]:
+    yield f"    {round_.job_id}"
+    if with_counters:
+        yield from (
+            f"      {name}: {number:,}" for name, number in round_.counters.items() if number
+        )
+
+
 def _figure_lines(figures: Figures, with_groups: bool) -> Iterator[str]:
     yield f"Algorithm {figures.algorithm}, in {plural(figures.partitions, 'partition')}:"
     for round_ in figures.rounds:
@@ -74,6 +83,8 @@ def _figure_lines(figures: Figures, with_groups: bool) -> Iterator[str]:
         for size, verb in ((round_.shuffled_bytes, "shuffled"), (round_.spilled_bytes, "spilled")):
             facts += [f"{format_size(size)} {verb}"] if size else []
         yield f"  {round_.name}: {', '.join(facts)}"
+        if round_.job_id:
+            yield from _job_lines(round_, with_groups)
         all_seconds = sum(group.seconds for group in round_.groups) or 1
         for number, group in enumerate(round_.groups if with_groups else (), 1):
             yield (

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from basketry import api
+from basketry.cli.hadoop import HadoopFlags
 from basketry.core.baskets import Baskets
 from basketry.core.errors import OptionError
 from basketry.core.settings import DEFAULT_MAX_RESULTS, Method, Selection
@@ -134,11 +135,13 @@ class Machine:
 
 
 @dataclass
-class Running(Machine):
+class Running(HadoopFlags, Machine):
     algorithm: Annotated[
         str, option("Running", "NAME", "auto (the default), apriori, son, fpgrowth or nlist.")
     ] = "auto"
-    engine: Annotated[str, option("Running", "NAME", "local (the default) or spark.")] = "local"
+    engine: Annotated[str, option("Running", "NAME", "local (the default), spark or hadoop.")] = (
+        "local"
+    )
     master: Annotated[
         str | None, option("Running", "URL", "Of Spark, such as yarn, local[4] or sc://host.")
     ] = None
@@ -175,13 +178,14 @@ class Running(Machine):
             yield run
 
     def _engine(self) -> AbstractContextManager[Any]:
+        hadoop = self.hadoop_engine(self.engine)
         if self.engine == "spark":
             from basketry.cli.spark import spark_engine
 
             return spark_engine(self.master)
         if self.master:
             raise OptionError("`master` is for Spark. Give `engine='spark'` too.")
-        return nullcontext(self.engine)
+        return nullcontext(hadoop or self.engine)
 
 
 Sort = Annotated[

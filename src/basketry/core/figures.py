@@ -24,6 +24,9 @@ class RoundFigures:
     shuffled_bytes: int = 0
     spilled_bytes: int = 0
     groups: list[GroupFigures] = field(default_factory=list)
+    job_id: str = ""
+    counters: dict[str, int] = field(default_factory=dict)
+    """Of the Hadoop job that ran it."""
 
 
 @dataclass

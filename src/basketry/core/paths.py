@@ -29,6 +29,10 @@ def is_uri(path: str) -> bool:
 def locate_uri(uri: str) -> tuple[pyarrow.fs.FileSystem, str]:
     import pyarrow.fs
 
+    if uri.startswith(("hdfs://", "viewfs://")):
+        from basketry.core.hdfs import locate_hdfs
+
+        return locate_hdfs(uri)
     filesystem, path = pyarrow.fs.FileSystem.from_uri(uri)
     return filesystem, path
 

@@ -1,0 +1,156 @@
+"""The file that tells a job's tasks what to do: its mapper and reducer, with their side data.
+
+It is JSON and not a pickle, since users point the worker at such files. Loading one runs nothing:
+it fills in plain values, and names only the functions and classes that rounds are made of.
+"""
+
+from __future__ import annotations
+
+import importlib
+import importlib.metadata
+import json
+import types
+from collections import Counter
+from dataclasses import dataclass, fields, is_dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from basketry.core.errors import BasketryError, InputError
+from basketry.engines.hadoop.records import pack, unpack
+from basketry.engines.rounds import Mapper, Reducer
+from basketry.readers.recipe import TextRecipe
+
+_PACKAGES = (
+    "basketry._kernel",
+    "basketry.algorithms.",
+    "basketry.analysis.",
+    "basketry.core.arrays",
+    "basketry.core.items",
+    "basketry.core.names",
+    "basketry.core.settings",
+    "basketry.core.thresholds",
+    "basketry.engines.hadoop.sources",
+    "basketry.engines.hadoop.description",
+    "basketry.readers.",
+)
+_COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
+_MAPPINGS = {kind.__name__: kind for kind in (dict, Counter)}
+_EXACT_NUMBERS = {kind.__name__: kind for kind in (Fraction, Decimal)}
+
+
+class OtherVersionError(BasketryError):
+    """The description is from another version of basketry."""
+
+
+@dataclass(frozen=True)
+class Description:
+    job: int
+    mapper: Mapper
+    reducer: Reducer | None
+    labels: list[str]
+    """One for each reducer."""
+    task_memory: int
+    text: TextRecipe | None
+    """None where the input is records."""
+    reads_baskets: bool
+    """Whether the mapper takes the source's batches."""
+
+    def to_json(self) -> str:
+        return json.dumps({"basketry": _version(), "round": _encode(self)})
+
+    @classmethod
+    def load(cls, path: Path) -> Description:
+        try:
+            saved = json.loads(path.read_bytes())
+            if saved["basketry"] != _version():
+                raise OtherVersionError(
+                    f"{path} is from basketry {saved['basketry']}, but this is {_version()}."
+                )
+            description = _decode(saved["round"])
+        except (OSError, ValueError, LookupError, TypeError, AttributeError, ImportError) as error:
+            raise InputError(f"{path} is not the description of a job: {error}.") from None
+        if not isinstance(description, cls):
+            raise InputError(f"{path} is not the description of a job.")
+        return description
+
+
+def _version() -> str:
+    return importlib.metadata.version("basketry")
+
+
+def _encode(value: Any) -> Any:
+    """A plain value as itself, and any other as a list that starts with its kind."""
+    kind = type(value)
+    if value is None or kind in (bool, int, float, str):
+        return value
+    if kind in _COLLECTIONS.values():
+        return [kind.__name__, *map(_encode, value)]
+    if kind in _MAPPINGS.values():
+        return [kind.__name__, _encode(list(value)), _encode(list(value.values()))]
+    if kind in _EXACT_NUMBERS.values():
+        return [kind.__name__, str(value)]
+    if isinstance(value, np.ndarray | np.generic):
+        return ["array", pack((np.asarray(value),)).decode()]
+    if kind is partial:
+        return ["partial", _encode(value.func), _encode(value.args), _encode(value.keywords)]
+    if kind is types.MethodType:
+        return ["method", _encode(value.__self__), value.__name__]
+    if callable(value) and hasattr(value, "__qualname__"):
+        return ["function", _name_of(value)]
+    if isinstance(value, tuple):
+        return ["named tuple", _name_of(kind), *map(_encode, value)]
+    names = [field.name for field in fields(value)] if is_dataclass(value) else vars(value)
+    return ["object", _name_of(kind), {name: _encode(getattr(value, name)) for name in names}]
+
+
+def _decode(value: Any) -> Any:
+    if not isinstance(value, list):
+        return value
+    kind, *parts = value
+    if kind in _COLLECTIONS:
+        return _COLLECTIONS[kind](map(_decode, parts))
+    if kind in _MAPPINGS:
+        return _MAPPINGS[kind](dict(zip(*map(_decode, parts), strict=True)))
+    if kind in _EXACT_NUMBERS:
+        return _EXACT_NUMBERS[kind](parts[0])
+    if kind == "array":
+        (array,) = unpack(parts[0].encode())
+        return array if array.ndim else array[()]
+    if kind == "partial":
+        function, arguments, keywords = map(_decode, parts)
+        return partial(function, *arguments, **keywords)
+    if kind == "method":
+        return _own(getattr(_decode(parts[0]), parts[1]))
+    if kind == "function":
+        return _named(parts[0])
+    if kind == "named tuple":
+        return tuple.__new__(_named(parts[0]), map(_decode, parts[1:]))
+    made = object.__new__(_named(parts[0]))
+    for name, member in parts[1].items():
+        vars(made)[name] = _decode(member)
+    return made
+
+
+def _name_of(thing: Any) -> str:
+    name = f"{thing.__module__}:{thing.__qualname__}"
+    _named(name)  # so that what a task could not load fails here, on the driver
+    return name
+
+
+def _named(name: str) -> Any:
+    module, _, attribute = name.partition(":")
+    if not module.startswith(_PACKAGES):
+        raise TypeError(f"{name} is no part of a round")
+    return _own(getattr(importlib.import_module(module), attribute))
+
+
+def _own(thing: Any) -> Any:
+    """Not something that one of these modules has only imported."""
+    if not str(getattr(thing, "__module__", "")).startswith(_PACKAGES):
+        raise TypeError(f"{thing!r} is no part of a round")
+    return thing

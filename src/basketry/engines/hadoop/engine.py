@@ -1,0 +1,170 @@
+"""The `Engine` that turns each round into a Streaming job."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+import time
+from collections import deque
+from collections.abc import Generator
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from basketry.core.arrays import Block
+from basketry.core.baskets import Baskets
+from basketry.core.errors import EngineError, OutputError
+from basketry.core.figures import RoundFigures
+from basketry.core.hadoop_command import NOT_INSTALLED, FileShell, find_hadoop
+from basketry.core.resources import Resources
+from basketry.core.shelf import temporary_space
+from basketry.engines.hadoop import sources
+from basketry.engines.hadoop.client_log import ERRORS_COUNTER, ClientLog
+from basketry.engines.hadoop.description import Description
+from basketry.engines.hadoop.ledger import Ledger
+from basketry.engines.hadoop.options import FIXED_SETTINGS, HadoopEngine
+from basketry.engines.hadoop.records import count_blocks, read_blocks, read_notes, reducer_labels
+from basketry.engines.hadoop.sources import Stored
+from basketry.engines.hadoop.streaming import Streaming, as_arguments
+from basketry.engines.hadoop.work_folder import WorkFolder
+from basketry.engines.rounds import Round
+
+_CONTAINER_MEGABYTES = 2048
+_JAVA_MEGABYTES = 1024
+"""Of a container, what is left to the JVM that feeds the task and to Python itself."""
+_HEAP_MEGABYTES = 600
+_INPUT_BYTES_PER_TASK = 256 << 20
+_FEWEST_TASKS, _MOST_TASKS = 2, 1000
+
+
+class StreamingEngine:
+    def __init__(self, options: HadoopEngine, resources: Resources) -> None:
+        hadoop = find_hadoop()
+        if hadoop is None:
+            raise EngineError(NOT_INSTALLED)
+        self._options, self._resources = options, resources
+        self._given = options._settings
+        self._asked_tasks = int(self._given.pop("mapreduce.job.reduces", 0))
+        self.parallelism = self._asked_tasks or _FEWEST_TASKS
+        self._containers = [
+            int(self._given.get(f"mapreduce.{phase}.memory.mb", _CONTAINER_MEGABYTES))
+            for phase in ("map", "reduce")
+        ]
+        room = max(min(self._containers) - _JAVA_MEGABYTES, min(self._containers) // 4)
+        self.task_memory = min(room << 20, resources.memory // 2)
+        self._ledger = Ledger()
+        self._uploads = count(1)
+        self._streaming = Streaming(hadoop, options)
+        parent = os.fspath(options.work_folder) if options.work_folder else None
+        self._work = WorkFolder(FileShell(hadoop, as_arguments(self._given)), parent)
+
+    def source(self, baskets: Baskets) -> Stored:
+        wanted = baskets._reading.size // _INPUT_BYTES_PER_TASK
+        self.parallelism = self._asked_tasks or min(max(wanted, self.parallelism), _MOST_TASKS)
+        recipe = sources.text_in_place(baskets, sees_local_files=self._work.is_local)
+        if recipe is None:
+            return self._upload(baskets)
+        text = Stored(tuple(file.path for file in recipe.files), recipe)
+        if recipe.needs_grouping:
+            text = self.keep(sources.grouping_round(self.parallelism), text)
+        return replace(text, baskets=baskets)
+
+    def keep(self, round_: Round, data: Stored) -> Stored:
+        kept = self._run(round_, data, is_kept=True)
+        # The notes stay with the data, and the next round brings them back in any case.
+        if round_.figures.counters.get(ERRORS_COUNTER):
+            deque(self.stream(Round(RoundFigures("fetch errors"), sources.drop_blocks), kept), 0)
+        return kept
+
+    def stream(self, round_: Round, data: Stored) -> Generator[Block, None, None]:
+        output = self._run(round_, data, is_kept=False)
+        assert output.made_by is not None
+        with temporary_space():
+            lines = tempfile.TemporaryFile(prefix="basketry-")  # noqa: SIM115
+        with lines:
+            self._work.copy_parts(output.paths[0], lines)
+            lines.seek(0)
+            blocks = count_blocks(lines)
+            lines.seek(0)
+            self._ledger.settle(output.made_by, read_notes(lines), blocks)
+            lines.seek(0)
+            for _, block in read_blocks(lines):
+                yield block
+
+    def close(self) -> None:
+        self._work.remove()
+
+    def _upload(self, baskets: Baskets) -> Stored:
+        self._resources.progress.stage("Send baskets to Hadoop")
+        folder = f"{self._work.uri}/baskets-{next(self._uploads)}"
+        upload = sources.Upload(baskets, self._resources)
+        for part in count():
+            with self._work.create(f"{folder}/part-{part:05}") as output:
+                upload.write_part(output, part)
+            if upload.is_done:
+                break
+        return Stored((folder,), uploaded_blocks=upload.blocks, baskets=baskets)
+
+    def _run(self, round_: Round, data: Stored, *, is_kept: bool) -> Stored:
+        figures, progress = round_.figures, self._resources.progress
+        job = self._ledger.open(data, figures, round_.reducer is not None)
+        name = f"{job:02}-" + re.sub(r"\W+", "-", figures.name)
+        labels = reducer_labels(self._reducers(round_, is_kept))
+        reads_baskets = data.baskets is not None
+        description = Description(
+            job, round_.mapper, round_.reducer, labels, self.task_memory, data.text, reads_baskets
+        )
+        self._save(name, description)
+
+        def show(log: ClientLog) -> None:
+            maps, reduces = log.percents
+            progress.stage(f"{figures.name.capitalize()} {log.job_id}".strip(), 200)
+            progress.advance(maps + (reduces if round_.reducer else maps))
+
+        output, started = f"{self._work.uri}/{name}", time.perf_counter()
+        settings = self._settings(figures.name, data)
+        log = self._streaming.run(description, data.paths, output, settings, show)
+        figures.seconds += time.perf_counter() - started
+        figures.job_id, figures.counters = log.job_id, log.counters
+        progress.stage(figures.name.capitalize())
+        return Stored((output,), made_by=job)
+
+    def _reducers(self, round_: Round, is_kept: bool) -> int:
+        """A partition or a group deserves a task. Other keys are small, and share them."""
+        if (is_kept or round_.figures.groups) and not self._asked_tasks:
+            return max(round_.keys, 1)
+        return max(min(round_.keys, self.parallelism), 1)
+
+    def _settings(self, name: str, data: Stored) -> dict[str, object]:
+        smallest = min(self._containers)
+        defaults = {
+            "mapreduce.job.name": f"basketry: {name}",
+            "mapreduce.job.maps": self.parallelism,
+            "mapreduce.map.memory.mb": self._containers[0],
+            "mapreduce.reduce.memory.mb": self._containers[1],
+            "mapreduce.job.heap.memory-mb.ratio": f"{min(_HEAP_MEGABYTES / smallest, 0.5):.4f}",
+            "mapreduce.client.completion.pollinterval": 200,
+            "mapreduce.client.progressmonitor.pollinterval": 200,
+            # Each setting becomes a variable, and a long list of inputs would be too long for one.
+            "stream.jobconf.truncate.limit": 20_000,
+        }
+        least_split = "mapreduce.input.fileinputformat.split.minsize"
+        if data.text is None:
+            return {**defaults, **self._given, **FIXED_SETTINGS, least_split: 2**62}
+        # Twice, since a file's own encoding may take more bytes than UTF-8.
+        above = 2 * max(file.bytes_above for file in data.text.files) + 1
+        return {**defaults, least_split: above, **self._given, **FIXED_SETTINGS}
+
+    def _save(self, name: str, description: Description) -> None:
+        if self._options.save_jobs is None:
+            return
+        folder = Path(self._options.save_jobs)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / f"{name}.json").write_text(description.to_json())
+        except OSError as error:
+            raise OutputError(
+                f"Cannot save the jobs in {folder}: {error.strerror or error}. "
+                "Give `save_jobs` a folder that can be written."
+            ) from error

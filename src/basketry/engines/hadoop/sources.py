@@ -1,0 +1,90 @@
+"""What a job reads, and how a source of baskets becomes that."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import PurePath
+from typing import IO
+
+from basketry.core.arrays import Block
+from basketry.core.baskets import Baskets
+from basketry.core.figures import RoundFigures
+from basketry.core.paths import is_uri, split_compression
+from basketry.core.resources import Resources
+from basketry.engines.hadoop.records import RecordWriter
+from basketry.engines.rounds import Round, Task
+from basketry.readers.layouts.grouping import Lines
+from basketry.readers.layouts.line_shuffle import deal_lines, gather_lines
+from basketry.readers.recipe import TextRecipe, text_recipe
+
+_UPLOADED_PART_BYTES = 128 << 20
+
+
+@dataclass(frozen=True)
+class Stored:
+    """This engine's `Dataset`: the user's text, or a folder of records."""
+
+    paths: tuple[str, ...]
+    text: TextRecipe | None = None
+    made_by: int | None = None
+    """The job that wrote the records."""
+    uploaded_blocks: int = 0
+    """How many there are, if the driver wrote them."""
+    baskets: Baskets | None = None
+    """The source, if these are its batches."""
+
+
+def text_in_place(baskets: Baskets, *, sees_local_files: bool) -> TextRecipe | None:
+    """The recipe, if tasks can read the files where they are."""
+    recipe = text_recipe(baskets)
+    readable = recipe and all(_is_readable(file.path, sees_local_files) for file in recipe.files)
+    return recipe if readable else None
+
+
+def _is_readable(path: str, sees_local_files: bool) -> bool:
+    if not (path.startswith(("hdfs://", "viewfs://")) if is_uri(path) else sees_local_files):
+        return False
+    # Hadoop's lists of inputs cannot hold these, and it passes over hidden files even by name.
+    name = path.partition("://")[2].partition("/")[2] if is_uri(path) else path
+    if set(name) & set(",:\\{}$") or ".." in name or PurePath(name).name[0] in "._":
+        return False
+    return split_compression(path)[1] is None or path.endswith((".gz", ".bz2"))
+
+
+class Upload:
+    """Scans on the driver what tasks cannot read, and writes its batches as parts."""
+
+    def __init__(self, baskets: Baskets, resources: Resources) -> None:
+        self._batches = baskets._scan(resources)
+        self._next = next(self._batches, None)
+        self.blocks = 0
+
+    @property
+    def is_done(self) -> bool:
+        return self._next is None
+
+    def write_part(self, output: IO[bytes], number: int) -> None:
+        writer = RecordWriter(output, ["0"], number)
+        while self._next is not None and writer.bytes < _UPLOADED_PART_BYTES:
+            writer.block(number, self._next.to_block())
+            self._next = next(self._batches, None)
+        self.blocks += writer.blocks
+
+
+def grouping_round(keys: int) -> Round:
+    return Round(RoundFigures("group lines"), partial(_send_lines, keys), _make_baskets, keys)
+
+
+def _send_lines(keys: int, task: Task, pieces: Iterator[Lines]) -> Iterator[tuple[int, Block]]:
+    return deal_lines(pieces, keys)
+
+
+def _make_baskets(task: Task, blocks: Iterator[Block]) -> Iterator[Block]:
+    return (batch.to_block() for batch in gather_lines(blocks, task.resources))
+
+
+def drop_blocks(task: Task, blocks: Iterator[Block]) -> Iterator[tuple[int, Block]]:
+    """Leaves the notes."""
+    return iter(())

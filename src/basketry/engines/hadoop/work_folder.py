@@ -1,0 +1,94 @@
+"""The folder of one run's intermediate data, which only its user can read."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import tempfile
+import uuid
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+from urllib.parse import quote
+
+from basketry.core.errors import EngineError, OptionError, quoted
+from basketry.core.hadoop_command import FileShell
+from basketry.core.paths import is_uri
+
+
+class WorkFolder:
+    """Where Hadoop's file system is this machine's, it needs no JVM."""
+
+    def __init__(self, shell: FileShell, parent: str | None) -> None:
+        self._shell = shell
+        with _explained("reach Hadoop's file system"):
+            parent = _as_uri(shell, parent)
+        if re.search(r"[,*?\[\]{}\\%$]", parent):
+            raise OptionError(
+                f"Hadoop cannot read from {quoted(parent)}. Give `work_folder` a plainer name."
+            )
+        self.uri = f"{parent}/basketry-{uuid.uuid4().hex}"
+        self.is_local = parent.startswith("file://")
+        with _explained(f"make a folder in {parent}", "Give another `work_folder`."):
+            if self.is_local:
+                _local(self.uri).mkdir(mode=0o700, parents=True)
+            else:
+                shell.run("-D", "fs.permissions.umask-mode=077", "-mkdir", "-p", self.uri)
+
+    @contextmanager
+    def create(self, uri: str) -> Iterator[IO[bytes]]:
+        with _explained(f"write {uri}"):
+            if self.is_local:
+                _local(uri).parent.mkdir(exist_ok=True)
+                with _local(uri).open("wb") as file:
+                    yield file
+            else:
+                folder = uri.rpartition("/")[0]
+                self._shell.run("-mkdir", "-p", folder)
+                with self._shell.writing("-put", "-", quote(uri, safe=":/@")) as stream:
+                    yield stream
+
+    def copy_parts(self, folder: str, output: IO[bytes]) -> None:
+        with _explained(f"fetch {folder}"):
+            if self.is_local:
+                for part in sorted(_local(folder).glob("part-*")):
+                    with part.open("rb") as file:
+                        shutil.copyfileobj(file, output)
+            else:
+                with self._shell.reading("-cat", f"{folder}/part-*") as stream:
+                    shutil.copyfileobj(stream, output)
+
+    def remove(self) -> None:
+        try:
+            if self.is_local:
+                shutil.rmtree(_local(self.uri))
+            else:
+                self._shell.run("-rm", "-r", "-skipTrash", self.uri)
+        except OSError as error:  # the result, or the error on its way up, matters more
+            warnings.warn(f"Remove {self.uri}, since basketry could not: {error}", stacklevel=1)
+
+
+def _as_uri(shell: FileShell, folder: str | None) -> str:
+    if folder and is_uri(folder):
+        return folder.rstrip("/") if folder.count("/") > 3 else folder
+    default = shell.run("-df", "/").split("\n")[-2].split()[0]
+    if default.startswith("file:"):
+        return f"file://{os.path.realpath(folder or tempfile.gettempdir())}"
+    return default.rstrip("/") + "/" + (folder or "tmp").strip("/")
+
+
+def _local(uri: str) -> Path:
+    return Path(uri.removeprefix("file://"))
+
+
+@contextmanager
+def _explained(action: str, advice: str = "") -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise EngineError(
+            f"Cannot {action}: {error.strerror or error}. {advice}".strip()
+        ) from error
