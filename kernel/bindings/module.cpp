@@ -19,4 +19,5 @@ NB_MODULE(_kernel, module) {
   bind_apriori(module);
   bind_grouping(module);
   bind_rules(module);
+  bind_analysis(module);
 }

@@ -143,3 +143,14 @@ class ItemsetIndex:
         """The rows of each rule's itemset, antecedent and consequent."""
 
 def rule_sides(itemsets: _Lists, max_consequent: int, /) -> _Lists: ...
+def fisher_p(
+    both: _Int64s, left: _Int64s, right: _Int64s, total: int, /
+) -> NDArray[np.float64]: ...
+def find_redundant(
+    antecedents: _Lists, consequents: _Int32s, counts: _Int64s, antecedent_counts: _Int64s, /
+) -> NDArray[np.uint8]: ...
+
+class Recommender:
+    def __init__(self, antecedents: _Lists, consequents: _Lists, item_count: int, /) -> None: ...
+    def recommend(self, carts: _Lists, top: int, /) -> tuple[_Lists, _Int64s]:
+        """The items for each cart, best first, and the rule behind each."""

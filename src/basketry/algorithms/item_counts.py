@@ -26,6 +26,7 @@ _MOST_KEYS = 256
 _LEAST_MEMORY = 1 << 20  # with less, even an empty dictionary would count as full
 _DICTIONARY_BYTES_PER_INPUT_BYTE = 6  # when every name is short and new
 _MOST_NAMES_TO_COMPARE = 1_000_000
+_MOST_RARE_NAMES = 100_000  # kept to tell a misspelt name from a rare item
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ class _Frequent(NamedTuple):
     facts: Int64s  # baskets, batches with text items, distinct items, the best count
     twin_offsets: Int64s
     twin_data: NDArray[np.uint8]
+    rare_offsets: Int64s
+    rare_data: NDArray[np.uint8]
 
 
 class NameCounter:
@@ -89,7 +92,7 @@ def count_items(
     memory = max(engine.task_memory, _LEAST_MEMORY)
     needed = -(-source_bytes * _DICTIONARY_BYTES_PER_INPUT_BYTE // memory)
     keys = min(max(needed, engine.parallelism), _MOST_KEYS)
-    round_ = Round(figures, partial(_tally, keys), partial(_keep_frequent, least_count), keys)
+    round_ = Round(figures, partial(_tally, keys), partial(_keep_frequent, least_count, keys), keys)
     parts = [_Frequent(*block) for block in engine.stream(round_, source)]
 
     counter = NameCounter()
@@ -97,19 +100,22 @@ def count_items(
         counter.add(Texts(part.name_offsets, part.name_data), part.counts)
     total, text_batches, _, _ = parts[0].facts.tolist()
     distinct = sum(int(part.facts[2]) for part in parts)
-    frequent = Items.in_natural_order(*counter.take(), integers=text_batches == 0)
+    names, counts = counter.take()
+    rare = Texts.join([Texts(part.rare_offsets, part.rare_data) for part in parts])
+    is_whole = names.size + rare.size == distinct
+    frequent = Items.in_natural_order(names, counts, text_batches == 0, rare if is_whole else None)
     figures.candidates, figures.finds = distinct, len(frequent)
-    twins = [name for part in parts for name in Texts(*part[4:]).to_strings()]
+    twins = [name for part in parts for name in Texts(*part[4:6]).to_strings()]
     twins.sort(key=lambda name: (name.casefold(), name))
     note = f"Some names differ only by case: {listed(twins, 4)}. `ignore_case=True` merges them."
     best = max(int(part.facts[3]) for part in parts)
     return ItemCounts(total, distinct, best, frequent, (note,) if twins else ())
 
 
-def _tally(keys: int, task: Task, batches: Iterator[Batch]) -> Iterator[tuple[int, Block]]:
+def _tally(keys: int, task: Task, batches: Iterator[Batch | Block]) -> Iterator[tuple[int, Block]]:
     counter = NameCounter()
     facts = np.zeros(2, np.int64)
-    for batch in batches:
+    for batch in map(Batch.of, batches):
         counter.add(batch.names, _kernel.count_items(batch.baskets, batch.names.size))
         facts += (batch.baskets.size, not batch.integers and batch.names.size > 0)
         if counter.nbytes > max(task.resources.memory, _LEAST_MEMORY) // 4:
@@ -127,7 +133,7 @@ def _deal(names: Texts, counts: Int64s, facts: Int64s, keys: int) -> Iterator[tu
 
 
 def _keep_frequent(
-    least_count: Callable[[int], int], task: Task, blocks: Iterator[Block]
+    least_count: Callable[[int], int], keys: int, task: Task, blocks: Iterator[Block]
 ) -> Iterator[Block]:
     counter = NameCounter()
     facts = np.zeros(2, np.int64)
@@ -136,9 +142,11 @@ def _keep_frequent(
         counter.add(Texts(tally.name_offsets, tally.name_data), tally.counts)
         facts += tally.baskets_and_text_batches
     names, counts = counter.take()
-    frequent, their_counts = _where(names, counts, counts >= least_count(int(facts[0])))
+    is_frequent = counts >= least_count(int(facts[0]))
+    frequent, their_counts = _where(names, counts, is_frequent)
+    rare = names.take(np.flatnonzero(~is_frequent)[: _MOST_RARE_NAMES // keys])
     facts = np.append(facts, [names.size, counts.max(initial=0)])
-    yield _Frequent(*frequent, their_counts, facts, *_case_twins(names))
+    yield _Frequent(*frequent, their_counts, facts, *_case_twins(names), *rare)
 
 
 def _where(names: Texts, counts: Int64s, wanted: NDArray[np.bool_]) -> tuple[Texts, Int64s]:

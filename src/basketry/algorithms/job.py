@@ -102,10 +102,10 @@ def _encode(
     code_of_label: Int32s,
     to_rows: Callable[[Lists], Rows],
     task: Task,
-    batches: Iterator[Batch],
+    batches: Iterator[Batch | Block],
 ) -> Iterator[tuple[int, Block]]:
     return task.resources.map(
-        lambda batch: (0, to_rows(items.encode(batch, code_of_label))), batches
+        lambda batch: (0, to_rows(items.encode(Batch.of(batch), code_of_label))), batches
     )
 
 

@@ -1,33 +1,105 @@
-"""The measures of a rule, from its three counts and N.
+"""The measures of a rule, from its three counts and N. docs/rules.md has their formulas.
 
-Each is one division of products of integers, so rules that tie on paper tie here too.
+Most are one division of products of integers, so rules that tie on paper tie here too. A measure
+that is undefined for a rule is NaN.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
 import numpy as np
 
+from basketry import _kernel
 from basketry.core.arrays import Floats, RuleCounts
+from basketry.core.errors import check_choice
+from basketry.core.resources import interruptibly
+
+_Z_95 = 1.959963984540054
+
+
+class Counts(NamedTuple):
+    both: Floats
+    left: Floats
+    right: Floats
+    total: float
+
+    @property
+    def excess(self) -> Floats:
+        """N times the number of baskets beyond those that chance would give."""
+        return self.both * self.total - self.left * self.right
+
+
+def _wilson(counts: Counts, z: float) -> Floats:
+    both, left = counts.both, counts.left
+    bound = (both + z * z / 2 + z * np.sqrt(both * (left - both) / left + z * z / 4)) / (
+        left + z * z
+    )
+    is_at_the_edge = both == (left if z > 0 else 0)
+    return np.where(is_at_the_edge, float(z > 0), bound)
+
+
+def _conviction(c: Counts) -> Floats:
+    return np.where(
+        c.both == c.left, np.inf, (c.total - c.right) * c.left / ((c.left - c.both) * c.total)
+    )
+
+
+def _p_value(counts: Counts) -> Floats:
+    both, left, right = (column.astype(np.int64) for column in counts[:3])
+    return interruptibly(lambda: _kernel.fisher_p(both, left, right, int(counts.total)))
+
+
+_WITHOUT_TOTAL: dict[str, Callable[[Counts], Floats]] = {
+    "confidence": lambda c: c.both / c.left,
+    "jaccard": lambda c: c.both / (c.left + c.right - c.both),
+    "cosine": lambda c: c.both / np.sqrt(c.left * c.right),
+    "kulczynski": lambda c: c.both * (c.left + c.right) / (2 * c.left * c.right),
+    "imbalance": lambda c: abs(c.left - c.right) / (c.left + c.right - c.both),
+    "confidence_low": lambda c: _wilson(c, -_Z_95),
+    "confidence_high": lambda c: _wilson(c, _Z_95),
+}
+_WITH_TOTAL: dict[str, Callable[[Counts], Floats]] = {
+    "support": lambda c: c.both / c.total,
+    "lift": lambda c: c.both * c.total / (c.left * c.right),
+    "leverage": lambda c: c.excess / (c.total * c.total),
+    "conviction": _conviction,
+    "certainty": lambda c: c.excess / (c.left * (c.total - c.right)),
+    "zhang": lambda c: (
+        c.excess / np.maximum(c.both * (c.total - c.left), c.left * (c.right - c.both))
+    ),
+    "odds_ratio": lambda c: (
+        c.both * (c.total - c.left - c.right + c.both) / ((c.left - c.both) * (c.right - c.both))
+    ),
+    "chi_squared": lambda c: (
+        c.total * c.excess**2 / (c.left * (c.total - c.left) * (c.right * (c.total - c.right)))
+    ),
+    "p_value": _p_value,
+}
 
 MEASURES = ("support", "confidence", "lift", "leverage", "conviction")
+"""Those that every rule shows."""
+ON_REQUEST = (
+    *("jaccard", "cosine", "kulczynski", "imbalance", "certainty", "zhang", "odds_ratio"),
+    *("chi_squared", "p_value", "confidence_low", "confidence_high"),
+)
 
 
 def measure(name: str, rules: RuleCounts, total: int | None) -> Floats | None:
     """None where the measure needs N and that is not known."""
-    both, antecedent, consequent = rules.counts, rules.antecedents.counts, rules.consequents.counts
-    if name == "confidence":
-        return both / antecedent
-    if total is None:
+    columns = (rules.counts, rules.antecedents.counts, rules.consequents.counts)
+    if total is None and name in _WITH_TOTAL:
         return None
-    baskets = float(total)
-    if name == "support":
-        return both / baskets
-    if name == "conviction":
-        misses = (antecedent - both) * baskets
-        endless = np.full(rules.size, np.inf)
-        np.divide((baskets - consequent) * antecedent, misses, out=endless, where=misses > 0)
-        return endless
-    by_chance = antecedent.astype(np.float64) * consequent
-    if name == "lift":
-        return both * baskets / by_chance
-    return (both * baskets - by_chance) / (baskets * baskets)
+    both, left, right = (column.astype(np.float64) for column in columns)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return (_WITH_TOTAL | _WITHOUT_TOTAL)[name](Counts(both, left, right, float(total or 0)))
+
+
+def requested(measures: str | Iterable[str] | None) -> tuple[str, ...]:
+    """The measures that add a column, in the order given."""
+    names = [measures] if isinstance(measures, str) else list(measures or ())
+    for name in names:
+        check_choice("measures", name, (*ON_REQUEST, *MEASURES, "all"))
+    wanted = ON_REQUEST if "all" in names else dict.fromkeys(names)
+    return tuple(name for name in wanted if name not in MEASURES)

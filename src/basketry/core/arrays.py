@@ -33,11 +33,14 @@ def offsets_of(lengths: NDArray[Any] | Sequence[int]) -> Int64s:
 
 
 def to_arrow(values: NDArray[Any]) -> pa.Array:
+    """NaN becomes null."""
     if values.dtype == np.bool_:
         bits = pa.py_buffer(np.packbits(values, bitorder="little"))
         return pa.Array.from_buffers(pa.bool_(), len(values), [None, bits])
-    buffer = pa.py_buffer(np.ascontiguousarray(values))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(values))]
+    if values.dtype.kind == "f" and (is_nan := np.isnan(values)).any():
+        buffers[0] = to_arrow(~is_nan).buffers()[1]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
 def to_numpy(array: pa.Array) -> NDArray[Any]:
@@ -144,6 +147,11 @@ class Texts(NamedTuple):
         return cls(offsets_of([len(string) for string in encoded]), data)
 
     @classmethod
+    def join(cls, parts: Sequence[Texts]) -> Texts:
+        lengths = np.concatenate([np.diff(part.offsets) for part in parts])
+        return cls(offsets_of(lengths), np.concatenate([part.flat for part in parts]))
+
+    @classmethod
     def from_arrow(cls, array: pa.Array) -> Texts:
         """From an array of strings that has no nulls."""
         if len(array) == 0:
@@ -227,15 +235,19 @@ class RuleCounts(NamedTuple):
     antecedents: Counted
     consequents: Counted
     counts: Int64s
+    validation: Floats | None = None
+    """After `validate`, a row for each rule: its count, confidence and lift in the other baskets."""
 
     @classmethod
     def join(cls, parts: Sequence[RuleCounts]) -> RuleCounts:
         if len(parts) == 1:
             return parts[0]
+        validated = [part.validation for part in parts if part.validation is not None]
         return cls(
             Counted.join([part.antecedents for part in parts]),
             Counted.join([part.consequents for part in parts]),
             np.concatenate([np.empty(0, np.int64), *(part.counts for part in parts)]),
+            np.concatenate(validated) if validated else None,
         )
 
     @property
@@ -258,6 +270,7 @@ class RuleCounts(NamedTuple):
             self.antecedents.take(positions),
             self.consequents.take(positions),
             self.counts[positions],
+            None if self.validation is None else self.validation[positions],
         )
 
     @property

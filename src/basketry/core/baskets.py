@@ -33,6 +33,11 @@ class Batch:
         return (*self.baskets, *self.names, np.array([self.integers]))
 
     @classmethod
+    def of(cls, given: Batch | Block) -> Batch:
+        """A source gives batches, and a round that made a smaller source gives their blocks."""
+        return given if isinstance(given, Batch) else cls.from_block(given)
+
+    @classmethod
     def from_block(cls, block: Block) -> Batch:
         return cls(Lists(*block[:2]), Texts(*block[2:4]), bool(block[4][0]))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,7 +13,8 @@ import pyarrow as pa
 from basketry import _kernel
 from basketry.core.arrays import NO_ITEM, Int32s, Int64s, Lists, Texts, to_arrow, to_numpy
 from basketry.core.baskets import Batch
-from basketry.core.names import Item
+from basketry.core.errors import OptionError, quoted
+from basketry.core.names import Item, nearest
 
 
 def inverse(order: Int32s) -> Int32s:
@@ -33,14 +34,18 @@ class Items:
     names: Texts
     counts: Int64s
     integers: bool
+    rare: Texts | None = None
+    """The names of the input's other items, if those are known and few."""
 
     @classmethod
-    def in_natural_order(cls, names: Texts, counts: Int64s, integers: bool) -> Items:
+    def in_natural_order(
+        cls, names: Texts, counts: Int64s, integers: bool, rare: Texts | None = None
+    ) -> Items:
         if integers:
             order = np.argsort(to_numpy(names.to_arrow().cast(pa.int64())))
         else:
             order = _kernel.natural_order(names).astype(np.intp)
-        return cls(names.take(order), counts[order], integers and names.size > 0)
+        return cls(names.take(order), counts[order], integers and names.size > 0, rare)
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -50,7 +55,9 @@ class Items:
 
     def at_least(self, count: int) -> Items:
         kept = np.flatnonzero(self.counts >= count)
-        return Items(self.names.take(kept), self.counts[kept], self.integers)
+        dropped = self.names.take(np.flatnonzero(self.counts < count))
+        rare = None if self.rare is None else Texts.join([self.rare, dropped])
+        return Items(self.names.take(kept), self.counts[kept], self.integers, rare)
 
     @cached_property
     def label_of_rank(self) -> Int32s:
@@ -87,6 +94,21 @@ class Items:
     def labels_of_strings(self, names: Iterable[str]) -> list[int]:
         labels: list[int] = self.labels_of(Texts.of(names)).tolist()
         return labels
+
+    def named(self, option: str, names: Sequence[str]) -> tuple[list[int], tuple[str, ...]]:
+        """The labels of names that a user gave. An item that is not frequent gets a note, and
+        NO_ITEM, which no itemset holds. A name that is surely no item is an error."""
+        labels = self.labels_of_strings(names) if names else []
+        notes = []
+        for name in (name for name, label in zip(names, labels, strict=True) if label == NO_ITEM):
+            rare = [] if self.rare is None else self.rare.to_strings()
+            advice = "" if name in rare else nearest(name, [*self.names.to_strings(), *rare])
+            if self.rare is not None and name not in rare:
+                raise OptionError(
+                    f"`{option}` names {quoted(name)}, which no basket holds.{advice}"
+                )
+            notes.append(f"`{option}` names {quoted(name)}, which is not a frequent item.{advice}")
+        return labels, tuple(notes)
 
     def encode(self, batch: Batch, code_of_label: Int32s) -> Lists:
         """The batch's baskets as rising codes, without the items that are not here."""

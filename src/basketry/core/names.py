@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -13,6 +13,8 @@ from typing import Any
 from basketry.core.errors import InputError, quoted
 
 Item = str | int
+
+_MOST_NAMES_TO_MATCH = 100_000
 
 BLANKS = (
     "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009"
@@ -70,3 +72,16 @@ def option_names(value: object, *, ignore_case: bool = False) -> tuple[str, ...]
     several = isinstance(value, Iterable) and not isinstance(value, str | bytes)
     values: Iterable[object] = value if several else [value]  # type: ignore[assignment]
     return tuple(tidy_name(str(as_item(name)), ignore_case=ignore_case) for name in values)
+
+
+def nearest(name: str, names: Sequence[str]) -> str:
+    """A sentence with the names that were perhaps meant, or nothing."""
+    import difflib
+
+    wanted = name.casefold()
+    spelling = {other.casefold(): other for other in reversed(names[:_MOST_NAMES_TO_MATCH])}
+    within = sorted((other for other in spelling if wanted and wanted in other), key=len)
+    near = dict.fromkeys([*within[:2], *difflib.get_close_matches(wanted, spelling)])
+    return (
+        f" Did you mean {' or '.join(quoted(spelling[n]) for n in list(near)[:3])}?" if near else ""
+    )

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from basketry.core.arrays import Flags, Int64s
-from basketry.core.errors import OptionError, check_choice
+from basketry.core.errors import OptionError, check_choice, listed
+from basketry.core.names import option_names
 from basketry.core.thresholds import Number, Threshold, optional_number, whole_number
 
 TARGETS = ("all", "closed", "maximal", "largest")
@@ -25,6 +26,8 @@ class Selection:
     target: str = "all"
     min_length: int = 1
     max_length: int = UNBOUNDED
+    containing: tuple[str, ...] = ()
+    top: int | None = None
 
     @classmethod
     def of(
@@ -35,6 +38,8 @@ class Selection:
         target: str = "all",
         min_length: int | None = None,
         max_length: int | None = None,
+        containing: object = None,
+        top: int | None = None,
     ) -> Selection:
         if min_support is not None and min_count is not None:
             raise OptionError("Give `min_support` or `min_count`, not both.")
@@ -46,7 +51,15 @@ class Selection:
         support = None
         if min_support is not None:
             support = Threshold.share("min_support", min_support, may_be_zero=False)
-        return cls(support, optional_number("min_count", min_count), target, shortest, longest)
+        return cls(
+            support,
+            optional_number("min_count", min_count),
+            target,
+            shortest,
+            longest,
+            option_names(containing),
+            optional_number("top", top),
+        )
 
     @property
     def has_threshold(self) -> bool:
@@ -58,7 +71,7 @@ class Selection:
     @property
     def keeps_subsets(self) -> bool:
         """Whether every subset of a selected itemset is selected too."""
-        return self.target == "all" and self.min_length == 1
+        return self.target == "all" and self.min_length == 1 and not self.containing
 
     def describe(self, total: int) -> dict[str, Any]:
         return {
@@ -67,6 +80,7 @@ class Selection:
             "target": self.target,
             "min_length": self.min_length,
             "max_length": None if self.max_length == UNBOUNDED else self.max_length,
+            **_given(containing=list(self.containing), top=self.top),
         }
 
 
@@ -77,6 +91,8 @@ class RuleSelection:
     min_confidence: Threshold
     min_lift: Threshold | None
     max_consequent: int
+    antecedent: tuple[str, ...] = ()
+    consequent: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -85,16 +101,28 @@ class RuleSelection:
         min_confidence: Number | None = None,
         min_lift: Number | None = None,
         max_consequent: int | None = None,
+        antecedent: object = None,
+        consequent: object = None,
     ) -> RuleSelection:
         lift = None if min_lift is None else Threshold.parse("min_lift", min_lift)
         if lift and not 0 <= lift.least <= 2**63:
             raise OptionError(f"`min_lift` is a ratio of 0 or more, such as 1.5, not {min_lift}.")
+        before, after = option_names(antecedent), option_names(consequent)
+        if both := sorted(set(before) & set(after)):
+            raise OptionError(f"`antecedent` and `consequent` both name {listed(both)}.")
+        most = min(optional_number("max_consequent", max_consequent) or UNBOUNDED, UNBOUNDED)
+        if len(set(after)) > most:
+            raise OptionError(
+                f"`consequent` names {len(set(after))} items. Raise `max_consequent` to that."
+            )
         return cls(
             Threshold.share(
                 "min_confidence", 0 if min_confidence is None else min_confidence, may_be_zero=True
             ),
             lift,
-            min(optional_number("max_consequent", max_consequent) or UNBOUNDED, UNBOUNDED),
+            most,
+            before,
+            after,
         )
 
     def met_by(
@@ -120,6 +148,7 @@ class RuleSelection:
             "min_confidence": float(self.min_confidence.given),
             "min_lift": float(self.min_lift.given) if self.min_lift else None,
             "max_consequent": None if self.max_consequent == UNBOUNDED else self.max_consequent,
+            **_given(antecedent=list(self.antecedent), consequent=list(self.consequent)),
         }
 
 
@@ -136,3 +165,7 @@ class Method:
         optional_number("partitions", self.partitions)
         if self.max_results is not None:
             whole_number("max_results", self.max_results)
+
+
+def _given(**settings: object) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value}

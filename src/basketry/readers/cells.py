@@ -44,7 +44,7 @@ class Coded(NamedTuple):
             np.concatenate(
                 [part.codes + start for part, start in zip(parts, starts, strict=False)]
             ),
-            Texts.from_arrow(pa.concat_arrays([part.names.to_arrow() for part in parts])),
+            Texts.join([part.names for part in parts]),
             all(part.integers or len(part.names.flat) == 0 for part in parts),
         )
 

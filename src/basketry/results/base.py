@@ -107,7 +107,7 @@ class Result(ABC, Generic[Chunk]):
         """Frees what an engine holds for this result. On one machine that is nothing."""
 
     def sort(self, by: str | None = None) -> Self:
-        """By a falling column, then by length and items."""
+        """By a falling column (a rising one for `p_value`), then by length and items."""
         return self._first(len(self), by)
 
     def top(self, k: int, by: str | None = None) -> Self:
@@ -124,7 +124,7 @@ class Result(ABC, Generic[Chunk]):
         """Lists of items become tuples, which can be grouped by and joined on."""
         _require("pandas")
         table = self.to_arrow()
-        frame = table.select(self._NUMBERS).to_pandas()
+        frame = table.select(self._columns).to_pandas()
         for place, lists in enumerate(self._lists(self._whole())):
             frame.insert(place, table.column_names[place], self._origin.items.to_tuples(lists))
         return frame
@@ -170,19 +170,28 @@ class Result(ABC, Generic[Chunk]):
 
     @abstractmethod
     def _number(self, chunk: Chunk, column: str) -> NDArray[Any] | None:
-        """One of `_NUMBERS`, or None if it is null."""
+        """One of `_sortable`, or None if it is null."""
 
     @abstractmethod
     def _to_batch(self, chunk: Chunk) -> pa.RecordBatch: ...
 
+    @property
+    def _columns(self) -> tuple[str, ...]:
+        """The columns of numbers."""
+        return self._NUMBERS
+
+    @property
+    def _sortable(self) -> tuple[str, ...]:
+        return self._NUMBERS
+
     def _batch_of(self, chunk: Chunk, list_columns: Sequence[str]) -> pa.RecordBatch:
         arrays = [self._origin.items.to_arrow(lists) for lists in self._lists(chunk)]
-        for column in self._NUMBERS:
+        for column in self._columns:
             values = self._number(chunk, column)
             arrays.append(
                 pa.nulls(chunk.size, pa.float64()) if values is None else to_arrow(values)
             )
-        return pa.RecordBatch.from_arrays(arrays, names=[*list_columns, *self._NUMBERS])
+        return pa.RecordBatch.from_arrays(arrays, names=[*list_columns, *self._columns])
 
     def _whole(self) -> Chunk:
         whole = self._join(self._chunks)
@@ -191,7 +200,7 @@ class Result(ABC, Generic[Chunk]):
 
     def _first(self, k: int, by: str | None) -> Self:
         by = by or (self._RANKED_BY if self.total is not None else self._ranked_without_total())
-        check_choice("by", by, self._NUMBERS)
+        check_choice("by", by, self._sortable)
         if by == self._sorted_by and k >= len(self):
             return self
         chunk = self._join([self._contenders(chunk, k, by) for chunk in self._chunks])
@@ -208,7 +217,8 @@ class Result(ABC, Generic[Chunk]):
         values = self._number(chunk, by)
         if values is None:
             raise OptionError(f"{by} needs the number of baskets: give from_counts a total.")
-        return -values
+        keys = values if by == "p_value" else -values
+        return np.where(np.isnan(keys), np.inf, keys) if keys.dtype.kind == "f" else keys
 
     def _contenders(self, chunk: Chunk, k: int, by: str) -> Chunk:
         """The rows that can be among the first k, so that only those are sorted."""
@@ -238,26 +248,13 @@ class Result(ABC, Generic[Chunk]):
         in_range = (lengths >= wanted.min_length) & (lengths <= wanted.max_length)
         return (chunk.counts >= wanted.least_count(self.total or 0)) & in_range
 
-    def _labels(self, option: str, value: object) -> list[int]:
-        items = self._origin.items
-        names = option_names(value, ignore_case=bool(self._origin.settings.get("ignore_case")))
-        labels = items.labels_of_strings(names)
-        if NO_ITEM in labels:
-            import difflib
+    def _names(self, value: object) -> tuple[str, ...]:
+        return option_names(value, ignore_case=bool(self._origin.settings.get("ignore_case")))
 
-            name = names[labels.index(NO_ITEM)]
-            near = difflib.get_close_matches(name, items.names.to_strings())
-            advice = f" The nearest are {listed(near)}." if near else ""
-            raise OptionError(
-                f"`{option}` names {quoted(name)}, which is not a frequent item.{advice}"
-            )
-        return labels
-
-    def _filtered_origin(self, **given: object) -> Origin:
+    def _filtered_origin(self, notes: Sequence[str] = (), **given: object) -> Origin:
         described = {name: str(value) for name, value in given.items() if value is not None}
-        return self._origin.with_settings(
-            filters=[*self._origin.settings.get("filters", []), described]
-        )
+        origin = replace(self._origin, notes=(*self._origin.notes, *notes))
+        return origin.with_settings(filters=[*origin.settings.get("filters", []), described])
 
     def _headline(self) -> str:
         baskets = "" if self.total is None else f" in {plural(self.total, 'basket')}"

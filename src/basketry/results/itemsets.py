@@ -61,7 +61,7 @@ class Itemsets(Result[Counted]):
         }
         names = list({name for itemset in named for name in itemset})
         item_counts = np.array([single.get(name, 0) for name in names], np.int64)
-        items = Items.in_natural_order(Texts.of(names), item_counts, integers)
+        items = Items.in_natural_order(Texts.of(names), item_counts, integers, Texts.of([]))
         label = dict(zip(names, items.labels_of_strings(names), strict=True))
         found = Counted(*Lists.of(sorted({label[n] for n in names}) for names in named), numbers)
         holds_subsets = _check_counts(found, named, total)
@@ -91,8 +91,8 @@ class Itemsets(Result[Counted]):
             "max_length": max_length,
         }
         wanted = Selection.of(**bounds)
-        labels = self._labels("containing", containing)
-        origin = self._filtered_origin(**bounds, containing=option_names(containing) or None)
+        labels, notes = self._origin.items.named("containing", self._names(containing))
+        origin = self._filtered_origin(notes, **bounds, containing=option_names(containing) or None)
         if labels or not wanted.keeps_subsets:
             origin = replace(origin, holds_subsets=False)
         flags = (self._frequent_enough(c, wanted) & c.lists.hold_all(labels) for c in self._chunks)
@@ -152,4 +152,9 @@ def _check_counts(found: Counted, named: list[tuple[str, ...]], total: int | Non
     owners = np.repeat(np.arange(found.size), np.where(lengths > 1, 2 * lengths, 0))
     too_common = owners[(rows >= 0) & (found.counts[rows] < found.counts[owners])]
     refuse(np.bincount(too_common, minlength=found.size) > 0, "has a higher count than a subset")
+    sides = np.where(rows >= 0, found.counts[rows], 0).reshape(-1, 2).sum(axis=1)
+    too_rare = owners[::2][sides - found.counts[owners[::2]] > (total or np.inf)]
+    refuse(
+        np.bincount(too_rare, minlength=found.size) > 0, "is too rare for its subsets and the total"
+    )
     return bool((rows >= 0).all())

@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from basketry.analysis.measures import MEASURES, measure
+from basketry.analysis.measures import MEASURES, ON_REQUEST, measure
+from basketry.analysis.pruning import redundant
+from basketry.analysis.recommending import Recommendation, Recommender
+from basketry.analysis.significance import CORRECTIONS, significant
+from basketry.core.errors import OptionError, check_choice
+from basketry.results.validation import VALIDATION, validated
 from basketry.core.arrays import Flags, Lists, RuleCounts
 from basketry.core.names import Item, option_names
 from basketry.core.settings import RuleSelection, Selection
-from basketry.core.thresholds import Number
+from basketry.core.thresholds import Number, Threshold, whole_number
 from basketry.results.base import Result
 
 _ITEMS_AT_ONCE = 1 << 16
@@ -22,6 +29,8 @@ _ITEMS_AT_ONCE = 1 << 16
 
 @dataclass(frozen=True, slots=True)
 class Rule:
+    """A measure that was not asked for is None, as is one that is undefined."""
+
     antecedent: tuple[Item, ...]
     consequent: tuple[Item, ...]
     count: int
@@ -32,6 +41,20 @@ class Rule:
     lift: float | None
     leverage: float | None
     conviction: float | None
+    jaccard: float | None = field(default=None, repr=False)
+    cosine: float | None = field(default=None, repr=False)
+    kulczynski: float | None = field(default=None, repr=False)
+    imbalance: float | None = field(default=None, repr=False)
+    certainty: float | None = field(default=None, repr=False)
+    zhang: float | None = field(default=None, repr=False)
+    odds_ratio: float | None = field(default=None, repr=False)
+    chi_squared: float | None = field(default=None, repr=False)
+    p_value: float | None = field(default=None, repr=False)
+    confidence_low: float | None = field(default=None, repr=False)
+    confidence_high: float | None = field(default=None, repr=False)
+    validation_count: int | None = field(default=None, repr=False)
+    validation_confidence: float | None = field(default=None, repr=False)
+    validation_lift: float | None = field(default=None, repr=False)
 
 
 class Rules(Result[RuleCounts]):
@@ -46,7 +69,8 @@ class Rules(Result[RuleCounts]):
             for span in chunk.antecedents.lists.spans(_ITEMS_AT_ONCE):
                 part = chunk.take(np.arange(*span))
                 sides = map(self._origin.items.to_tuples, self._lists(part))
-                numbers = (column.to_pylist() for column in self._to_batch(part).columns[2:])
+                found = self._to_batch(part).select(self._columns).to_pydict()
+                numbers = (found.get(member.name, repeat(None)) for member in fields(Rule)[2:])
                 yield from map(Rule, *sides, *numbers)
 
     def filter(
@@ -76,9 +100,10 @@ class Rules(Result[RuleCounts]):
             "max_consequent": max_consequent,
         }
         named = {"containing": containing, "antecedent": antecedent, "consequent": consequent}
-        names = {option: option_names(value) or None for option, value in named.items()}
+        names = {option: self._names(value) for option, value in named.items()}
         wanted, wanted_rules = Selection.of(**bounds), RuleSelection.of(**rule_bounds)
-        anywhere, before, after = (self._labels(option, value) for option, value in names.items())
+        found = [self._origin.items.named(option, given) for option, given in names.items()]
+        anywhere, before, after = (labels for labels, _ in found)
 
         def flags(chunk: RuleCounts) -> Flags:
             left, right = chunk.antecedents, chunk.consequents
@@ -90,8 +115,55 @@ class Rules(Result[RuleCounts]):
                 kept &= left.lists.hold_all([label]) | right.lists.hold_all([label])
             return kept
 
-        origin = self._filtered_origin(**bounds, **rule_bounds, **names)
+        notes = [note for _, its_notes in found for note in its_notes]
+        given = {option: list(value) for option, value in names.items() if value}
+        origin = self._filtered_origin(notes, **bounds, **rule_bounds, **given)
         return self._select(map(flags, self._chunks), origin)
+
+    def prune(self) -> Rules:
+        """Drops each rule for which another of these has the same consequent, a smaller
+        antecedent and as much confidence."""
+        return self._select([~redundant(self._whole())], self._filtered_origin(prune=True))
+
+    def significant(self, alpha: Number = 0.05, correction: str | None = "bh") -> Rules:
+        """Keeps the rules that pass Fisher's one-sided test, corrected for the number of these.
+
+        `correction` is `bh` (Benjamini-Hochberg), `holm`, `bonferroni` or None.
+        """
+        level = float(Threshold.share("alpha", alpha, may_be_zero=False).given)
+        if correction is not None:
+            check_choice("correction", correction, CORRECTIONS)
+        p_values = measure("p_value", self._whole(), self.total)
+        if p_values is None:
+            raise OptionError("The test needs the number of baskets: give from_counts a total.")
+        origin = self._filtered_origin(alpha=level, correction=correction or "none")
+        return self._select([significant(p_values, level, correction)], origin)
+
+    def validate(self, baskets: object) -> Rules:
+        """The same rules, with their count, confidence and lift in other baskets too."""
+        origin, rules = validated(self._origin, self._whole(), baskets)
+        return Rules(origin, [rules], None if self._sorted_by in VALIDATION else self._sorted_by)
+
+    def recommend(self, cart: Item | Iterable[Item], top: int = 5) -> list[Recommendation]:
+        """Items to offer with a cart, by falling confidence, and then best-sellers to fill up."""
+        return self._recommender.recommend(self._names(cart), whole_number("top", top))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_recommender"}
+
+    @cached_property
+    def _recommender(self) -> Recommender:
+        return Recommender(self._whole(), self._origin.items, self.total)
+
+    @property
+    def _columns(self) -> tuple[str, ...]:
+        settings = self._origin.settings
+        validation = VALIDATION if "validation_baskets" in settings else ()
+        return (*self._NUMBERS, *settings.get("measures", ()), *validation)
+
+    @property
+    def _sortable(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self._columns, *ON_REQUEST)))
 
     @staticmethod
     def _join(chunks: Sequence[RuleCounts]) -> RuleCounts:
@@ -102,6 +174,10 @@ class Rules(Result[RuleCounts]):
         return [chunk.antecedents.lists, chunk.consequents.lists]
 
     def _number(self, chunk: RuleCounts, column: str) -> NDArray[Any] | None:
+        if column in VALIDATION:
+            figures = np.empty((0, 3)) if chunk.validation is None else chunk.validation
+            values = figures[:, VALIDATION.index(column)]
+            return values.astype(np.int64) if column == "validation_count" else values
         counts = {
             "count": chunk.counts,
             "antecedent_count": chunk.antecedents.counts,

@@ -18,6 +18,7 @@ from basketry.readers.parts import description_of_parts
 from basketry.results.base import Origin
 from basketry.results.itemsets import Itemsets
 from basketry.results.rules import Rules
+from basketry.results.validation import VALIDATION
 from basketry.writers.parquet import FORMAT_VERSION, METADATA_KEY
 
 
@@ -95,4 +96,8 @@ def _chunk(batch: pa.RecordBatch, kind: str, items: Items) -> Any:
     if kind == "itemsets":
         return counted("itemset", "count")
     sides = counted("antecedent", "antecedent_count"), counted("consequent", "consequent_count")
-    return RuleCounts(*sides, counts("count"))
+    validation = None
+    if VALIDATION[0] in batch.schema.names:
+        columns = (batch.column(name).cast(pa.float64()).fill_null(np.nan) for name in VALIDATION)
+        validation = np.column_stack([to_numpy(column) for column in columns])
+    return RuleCounts(*sides, counts("count"), validation)

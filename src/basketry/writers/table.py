@@ -66,7 +66,9 @@ def _format(value: Any, column: str) -> str:
         return f"{value:,}"
     if column == "support":
         return f"{value:.2%}" if value >= 0.001 else f"{100 * value:.2g}%"
-    return f"{value:.1%}" if column == "confidence" else f"{value:,.2f}"
+    if column == "p_value":
+        return f"{value:.2g}"
+    return f"{value:.1%}" if "confidence" in column else f"{value:,.2f}"
 
 
 def _more(document: Document, rows: Sequence[object]) -> list[str]:

@@ -20,7 +20,13 @@ from basketry.writers.readable import rows_of
 MOST_ROWS = 1_048_575  # Excel's limit, less the header
 _MOST_CELL_CHARACTERS = 32_767
 _WIDEST_COLUMN = 60
-_NUMBER_FORMATS = {"support": "0.00%", "confidence": "0.0%", "leverage": "0.00000"}
+_NUMBER_FORMATS = {
+    "support": "0.00%",
+    "confidence": "0.0%",
+    "leverage": "0.00000",
+    "p_value": "0.0E+00",
+    **dict.fromkeys(("confidence_low", "confidence_high", "validation_confidence"), "0.0%"),
+}
 
 
 def check_rows(rows: int | None) -> None:

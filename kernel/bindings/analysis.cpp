@@ -1,0 +1,60 @@
+#include "bindings/arrays.hpp"
+#include "rules/fisher.hpp"
+#include "rules/recommender.hpp"
+#include "rules/redundancy.hpp"
+
+namespace basketry::bindings {
+namespace {
+
+using Counts = Input<std::int64_t>;
+
+auto p_values(const Counts& both, const Counts& left, const Counts& right, std::int64_t total) {
+  require(left.size() == both.size() && right.size() == both.size(), "counts differ in number");
+  return to_array(without_gil([&] {
+    Buffer<double> values(both.size());
+    for (size_t at = 0; at < values.size(); ++at) {
+      values[at] = fisher_p(both.data()[at], left.data()[at], right.data()[at], total);
+    }
+    return values;
+  }));
+}
+
+auto redundant(const ListsInput& input, const Input<Item>& consequents, const Counts& counts,
+               const Counts& antecedent_counts) {
+  return to_array(without_gil([&] {
+    const Lists antecedents = as_lists(input, kAnyItem);
+    const size_t rules = antecedents.size;
+    require(
+        consequents.size() == rules && counts.size() == rules && antecedent_counts.size() == rules,
+        "the columns of the rules differ in length");
+    return find_redundant(antecedents, within(as_span(consequents), 0, rules),
+                          {as_span(counts), as_span(antecedent_counts)});
+  }));
+}
+
+void make_recommender(Recommender* place, const ListsInput& left, const ListsInput& right,
+                      size_t item_count) {
+  const nb::gil_scoped_release released;
+  const Lists antecedents = as_lists(left, item_count), consequents = as_lists(right, item_count);
+  require(antecedents.size == consequents.size, "the sides of the rules differ in number");
+  new (place) Recommender(antecedents, consequents, item_count);
+}
+
+auto recommend(const Recommender& recommender, const ListsInput& carts, size_t top) {
+  require(top > 0, "top is 0");
+  Offers offers = without_gil(
+      [&] { return recommender.recommend(as_lists(carts, recommender.item_count()), top); });
+  return std::pair(to_arrays(std::move(offers.items)), to_array(std::move(offers.rules)));
+}
+
+}  // namespace
+
+void bind_analysis(nb::module_& module) {
+  module.def("fisher_p", p_values);
+  module.def("find_redundant", redundant);
+  nb::class_<Recommender>(module, "Recommender")
+      .def("__init__", make_recommender)
+      .def("recommend", recommend);
+}
+
+}  // namespace basketry::bindings

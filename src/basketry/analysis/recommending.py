@@ -1,0 +1,78 @@
+"""What to offer with a cart: the consequents of the most confident rules that it matches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from basketry import _kernel
+from basketry.core.arrays import Int64s, Lists, RuleCounts
+from basketry.core.items import Items
+from basketry.core.names import Item
+
+
+@dataclass(frozen=True, slots=True)
+class Recommendation:
+    item: Item
+    confidence: float | None
+    """Of the rule behind it. A best-seller has no rule, and so no confidence or lift."""
+    lift: float | None
+    count: int
+    """Of the rule, or of a best-seller itself."""
+    antecedent: tuple[Item, ...]
+    best_seller: bool
+
+
+class Recommender:
+    """Rules are ranked by confidence, then by count, and then as the simpler one."""
+
+    def __init__(self, rules: RuleCounts, items: Items, total: int | None) -> None:
+        left, right = rules.antecedents, rules.consequents
+        keys = [left.lists.ranks(), right.lists.ranks(), rules.lengths, -rules.counts]
+        self._rules = rules.take(np.lexsort([*keys, -rules.counts / left.counts]))
+        self._items = items
+        self._total = total
+        self._index = _kernel.Recommender(
+            self._rules.antecedents.lists, self._rules.consequents.lists, len(items)
+        )
+        self._label_of = {name: label for label, name in enumerate(items.names.to_strings())}
+        self._best_sellers: list[int] = items.label_of_rank[items.counts_by_rank > 0].tolist()
+
+    def offers(self, carts: Lists, top: int) -> tuple[Lists, Int64s]:
+        """For carts of rising labels: the labels to offer, best first, and the rule of each."""
+        labels, rules = self._index.recommend(carts, max(1, min(top, len(self._items))))
+        return Lists(*labels), rules
+
+    def recommend(self, names: tuple[str, ...], top: int) -> list[Recommendation]:
+        cart = {self._label_of[name] for name in names if name in self._label_of}
+        carts = Lists(np.array([0, len(cart)]), np.array(sorted(cart), np.int32))
+        labels, rules = self.offers(carts, top)
+        offered = labels.items.tolist()
+        found = list(map(self._by_rule, offered, rules.tolist()))
+        return found + list(
+            islice(self._fill(cart.union(offered)), min(top, len(self._items)) - len(found))
+        )
+
+    def _by_rule(self, label: int, rule: int) -> Recommendation:
+        left, values = self._rules.antecedents, self._items.python_values
+        count, left_count = int(self._rules.counts[rule]), int(left.counts[rule])
+        by_chance = left_count * int(self._rules.consequents.counts[rule])
+        lift = None if self._total is None else count * self._total / by_chance
+        antecedent = left.items[left.offsets[rule] : left.offsets[rule + 1]].tolist()
+        return Recommendation(
+            values[label],
+            count / left_count,
+            lift,
+            count,
+            tuple(values[at] for at in antecedent),
+            False,
+        )
+
+    def _fill(self, taken: set[int]) -> Iterator[Recommendation]:
+        for label in self._best_sellers:
+            if label not in taken:
+                count = int(self._items.counts[label])
+                yield Recommendation(self._items.python_values[label], None, None, count, (), True)

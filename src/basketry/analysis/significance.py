@@ -1,0 +1,23 @@
+"""Which of many tests are significant, allowing for their number."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from basketry.core.arrays import Flags, Floats
+
+CORRECTIONS = ("bh", "holm", "bonferroni")
+
+
+def significant(p_values: Floats, alpha: float, correction: str | None) -> Flags:
+    tests = len(p_values)
+    if correction in (None, "bonferroni"):
+        return p_values * (tests if correction else 1) <= alpha
+    rising = np.sort(p_values)
+    ranks = np.arange(1, tests + 1)
+    if correction == "bh":  # up to the last that passes
+        passed = rising[rising * tests <= alpha * ranks]
+    else:  # up to the first that fails
+        passed = rising[np.logical_and.accumulate(rising * (tests + 1 - ranks) <= alpha)]
+    flags: Flags = p_values <= passed.max(initial=-1)
+    return flags
