@@ -3,7 +3,7 @@
 The names in `__all__` and the command line are public. Everything else may change.
 """
 
-from basketry.api import count, generate, inspect, load, mine, read, rules
+from basketry.api import count, explain, generate, inspect, load, mine, read, rules
 from basketry.core.baskets import Baskets
 from basketry.core.errors import BasketryError
 from basketry.engines.hadoop import HadoopEngine
@@ -21,6 +21,7 @@ __all__ = [
     "Rules",
     "SparkEngine",
     "count",
+    "explain",
     "generate",
     "inspect",
     "load",

@@ -7,12 +7,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from basketry import synthetic
+from basketry.analysis.measures import requested
 from basketry.core.baskets import Baskets
 from basketry.core.errors import OptionError
 from basketry.core.names import Item
 from basketry.core.settings import DEFAULT_MAX_RESULTS, Method, RuleSelection, Selection
-from basketry.core.thresholds import Number
+from basketry.core.thresholds import Number, whole_number
 from basketry.engines import EngineOptions, choose_engine, is_of_spark
+from basketry.explanation import Explanation, explain_rule
 from basketry.inspection import Inspection, inspect_baskets
 from basketry.mining import open_run
 from basketry.readers import read_source
@@ -94,6 +96,8 @@ def mine(
     target: str = "all",
     min_length: int | None = None,
     max_length: int | None = None,
+    containing: Item | Iterable[Item] | None = None,
+    top: int | None = None,
     algorithm: str = "auto",
     engine: str | EngineOptions | None = None,
     partitions: int | None = None,
@@ -112,6 +116,8 @@ def mine(
         target: `all`, `closed`, `maximal` or `largest`.
         min_length: Selects from the target's answer.
         max_length: Likewise.
+        containing: Items that every itemset must hold. Only their baskets are searched.
+        top: Gives only the first so many in sorted order. It needs no threshold.
         algorithm: `auto`, `apriori`, `son`, `fpgrowth` or `nlist`. All give the same rows.
         engine: Where the rounds run. By default `spark` for a Spark source, and else `local`.
         partitions: How many groups or chunks the work is split into.
@@ -127,6 +133,8 @@ def mine(
         target=target,
         min_length=min_length,
         max_length=max_length,
+        containing=containing,
+        top=top,
     )
     method = _method(algorithm, partitions, max_results, keep_rounds)
     engine = choose_engine(engine, source)
@@ -142,6 +150,8 @@ def count(
     target: str = "all",
     min_length: int | None = None,
     max_length: int | None = None,
+    containing: Item | Iterable[Item] | None = None,
+    top: int | None = None,
     algorithm: str = "auto",
     engine: str | EngineOptions | None = None,
     partitions: int | None = None,
@@ -158,6 +168,8 @@ def count(
         target=target,
         min_length=min_length,
         max_length=max_length,
+        containing=containing,
+        top=top,
     )
     method = _method(algorithm, partitions, max_results, keep_rounds)
     engine = choose_engine(engine, source)
@@ -171,12 +183,17 @@ def rules(
     min_confidence: Number = 0,
     min_lift: Number | None = None,
     max_consequent: int | None = 1,
+    antecedent: Item | Iterable[Item] | None = None,
+    consequent: Item | Iterable[Item] | None = None,
+    measures: str | Iterable[str] | None = None,
     baskets: object = None,
     min_support: Number | None = None,
     min_count: int | None = None,
     target: str = "all",
     min_length: int | None = None,
     max_length: int | None = None,
+    containing: Item | Iterable[Item] | None = None,
+    top: int | None = None,
     algorithm: str = "auto",
     engine: str | EngineOptions | None = None,
     partitions: int | None = None,
@@ -193,6 +210,10 @@ def rules(
         min_confidence: The least share of the antecedent's baskets that hold the consequent.
         min_lift: The least ratio of that confidence to the consequent's own support.
         max_consequent: The most items in a consequent. None allows any number.
+        antecedent: Items that must all be on that side.
+        consequent: Likewise.
+        measures: More columns, such as `p_value`, or `all`.
+        top: Gives only the first so many rules, by falling lift.
         baskets: Where to recount, if the itemsets lack the counts of their subsets.
     """
     wanted = Selection.of(
@@ -201,16 +222,40 @@ def rules(
         target=target,
         min_length=min_length,
         max_length=max_length,
+        containing=containing,
+        top=top,
     )
     wanted_rules = RuleSelection.of(
-        min_confidence=min_confidence, min_lift=min_lift, max_consequent=max_consequent
+        min_confidence=min_confidence,
+        min_lift=min_lift,
+        max_consequent=max_consequent,
+        antecedent=antecedent,
+        consequent=consequent,
+        measures=requested(measures),
     )
     method = _method(algorithm, partitions, max_results, keep_rounds)
     engine = choose_engine(engine, source, baskets)
     with open_run(method, engine=engine, threads=threads, memory=memory, progress=progress) as run:
         given = source if isinstance(source, Itemsets) else read(source)
         recounted = None if baskets is None else read(baskets)
-        return run.rules(given, wanted, wanted_rules, recounted).gathered()
+        stream = run.rules(given, wanted, wanted_rules, recounted)
+        return stream.first(wanted.top)[0] if wanted.top else stream.gathered()
+
+
+def explain(
+    source: object,
+    *,
+    antecedent: Item | Iterable[Item],
+    consequent: Item | Iterable[Item],
+    examples: int = 5,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    progress: bool | None = None,
+) -> Explanation:
+    """The counts and measures of any rule in some baskets, with that many of the baskets."""
+    examples = whole_number("examples", examples, least=0)
+    with open_run(Method(), threads=threads, memory=memory, progress=progress) as run:
+        return explain_rule(run, read(source), antecedent, consequent, examples)
 
 
 def load(path: FilePath) -> Itemsets | Rules:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, fields, replace
@@ -10,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from basketry.algorithms.auto import auto
 from basketry.algorithms.job import Job
-from basketry.algorithms.ladder import census_at, rungs
+from basketry.algorithms.ladder import rungs, trial_of
 from basketry.core.baskets import Baskets
 from basketry.core.names import Item
-from basketry.core.progress import Progress
+from basketry.core.progress import Deadline
 from basketry.core.resources import Resources
 from basketry.core.settings import DEFAULT_MAX_RESULTS, Selection
 from basketry.mining import Run
@@ -143,27 +143,17 @@ def _size_summary(sizes: Counter[int]) -> dict[str, float]:
     }
 
 
-class _Deadline(Progress):
-    """Ends a search from within, the first time that it reports after the time is up."""
-
-    def __init__(self, seconds: float) -> None:
-        super().__init__()
-        self._end = time.monotonic() + seconds
-
-    def advance(self, amount: int) -> None:
-        if time.monotonic() > self._end:
-            raise TimeoutError
-
-
 def _ladder(job: Job) -> Iterator[dict[str, Any]]:
     """Down to the first rung that gives too many to list, or takes too long. That has no number."""
     if not len(job.items):
         return
-    job = replace(job, resources=replace(job.resources, progress=_Deadline(_LADDER_SECONDS)))
+    job = replace(job, resources=replace(job.resources, progress=Deadline(_LADDER_SECONDS)))
     for min_count in rungs(job.total, max(job.min_count, min(2, job.total))):
         rung = {"min_support": min_count / job.total, "min_count": min_count}
         try:
-            itemsets = sum(census_at(job, min_count, Selection(), DEFAULT_MAX_RESULTS).values())
+            itemsets = sum(
+                auto(trial_of(job, min_count, Selection())).census(DEFAULT_MAX_RESULTS).values()
+            )
         except TimeoutError:
             yield rung | {"itemsets": None, "stopped": "out of time"}
             return

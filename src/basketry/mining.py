@@ -5,56 +5,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, nullcontext, suppress
+from dataclasses import replace
 from functools import partial
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
 from basketry.algorithms import ALGORITHMS
 from basketry.algorithms.counting import recount
 from basketry.algorithms.item_counts import ItemCounts, count_items
-from basketry.algorithms.job import Census, Job
-from basketry.algorithms.kept_rounds import KeptRounds
-from basketry.algorithms.ladder import choose_min_count, lowest_choice
+from basketry.algorithms.job import Census, Finds, Job
+from basketry.algorithms.planning import Planner, least_count_of_interest
 from basketry.algorithms.rules import RuleMaker, rule_sides
 from basketry.core.arrays import Counted, Lists, RuleCounts
 from basketry.core.baskets import Baskets
-from basketry.core.errors import InputError, OptionError, check_choice
+from basketry.core.errors import BasketryError, InputError, OptionError, check_choice
 from basketry.core.figures import Figures, RoundFigures
+from basketry.core.names import option_names
+from basketry.core.progress import Deadline
 from basketry.core.resources import Resources, instruction_set
-from basketry.core.settings import UNBOUNDED, Method, RuleSelection, Selection
+from basketry.core.settings import Method, RuleSelection, Selection
 from basketry.engines import EngineOptions, open_engine
+from basketry.engines.local import LocalEngine
 from basketry.engines.rounds import Engine
 from basketry.engines.spark import SparkEngine
-from basketry.results.base import Chunk, Origin, Result
+from basketry.results import advice
+from basketry.results.base import Origin
 from basketry.results.itemsets import Itemsets
 from basketry.results.limits import Limits
 from basketry.results.rules import Rules
+from basketry.results.stream import Found, Stream, WhyEmpty
 
-Found = TypeVar("Found", bound=Result[Any])
-
-
-@dataclass
-class Stream(Generic[Found, Chunk]):
-    empty: Found
-    """Everything about the result but its rows."""
-    chunks: Iterator[Chunk]
-    why_empty: str
-
-    is_held: ClassVar[bool] = False
-    """Whether `gathered` leaves the rows on a cluster."""
-
-    def gathered(self) -> Found:
-        return self.holding(list(self.chunks))
-
-    def holding(self, chunks: list[Chunk]) -> Found:
-        origin: Origin = self.empty._origin
-        if self.why_empty and not any(chunk.size for chunk in chunks):
-            origin = replace(origin, notes=(*origin.notes, self.why_empty))
-        return type(self.empty)(origin, chunks)
+_ADVICE_SECONDS = 2
 
 
 class Run:
@@ -71,10 +56,10 @@ class Run:
         self.figures = Figures(method.algorithm)
 
     def start(self, baskets: Baskets, wanted: Selection) -> tuple[Job, ItemCounts]:
-        """Counts the items, and settles the threshold."""
+        """Counts the items."""
         source = self._engine.source(baskets)
         self.figures.rounds.append(RoundFigures("count items"))
-        floor = wanted.least_count if wanted.has_threshold else lowest_choice
+        floor = partial(least_count_of_interest, wanted)
         counts = count_items(
             self._engine, source, baskets._reading.size, floor, self.figures.rounds[-1]
         )
@@ -89,11 +74,6 @@ class Run:
             self._method,
             self.figures,
         )
-        if not wanted.has_threshold:
-            job.min_count = choose_min_count(job)
-            job.items = job.items.at_least(job.min_count)
-        job.kept_rounds = KeptRounds(self._method.keep_rounds)
-        job.kept_rounds.write_items(job.items)
         return job, counts
 
     def check_folder(self, path: str, inputs: Sequence[str], overwrite: bool) -> None:
@@ -101,15 +81,24 @@ class Run:
 
     def count(self, baskets: Baskets, wanted: Selection) -> tuple[Census, Itemsets]:
         """The census, and a result with no rows that describes the run."""
-        job, counts = self.start(baskets, wanted)
-        census = ALGORITHMS[self._method.algorithm](job).census()
-        origin = _origin(baskets, job, counts)
-        if not census:
-            origin = replace(origin, notes=(*origin.notes, _why_no_itemsets(job, counts)))
-        return census, Itemsets(origin, [])
+        if wanted.top:
+            first = self.itemsets(baskets, wanted).gathered()
+            return dict(sorted(Counter(first._whole().lists.lengths.tolist()).items())), first
+        found, empty, why_empty = self._search(baskets, wanted, {"containing": wanted.containing})
+        census = found.census()
+        return census, empty if census else Stream(empty, iter([]), why_empty).gathered()
 
     def itemsets(self, baskets: Baskets, wanted: Selection) -> Stream[Itemsets, Counted]:
-        return self._itemsets(baskets, wanted, self._limits)
+        found, empty, why_empty = self._search(baskets, wanted, {"containing": wanted.containing})
+        if not wanted.top:
+            return self._stream(empty, found, self._limits, why_empty)
+        contenders = replace(self._limits.for_itemsets_of_rules(), in_memory=False)
+        stream = Stream(empty, contenders.checked("itemsets", found), why_empty)
+        first, _ = stream.first(wanted.top)
+        self._limits._check_rows("itemsets", len(first))
+        if wanted.top_sets_threshold and len(first):
+            first._origin = first._origin.with_settings(min_count=int(first._whole().counts[-1]))
+        return Stream.of(first)
 
     def rules(
         self,
@@ -118,45 +107,98 @@ class Run:
         rules: RuleSelection,
         recounted: Baskets | None,
     ) -> Stream[Rules, RuleCounts]:
-        if isinstance(source, Baskets):
-            if recounted is not None:
-                raise OptionError(
-                    "`baskets` is for rules from itemsets, but the source is baskets."
-                )
-            return self._rules_of_baskets(source, wanted, rules)
-        narrowed = source._narrowed(wanted)
-        with nullcontext() if narrowed is source else narrowed:
-            return self._rules(narrowed, rules, recounted, wanted.min_length)
-
-    def _rules_of_baskets(
-        self, baskets: Baskets, wanted: Selection, rules: RuleSelection
-    ) -> Stream[Rules, RuleCounts]:
+        """Without regard to `top`, which waits until any rules have been dropped."""
+        wanted = replace(wanted, top=None)
+        if isinstance(source, Itemsets):
+            narrowed = source._narrowed(wanted)
+            with nullcontext() if narrowed is source else narrowed:
+                return self._rules(narrowed, wanted, rules, recounted)
+        if recounted is not None:
+            raise OptionError("`baskets` is for rules from itemsets, but the source is baskets.")
+        named = _named(wanted, rules)
         # Rules need shorter itemsets too, so `min_length` waits until they are made.
-        limits = self._limits.for_itemsets_of_rules()
-        stream = self._itemsets(baskets, replace(wanted, min_length=1), limits)
-        with replace(stream, why_empty="").gathered() as itemsets:
-            why_empty = None if len(itemsets) else stream.why_empty
-            return self._rules(itemsets, rules, baskets, wanted.min_length, why_empty)
+        searched = replace(wanted, min_length=1, containing=sum(named.values(), ()))
+        found, empty, _ = self._search(source, searched, named)
+        stream = self._stream(empty, found, self._limits.for_itemsets_of_rules(), None)
+        shortest = max(2, wanted.min_length, len(rules.antecedent) + 1, len(rules.consequent) + 1)
+        advise = partial(self._threshold_advice, source, replace(searched, min_length=shortest))
+        with stream.gathered() as itemsets:
+            return self._rules(itemsets, wanted, rules, source, advise)
+
+    def _search(
+        self, baskets: Baskets, wanted: Selection, named: Mapping[str, Sequence[str]]
+    ) -> tuple[Finds, Itemsets, Callable[[], str]]:
+        job, counts = self.start(baskets, wanted)
+        ignore_case = baskets._reading.ignore_case
+        folded = {
+            option: option_names(names, ignore_case=ignore_case) for option, names in named.items()
+        }
+        found = Planner(job, folded).finds()
+
+        def why_empty() -> str:
+            if counts.best_count < job.min_count and not wanted.containing:
+                return advice.nothing_is_frequent(counts.best_count, job.total)
+            return "No frequent itemset is as asked. " + self._threshold_advice(baskets, wanted)
+
+        return found, Itemsets(_origin(baskets, job, counts), []), why_empty
+
+    def _threshold_advice(self, baskets: Baskets, wanted: Selection) -> str:
+        """Searches for the one most frequent itemset, if that is quick."""
+        best = None
+        if isinstance(self._engine, LocalEngine) and wanted.min_length <= wanted.max_length:
+            resources = replace(self.resources, progress=Deadline(_ADVICE_SECONDS))
+            one = replace(wanted, min_support=None, min_count=None, target="all", top=1)
+            with closing(LocalEngine(resources)) as engine, suppress(TimeoutError, BasketryError):
+                found, _, _ = Run(engine, Method(), resources, self._limits)._search(
+                    baskets, one, {"containing": one.containing}
+                )
+                best = 0
+                for chunk in found.chunks():
+                    best = max(best, int(chunk.counts.max()))
+        return advice.lower_the_threshold(best, len(baskets), wanted)
 
     def _rules(
         self,
         itemsets: Itemsets,
-        wanted: RuleSelection,
+        wanted: Selection,
+        rules: RuleSelection,
         baskets: Baskets | None,
-        min_length: int = 1,
-        why_empty: str | None = None,
+        advise: Callable[[], str] = lambda: "Mine at a lower threshold.",
     ) -> Stream[Rules, RuleCounts]:
         origin = itemsets._origin
-        maker_of = partial(RuleMaker, total=origin.total, wanted=wanted, min_length=min_length)
-        maker, can_split = self._rule_maker(itemsets, wanted, baskets, maker_of)
-        why_empty = why_empty or (
-            "No rule meets the thresholds. Lower `min_confidence`, `min_lift` or `min_length`."
-            if can_split
-            else "No itemset has two items, so there are no rules. Lower the support or count."
+        named = [
+            origin.items.named(option, itemsets._names(names))
+            for option, names in _named(wanted, rules).items()
+        ]
+        maker_of = partial(
+            RuleMaker,
+            total=origin.total,
+            wanted=rules,
+            min_length=wanted.min_length,
+            named=[labels for labels, _ in named],
         )
-        origin = replace(origin.with_settings(**wanted.describe()), holds_subsets=False)
-        if min_length > 1:
-            origin = origin.with_settings(min_length=min_length)
+        maker = self._rule_maker(itemsets, rules, baskets, maker_of)
+
+        def why_empty() -> str:
+            if not isinstance(maker, RuleMaker):
+                return "No rule meets the thresholds. Lower the support, confidence or lift."
+            best = maker.best(RuleSelection.of(max_consequent=rules.max_consequent))
+            return (
+                advice.no_rule_is_strong(*best) if best else f"No itemset gives a rule. {advise()}"
+            )
+
+        notes = dict.fromkeys([*origin.notes, *(note for _, notes in named for note in notes)])
+        settings = {
+            name: v
+            for name, v in origin.settings.items()
+            if name != "containing" or not any(labels for labels, _ in named)
+        }
+        own = {
+            "min_length": wanted.min_length > 1 and wanted.min_length,
+            "containing": list(wanted.containing),
+        }
+        settings |= rules.describe() | {name: value for name, value in own.items() if value}
+        origin = replace(origin, settings=settings, holds_subsets=False, notes=tuple(notes))
         return self._stream(Rules(origin, []), maker, self._limits, why_empty)
 
     def _rule_maker(
@@ -165,25 +207,17 @@ class Run:
         wanted: RuleSelection,
         baskets: Baskets | None,
         maker_of: Callable[..., RuleMaker],
-    ) -> tuple[Any, bool]:
-        """Also says whether any itemset can be split."""
+    ) -> Any:
         counted = itemsets._whole()
-        can_split = bool(counted.lists.lengths.max(initial=0) > 1)
-        if can_split and not itemsets._origin.holds_subsets:
+        if counted.lists.lengths.max(initial=0) > 1 and not itemsets._origin.holds_subsets:
             counted = Counted.join([counted, self._sides(itemsets, wanted, baskets)])
-        return maker_of(counted, len(itemsets), resources=self.resources), can_split
+        return maker_of(counted, len(itemsets), resources=self.resources)
 
-    def _stream(self, empty: Found, found: Any, limits: Limits, why: str) -> Stream[Found, Any]:
+    def _stream(
+        self, empty: Found, found: Any, limits: Limits, why: WhyEmpty
+    ) -> Stream[Found, Any]:
         """spark_run.py overrides this and `_rule_maker`, to keep the rows on the executors."""
         return Stream(empty, limits.checked(empty._KIND, found), why)
-
-    def _itemsets(
-        self, baskets: Baskets, wanted: Selection, limits: Limits
-    ) -> Stream[Itemsets, Counted]:
-        job, counts = self.start(baskets, wanted)
-        found = ALGORITHMS[self._method.algorithm](job)
-        empty = Itemsets(_origin(baskets, job, counts), [])
-        return self._stream(empty, found, limits, _why_no_itemsets(job, counts))
 
     def _sides(self, itemsets: Itemsets, wanted: RuleSelection, baskets: Baskets | None) -> Counted:
         """Counts the subsets that the rules need, and checks that these are the same baskets."""
@@ -251,29 +285,16 @@ def _origin(baskets: Baskets, job: Job, counts: ItemCounts) -> Origin:
     if reading.ignore_case:
         settings["ignore_case"] = True
     notes = (*baskets.notes, *counts.notes, *job.notes)
-    if not wanted.has_threshold and job.total:
-        notes += (
-            f"No threshold was given, so `min_count={job.min_count}` was chosen "
-            f"({_percent(job.min_count, job.total)} of the baskets).",
-        )
+    if not (wanted.has_threshold or wanted.top_sets_threshold) and job.total:
+        notes += (advice.chosen(job.min_count, job.total),)
     return Origin(
         job.items, job.total, settings, wanted.keeps_subsets, notes, job.figures, reading.files
     )
 
 
-def _why_no_itemsets(job: Job, counts: ItemCounts) -> str:
-    if counts.best_count == 0:
-        return "There are no items in the input."
-    if counts.best_count < job.min_count:
-        return (
-            f"Nothing is frequent: the best support is {counts.best_count / job.total:.4g}, "
-            f"a count of {counts.best_count:,}. Lower `min_support` or `min_count` to that."
-        )
-    bounds = (
-        "`min_length`" if job.selection.max_length == UNBOUNDED else "`min_length` and `max_length`"
-    )
-    return f"No itemset of this target is within {bounds}. Change that, or the threshold."
-
-
-def _percent(count: int, total: int) -> str:
-    return f"{100 * count / total:.3g}%"
+def _named(wanted: Selection, rules: RuleSelection) -> dict[str, tuple[str, ...]]:
+    return {
+        "containing": wanted.containing,
+        "antecedent": rules.antecedent,
+        "consequent": rules.consequent,
+    }

@@ -11,12 +11,13 @@ from basketry.core.settings import RuleSelection
 from basketry.engines.spark.cluster import Cluster
 from basketry.engines.spark.datasets import OnDriver
 from basketry.engines.spark.folders import check_folder
-from basketry.mining import Run, Stream
+from basketry.mining import Run
 from basketry.results.base import Result
 from basketry.results.held import HeldItemsets, held_result
 from basketry.results.holding import Held, hold_chunks, hold_finds
 from basketry.results.itemsets import Itemsets
 from basketry.results.limits import Limits
+from basketry.results.stream import Stream, WhyEmpty
 
 
 @dataclass
@@ -35,13 +36,13 @@ class SparkRun(Run):
     def check_folder(self, path: str, inputs: Sequence[str], overwrite: bool) -> None:
         check_folder(self._engine.session, path, inputs, overwrite)
 
-    def _stream(self, empty: Result[Any], found: Any, limits: Limits, why: str) -> HeldStream:
+    def _stream(self, empty: Result[Any], found: Any, limits: Limits, why: WhyEmpty) -> HeldStream:
         held = hold_finds(self._engine, empty, found, limits)
         return HeldStream(empty, _fetched(held_result(empty, held)), why, held)
 
     def _rule_maker(
         self, itemsets: Itemsets, wanted: RuleSelection, baskets: Any, maker_of: MakerOf
-    ) -> tuple[Any, bool]:
+    ) -> Any:
         if not itemsets._origin.holds_subsets:  # the driver recounts, and so must hold them
             return super()._rule_maker(itemsets, wanted, baskets, maker_of)
         cluster = self._engine
@@ -52,10 +53,9 @@ class SparkRun(Run):
         data = held.data
         if isinstance(data, OnDriver):
             data = cluster.placed([block for partition in data.partitions for block in partition()])
-        found = SpreadRules(
+        return SpreadRules(
             cluster, data, held.census, wanted.max_consequent, maker_of, self.figures
         )
-        return found, max(held.census, default=0) > 1
 
 
 def _fetched(result: Any) -> Iterator[Any]:

@@ -78,7 +78,7 @@ def test_generate(tmp_path, name):
 def test_an_empty_result_is_no_failure():
     done = run("rules", "-", "--min-count", 4, input=TEXT)
     assert len(done.stdout.splitlines()) == 1
-    assert "Nothing is frequent" in done.stderr
+    assert "--min-count 2 gives something" in done.stderr
 
 
 @pytest.mark.parametrize(

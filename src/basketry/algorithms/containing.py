@@ -6,7 +6,7 @@ closed or maximal there just when, with the given items added, it is so in all t
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -76,17 +76,19 @@ class Projection:
             and stands_alone[wanted.target]
         )
         labels = job.items.labels_of(self._items.names.take(np.array(self._labels)))
-        return _WithGiven(inner, job.items, items, labels.tolist(), self.job.total * is_wanted)
+        return Widened(inner, job.items, items, labels.tolist(), self.job.total * is_wanted)
 
 
-class _WithGiven:
+class Widened:
+    """Finds among some of the items, in the labels of them all and with the given items added."""
+
     def __init__(
         self,
         inner: Finds | None,
         items: Items,
         inner_items: Items,
-        given: list[int],
-        own_count: int,
+        given: Sequence[int] = (),
+        own_count: int = 0,
     ) -> None:
         """`own_count` is that of the given items alone, or 0 if they are not in the answer."""
         self._inner = inner
@@ -129,9 +131,9 @@ def _project(
     def project(batch: Batch) -> tuple[int, Block]:
         baskets = items.encode(batch, codes)
         offsets, kept = baskets.take(np.flatnonzero(baskets.hold_all(labels))).recode(others)
-        used, kept = np.unique(kept, return_inverse=True)
+        used, places = np.unique(kept, return_inverse=True)
         return 0, Batch(
-            Lists(offsets, kept.astype(np.int32)), items.names.take(used), items.integers
+            Lists(offsets, places.astype(np.int32)), items.names.take(used), items.integers
         ).to_block()
 
     return task.resources.map(project, batches)

@@ -8,13 +8,13 @@ from fractions import Fraction
 from itertools import count
 from math import ceil
 
-from basketry.algorithms.auto import auto
-from basketry.algorithms.job import Census, Job
+from basketry.algorithms.job import Job
 from basketry.algorithms.kept_rounds import KeptRounds
+from basketry.algorithms.top import FindsAt
 from basketry.core.figures import Figures
 from basketry.core.settings import Method, Selection
 
-_MOST_ITEMSETS_TO_CHOOSE = 20_000
+_MOST_ITEMSETS_TO_CHOOSE = 5_000
 _LOWEST_CHOSEN_SUPPORT = Fraction(1, 10_000)
 
 
@@ -36,8 +36,9 @@ def rungs(total: int, lowest: int) -> Iterator[int]:
         previous = min_count
 
 
-def census_at(job: Job, min_count: int, selection: Selection, stop_above: int) -> Census:
-    trial = replace(
+def trial_of(job: Job, min_count: int, selection: Selection) -> Job:
+    """A search on the side, with `auto`, that leaves no figures or files."""
+    return replace(
         job,
         items=job.items.at_least(min_count),
         min_count=min_count,
@@ -46,7 +47,6 @@ def census_at(job: Job, min_count: int, selection: Selection, stop_above: int) -
         figures=Figures("auto"),
         kept_rounds=KeptRounds(),
     )
-    return auto(trial).census(stop_above) if len(trial.items) else {}
 
 
 def lowest_choice(total: int) -> int:
@@ -55,14 +55,14 @@ def lowest_choice(total: int) -> int:
     return max(1, min(total, max(trustworthy, ceil(_LOWEST_CHOSEN_SUPPORT * total))))
 
 
-def choose_min_count(job: Job) -> int:
+def choose_min_count(finds_at: FindsAt, wanted: Selection, total: int, lowest: int) -> int:
     """The lowest rung that gives a result small enough to look through, or else the highest."""
-    wanted = replace(job.selection, min_length=1)
+    wanted = replace(wanted, min_length=1)
     if wanted.target == "largest":
         wanted = replace(wanted, target="maximal")
-    chosen = max(job.total, 1)
-    for min_count in rungs(job.total, lowest_choice(job.total)):
-        census = census_at(job, min_count, wanted, _MOST_ITEMSETS_TO_CHOOSE)
+    chosen = max(total, lowest)
+    for min_count in rungs(total, lowest):
+        census = finds_at(min_count, wanted).census(_MOST_ITEMSETS_TO_CHOOSE)
         if sum(census.values()) > _MOST_ITEMSETS_TO_CHOOSE:
             break
         chosen = min_count

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+import copy
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from itertools import pairwise
 from math import comb
@@ -30,13 +31,16 @@ class RuleMaker:
         wanted: RuleSelection,
         min_length: int,
         resources: Resources,
+        named: Sequence[Sequence[int]] = (),
     ) -> None:
+        """`named` has the labels that must be in the rule, its antecedent and its consequent."""
         self._itemsets = itemsets
         self._lengths = itemsets.lists.lengths[:sources]
         self._total = total
         self._wanted = wanted
         self._min_length = min_length
         self._resources = resources
+        self._holders = [itemsets.lists.hold_all(labels) for labels in named] if any(named) else []
         self._index = interruptibly(lambda: _kernel.ItemsetIndex(itemsets.lists))
 
     def chunks(self) -> Generator[RuleCounts, None, None]:
@@ -58,6 +62,18 @@ class RuleMaker:
                     break
         return dict(enumerate(census.tolist()))
 
+    def best(self, wanted: RuleSelection) -> tuple[float, float] | None:
+        """The highest confidence and lift among the rules of another selection, if it has any."""
+        other = copy.copy(self)
+        other._wanted, counts = wanted, self._itemsets.counts
+        found = []
+        for rows, antecedents, consequents in self._resources.map(other._rows, other._spans()):
+            if len(rows):
+                confidences = counts[rows] / counts[antecedents]
+                lifts = confidences * (self._total or 0) / counts[consequents]
+                found.append((confidences.max(), lifts.max()))
+        return (max(c for c, _ in found), max(lift for _, lift in found)) if found else None
+
     def _spans(self) -> Iterator[tuple[int, int]]:
         ends = np.cumsum(_most_rules(self._lengths, self._wanted.max_consequent, _RULES_IN_A_PIECE))
         marks = np.arange(0, ends[-1] if len(ends) else 0, _RULES_IN_A_PIECE)
@@ -71,6 +87,8 @@ class RuleMaker:
         kept = wanted.met_by(counts[rows], counts[antecedents], counts[consequents], self._total)
         if self._min_length > 2:
             kept &= self._lengths[rows] >= self._min_length
+        for holders, side in zip(self._holders, (rows, antecedents, consequents), strict=False):
+            kept &= holders[side]
         if kept.all():
             return rows, antecedents, consequents
         return rows[kept], antecedents[kept], consequents[kept]

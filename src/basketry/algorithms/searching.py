@@ -118,6 +118,7 @@ class SearchFinds:
         total = 0
         with closing(self._job.engine.stream(round_, self._data)) as blocks:
             for (entries,) in blocks:
+                self._job.resources.progress.advance(0)  # so that a Deadline is asked
                 for length, itemsets in _expand(entries.reshape(-1, 3).tolist(), goal):
                     census[length] += itemsets
                     total += itemsets

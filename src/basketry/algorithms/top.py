@@ -30,7 +30,7 @@ class Cut:
 def find_cut(
     count_at: FindsAt, wanted: Selection, lowest: int, first_try: int, highest: int
 ) -> Cut:
-    """For `all` and `closed`, where a lower threshold only adds itemsets. No count is over `highest`."""
+    """For `all` and `closed`, where a lower threshold only adds itemsets."""
     assert wanted.top
     most = max(2 * wanted.top, _FEW_TO_LIST)
     enough, too_high, above = None, highest + 1, 0
@@ -48,16 +48,15 @@ def find_cut(
         elif too_high - enough > 1:
             min_count = (enough + too_high) // 2
         else:
-            return Cut(enough, _length_of_ties(count_at, wanted, enough, above))
+            return Cut(enough, _length_of_ties(count_at, wanted, enough, wanted.top - above))
 
 
-def _length_of_ties(count_at: FindsAt, wanted: Selection, count: int, above: int) -> int:
+def _length_of_ties(count_at: FindsAt, wanted: Selection, count: int, missing: int) -> int:
     """A flood of itemsets can share the kth count. The shorter ones come first."""
-    assert wanted.top
     higher = count_at(count + 1, wanted).census()
 
     def is_enough(length: int) -> bool:
-        needed = wanted.top - above + sum(n for at, n in higher.items() if at <= length)  # type: ignore[operator]
+        needed = missing + sum(n for at, n in higher.items() if at <= length)
         census = count_at(count, replace(wanted, max_length=length)).census(needed)
         return sum(census.values()) >= needed
 

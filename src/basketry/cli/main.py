@@ -10,12 +10,14 @@ import typer
 
 import basketry
 from basketry.cli.count import count
+from basketry.cli.explain import explain
 from basketry.cli.generate import generate
 from basketry.cli.inspect import inspect
 from basketry.cli.messages import say
 from basketry.cli.mine import mine
 from basketry.cli.options import with_groups
 from basketry.cli.output import ReaderLeft
+from basketry.cli.recommend import recommend
 from basketry.cli.rules import rules
 from basketry.core.errors import BasketryError, OptionError
 
@@ -49,7 +51,7 @@ def _root(
     """Frequent itemsets and association rules: what is bought, clicked or seen together."""
 
 
-for _command in (rules, mine, count, inspect, generate):
+for _command in (rules, mine, count, inspect, recommend, explain, generate):
     app.command()(with_groups(_command))
 
 

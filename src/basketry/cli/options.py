@@ -112,6 +112,14 @@ class Wanted:
     min_length: Annotated[int | None, option("Itemsets", "N", "The fewest items.")] = None
     max_length: Annotated[int | None, option("Itemsets", "N", "The most items.")] = None
 
+    containing: Annotated[
+        list[str] | None, option("Itemsets", "ITEM", "Only those with this item. May be repeated.")
+    ] = None
+    top: Annotated[
+        int | None,
+        option("Itemsets", "K", "Only the first K: the most frequent itemsets, or the best rules."),
+    ] = None
+
     def selection(self) -> Selection:
         return Selection.of(**vars(self))
 

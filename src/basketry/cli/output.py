@@ -4,14 +4,14 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Annotated, Any, BinaryIO
 
 from basketry.cli.options import option
 from basketry.core.errors import OptionError, OutputError
 from basketry.core.progress import Progress
-from basketry.mining import Run, Stream
+from basketry.mining import Run
 from basketry.results.base import Chunk, Result
+from basketry.results.stream import Stream
 from basketry.writers import Format, choose_format
 from basketry.writers.destination import check_destination, open_destination
 
@@ -79,6 +79,19 @@ class Output:
         except OSError as error:
             raise OutputError(f"Cannot write to standard output: {error.strerror}.") from error
 
+    def is_json(self) -> bool:
+        """For a command that prints one page of text, or one object."""
+        name = self.chosen(piped="table").name
+        if name not in ("table", "jsonl"):
+            raise OptionError(
+                f"This is written as `format='table'` or `format='jsonl'`, not {name}."
+            )
+        return name == "jsonl"
+
+    def print(self, text: str, inputs: Sequence[str]) -> None:
+        with self.open(inputs) as stream:
+            stream.write(f"{text}\n".encode() if text else b"")
+
     def needs_memory(self, sort: bool) -> bool:
         """Whether the whole result must be held, however large."""
         return sort or (self.chosen().name == "table" and not self._shows_best)
@@ -95,12 +108,10 @@ class Output:
                 progress.stage("Write")
                 result.write(self.path, format=chosen.name, overwrite=self.overwrite)
             return result, len(result)
-        if stream.is_held and self._shows_best:
-            with stream.gathered() as held:
-                result, rows = held.top(_ROWS_ON_A_TERMINAL), len(held)
-            document = replace(result._document(), rows=rows)
-        elif self._shows_best:
-            result, rows = _best(stream)
+        if self._shows_best:
+            result, rows = stream.first(
+                max(_ROWS_ON_A_TERMINAL, stream.empty.settings.get("top", 0))
+            )
             document = replace(result._document(), rows=rows)
         else:
             counted = _Counted(stream.chunks)
@@ -113,7 +124,7 @@ class Output:
             result = stream.holding(chunks)
             if counted.is_whole:
                 progress.stage("Sort")
-                result = result.sort()
+                result = result.sort(result._sorted_by)
             document = result._document(None if counted.is_whole else counted)
         progress.stage("Write")
         if self.is_terminal:
@@ -151,14 +162,3 @@ class _Counted(Iterator[Chunk]):
                 return taken
         self.is_whole = True
         return taken
-
-
-def _best(stream: Stream[Any, Chunk]) -> tuple[Result[Chunk], int]:
-    """The first rows in sorted order, without holding the others, and the number of all."""
-    counted = _Counted(stream.chunks)
-    best: list[Chunk] = []
-    while not counted.is_whole:
-        chunks = counted.take(counted.rows + MOST_SORTED_ROWS)
-        result = stream.holding(list(chain(best, chunks))).top(_ROWS_ON_A_TERMINAL)
-        best = result._chunks
-    return result, counted.rows

@@ -3,13 +3,16 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 from basketry import api
-from basketry.cli.messages import summarise
+from basketry.analysis.measures import ON_REQUEST, requested
+from basketry.cli.messages import say, summarise
 from basketry.cli.options import Input, Running, Sort, Wanted, option
 from basketry.cli.output import Output
 from basketry.core.baskets import Baskets
-from basketry.core.errors import InputError, SavedResultError
+from basketry.core.errors import InputError, SavedResultError, plural
 from basketry.core.settings import RuleSelection
 from basketry.results.itemsets import Itemsets
+from basketry.results.rules import Rules
+from basketry.results.stream import Stream
 
 
 @dataclass
@@ -22,42 +25,108 @@ class WantedRules:
         int,
         option("Rules", "N", "The most items in a consequent: 1 by default; 0 allows any number."),
     ] = 1
+    antecedent: Annotated[
+        list[str] | None, option("Rules", "ITEM", "Must be on the left. May be repeated.")
+    ] = None
+    consequent: Annotated[
+        list[str] | None, option("Rules", "ITEM", "Must be on the right. May be repeated.")
+    ] = None
+    measures: Annotated[
+        list[str] | None,
+        option(
+            "Rules",
+            "NAME",
+            f"Add a column: all, {', '.join(ON_REQUEST)}.",
+            "--measures",
+            "--measure",
+        ),
+    ] = None
     baskets: Annotated[
         str | None,
         option("Rules", "PATH", "Where to recount, for saved itemsets that lack their subsets."),
     ] = None
+
+    def selection(self) -> RuleSelection:
+        return RuleSelection.of(
+            min_confidence=self.min_confidence,
+            min_lift=self.min_lift,
+            max_consequent=self.max_consequent or None,
+            antecedent=self.antecedent,
+            consequent=self.consequent,
+            measures=requested(
+                name.strip() for names in self.measures or () for name in names.split(",")
+            ),
+        )
+
+
+@dataclass
+class Checks:
+    prune: Annotated[
+        bool, option("Checks", None, "Drop the rules that a simpler one matches.", "--prune")
+    ] = False
+    significant: Annotated[
+        bool, option("Checks", None, "Keep those that pass Fisher's test.", "--significant")
+    ] = False
+    alpha: Annotated[
+        str | None, option("Checks", "SHARE", "The level of that test: 0.05 by default.")
+    ] = None
+    correction: Annotated[
+        str | None, option("Checks", "NAME", "bh (the default), holm, bonferroni or none.")
+    ] = None
+    validate: Annotated[
+        str | None, option("Checks", "PATH", "Recount the rules in these other baskets.")
+    ] = None
+    by: Annotated[str | None, option("Output", "COLUMN", "Rank by this: lift by default.")] = None
+
+    @property
+    def tests(self) -> bool:
+        return bool(self.significant or self.alpha or self.correction)
+
+    @property
+    def need_all_rules(self) -> bool:
+        return bool(self.prune or self.tests or self.validate or self.by)
+
+    def apply(self, found: Rules, others: Baskets | None) -> Rules:
+        if self.prune:
+            found = found.prune()
+        if self.tests:
+            correction = None if self.correction == "none" else self.correction or "bh"
+            found = found.significant(self.alpha or "0.05", correction)
+        return (found if others is None else found.validate(others)).sort(self.by)
 
 
 def rules(
     given: Input,
     wanted: Wanted,
     wanted_rules: WantedRules,
+    checks: Checks,
     output: Output,
     running: Running,
     sort: Sort = False,
 ) -> None:
     """Find association rules, in baskets or in itemsets that were saved as Parquet."""
     started = time.perf_counter()
-    selection = wanted.selection()
-    rule_selection = RuleSelection.of(
-        min_confidence=wanted_rules.min_confidence,
-        min_lift=wanted_rules.min_lift,
-        max_consequent=wanted_rules.max_consequent or None,
-    )
-    with running.open(in_memory=output.needs_memory(sort)) as run:
+    selection, rule_selection = wanted.selection(), wanted_rules.selection()
+    with running.open(in_memory=checks.need_all_rules or output.needs_memory(sort)) as run:
         source = _baskets_or_itemsets(given)
-        recounted = (
-            replace(given, source=[wanted_rules.baskets]).read() if wanted_rules.baskets else None
-        )
         baskets = source if isinstance(source, Baskets) else None
+        recounted, others = (
+            replace(given, source=[path]).read() if path else None
+            for path in (wanted_rules.baskets, checks.validate)
+        )
+        read = (found for found in (baskets, recounted, others) if found is not None)
         output.check(
-            [
-                *given.source,
-                *(file for b in (baskets, recounted) if b is not None for file in b._reading.files),
-            ],
-            run,
+            [*given.source, *(file for found in read for file in found._reading.files)], run
         )
         stream = run.rules(source, selection, rule_selection, recounted)
+        if checks.need_all_rules:
+            with stream.gathered() as found:
+                checked = checks.apply(found, others)
+            if len(checked) < len(found):
+                say(f"The checks kept {len(checked):,} of {plural(len(found), 'rule')}.")
+            stream = Stream.of(checked)
+        if selection.top:
+            stream = Stream.of(stream.first(selection.top)[0])
         result, rows = output.write(stream, sort, run.resources.progress)
     summarise(baskets, result, rows, time.perf_counter() - started, verbose=running.verbose)
 

@@ -236,7 +236,7 @@ class RuleCounts(NamedTuple):
     consequents: Counted
     counts: Int64s
     validation: Floats | None = None
-    """After `validate`, a row for each rule: its count, confidence and lift in the other baskets."""
+    """After `validate`, a row for each rule: its count, confidence and lift there."""
 
     @classmethod
     def join(cls, parts: Sequence[RuleCounts]) -> RuleCounts:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
@@ -64,6 +65,18 @@ class Progress:
                     task = bar.add_task(stage[0], total=stage[1], amount="")
                 amount = f"{self._done:,}" if self._done and stage[1] is None else ""
                 bar.update(task, completed=min(self._done, 2**62), amount=amount, refresh=True)
+
+
+class Deadline(Progress):
+    """Ends a search from within, the first time that it reports after the time is up."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__()
+        self._end = time.monotonic() + seconds
+
+    def advance(self, amount: int) -> None:
+        if time.monotonic() > self._end:
+            raise TimeoutError
 
 
 def _new_bar() -> rich.progress.Progress:

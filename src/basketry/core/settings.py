@@ -65,6 +65,11 @@ class Selection:
     def has_threshold(self) -> bool:
         return self.min_support is not None or self.min_count is not None
 
+    @property
+    def top_sets_threshold(self) -> bool:
+        """What is maximal or largest changes with the threshold, so `top` cannot set it there."""
+        return bool(self.top) and not self.has_threshold and self.target in ("all", "closed")
+
     def least_count(self, total: int) -> int:
         return self.min_support.least_count(total) if self.min_support else self.min_count or 1
 
@@ -93,6 +98,7 @@ class RuleSelection:
     max_consequent: int
     antecedent: tuple[str, ...] = ()
     consequent: tuple[str, ...] = ()
+    measures: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -103,6 +109,7 @@ class RuleSelection:
         max_consequent: int | None = None,
         antecedent: object = None,
         consequent: object = None,
+        measures: tuple[str, ...] = (),
     ) -> RuleSelection:
         lift = None if min_lift is None else Threshold.parse("min_lift", min_lift)
         if lift and not 0 <= lift.least <= 2**63:
@@ -123,6 +130,7 @@ class RuleSelection:
             most,
             before,
             after,
+            measures,
         )
 
     def met_by(
@@ -148,7 +156,11 @@ class RuleSelection:
             "min_confidence": float(self.min_confidence.given),
             "min_lift": float(self.min_lift.given) if self.min_lift else None,
             "max_consequent": None if self.max_consequent == UNBOUNDED else self.max_consequent,
-            **_given(antecedent=list(self.antecedent), consequent=list(self.consequent)),
+            **_given(
+                antecedent=list(self.antecedent),
+                consequent=list(self.consequent),
+                measures=list(self.measures),
+            ),
         }
 
 

@@ -14,8 +14,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from basketry.core.arrays import NO_ITEM, Counted, Flags, Lists, RuleCounts, to_arrow
-from basketry.core.errors import BasketryError, OptionError, check_choice, listed, plural, quoted
+from basketry.core.arrays import Counted, Flags, Lists, RuleCounts, to_arrow
+from basketry.core.errors import BasketryError, OptionError, check_choice, plural
 from basketry.core.figures import Figures
 from basketry.core.items import Items
 from basketry.core.names import option_names
@@ -253,7 +253,7 @@ class Result(ABC, Generic[Chunk]):
 
     def _filtered_origin(self, notes: Sequence[str] = (), **given: object) -> Origin:
         described = {name: str(value) for name, value in given.items() if value is not None}
-        origin = replace(self._origin, notes=(*self._origin.notes, *notes))
+        origin: Origin = replace(self._origin, notes=(*self._origin.notes, *notes))
         return origin.with_settings(filters=[*origin.settings.get("filters", []), described])
 
     def _headline(self) -> str:

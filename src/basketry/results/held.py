@@ -27,6 +27,7 @@ from basketry.results.base import Origin, Result
 from basketry.results.holding import BEST_ROWS, Held, hold_round, holding, to_block, to_chunk
 from basketry.results.itemsets import Itemsets
 from basketry.results.rules import Rules
+from basketry.results.stream import WhyEmpty
 from basketry.writers import choose_format
 
 Method = Callable[[Any], Any]
@@ -138,10 +139,10 @@ class HeldRules(HeldResult, Rules):
     _PLAIN = Rules
 
 
-def held_result(empty: Result[Any], held: Held, why_empty: str | None = None) -> Any:
+def held_result(empty: Result[Any], held: Held, why_empty: WhyEmpty = None) -> Any:
     origin: Origin = empty._origin
     if why_empty and not held.census.total():
-        origin = replace(origin, notes=(*origin.notes, why_empty))
+        origin = replace(origin, notes=(*origin.notes, why_empty()))
     result = object.__new__(HeldRules if isinstance(empty, Rules) else HeldItemsets)
     result._origin, result._held, result._sorted_by = origin, held, None
     return result

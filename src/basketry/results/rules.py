@@ -16,13 +16,13 @@ from basketry.analysis.measures import MEASURES, ON_REQUEST, measure
 from basketry.analysis.pruning import redundant
 from basketry.analysis.recommending import Recommendation, Recommender
 from basketry.analysis.significance import CORRECTIONS, significant
-from basketry.core.errors import OptionError, check_choice
-from basketry.results.validation import VALIDATION, validated
 from basketry.core.arrays import Flags, Lists, RuleCounts
-from basketry.core.names import Item, option_names
+from basketry.core.errors import OptionError, check_choice
+from basketry.core.names import Item
 from basketry.core.settings import RuleSelection, Selection
 from basketry.core.thresholds import Number, Threshold, whole_number
 from basketry.results.base import Result
+from basketry.results.validation import VALIDATION, validated
 
 _ITEMS_AT_ONCE = 1 << 16
 
