@@ -30,7 +30,7 @@ def frame_of_rows(result: Result[Any], session: Any) -> Any:
     from pyspark.sql.pandas.types import from_arrow_schema
 
     schema = _plain_schema(result)
-    table = pa.Table.from_batches(_plain_batches(result), schema)
+    table = pa.Table.from_batches(_plain_batches(result)) if len(result) else schema.empty_table()
     with explained():
         return find_session(session).createDataFrame(table, from_arrow_schema(schema))
 

@@ -1,0 +1,136 @@
+"""basketry on Spark beside `pyspark.ml.fpm.FPGrowth`, in one warm session.
+
+    python -m benchmarks.spark FOLDER [--case retail] [--master URL]
+
+FOLDER holds retail.dat and T10I4D100K.dat. Both sides start from the same cached DataFrame, and
+end with `count()` on a DataFrame of all the itemsets. The two counts must agree.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyspark import __version__ as spark_version
+from pyspark.ml.fpm import FPGrowth
+from pyspark.sql import DataFrame, SparkSession, functions
+
+import basketry as bk
+from basketry.core.resources import Resources, format_size
+from benchmarks.harness import machine, print_table
+
+LEAST_COUNTS = {"retail": 9, "T10I4D100K": 10, "generated": 5_000}
+GENERATED_BASKETS = 5_000_000
+_WARM_UP_BASKETS = 10_000
+_REPEATS = 3
+_HEADER = (
+    *("data", "least count", "itemsets", "Spark ML", "basketry", "times as fast"),
+    *("no shortcut", "times as fast", "shuffled", "slowest task / mean"),
+)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--case", action="append", choices=LEAST_COUNTS)
+    parser.add_argument("--master", default="local-cluster[2,1,6144]")
+    arguments = parser.parse_args()
+    spark = start(arguments.master)
+    print(f"{machine()}, Spark {spark_version}, {arguments.master}\n")
+    ratios: list[tuple[float, float]] = []
+    with tempfile.TemporaryDirectory() as scratch:
+        cases = arguments.case or LEAST_COUNTS
+        frames = ((name, load(spark, name, arguments.folder, Path(scratch))) for name in cases)
+        print_table(_HEADER, (compare(name, frame, ratios) for name, frame in frames))
+    shortcut, without = map(statistics.geometric_mean, zip(*ratios, strict=True))
+    print(f"\nGeometric mean: {shortcut:.1f} times as fast, and {without:.1f} with no shortcut.")
+    spark.stop()
+
+
+def start(master: str) -> SparkSession:
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+    settings = {
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.executor.memory": "6g",
+        "spark.driver.memory": "2g",
+    }
+    spark = SparkSession.builder.master(master).config(map=settings).getOrCreate()
+    spark.sparkContext.setLogLevel("ERROR")
+    return spark
+
+
+def load(spark: SparkSession, name: str, folder: Path, scratch: Path) -> DataFrame:
+    """Arrays of distinct integers, as Spark ML needs them, in a partition for each core."""
+    if name == "generated":
+        save_generated(scratch / "generated.parquet")
+        frame = spark.read.parquet(str(scratch / "generated.parquet"))
+    else:
+        lines = spark.read.text(str(folder / f"{name}.dat"))
+        frame = lines.select(functions.split(functions.trim("value"), " +").alias("items"))
+    items = functions.array_distinct(frame["items"].cast("array<int>")).alias("items")
+    frame = frame.select(items).repartition(spark.sparkContext.defaultParallelism).cache()
+    frame.count()
+    return frame
+
+
+def save_generated(path: Path) -> None:
+    with pq.ParquetWriter(path, pa.schema({"items": pa.large_list(pa.int32())})) as writer:
+        for batch in bk.generate(baskets=GENERATED_BASKETS)._scan(Resources.of()):
+            offsets, codes = batch.baskets.trimmed()
+            items = batch.names.to_arrow().cast(pa.int32()).take(codes)
+            writer.write_table(pa.table({"items": pa.LargeListArray.from_arrays(offsets, items)}))
+
+
+def compare(name: str, frame: DataFrame, ratios: list[tuple[float, float]]) -> list[str]:
+    least, total = LEAST_COUNTS[name], frame.count()
+    engines = [bk.SparkEngine(), bk.SparkEngine(gather_below=0)]
+    few = frame.limit(_WARM_UP_BASKETS).repartition(2)
+    for _ in range(_REPEATS):
+        with_spark_ml(few, 20, _WARM_UP_BASKETS)
+        with_basketry(few, 20, engines[1])
+
+    their_seconds, itemsets = timed(with_spark_ml, frame, least, total)
+    cells, speeds = [name, f"{least:,}", f"{itemsets:,}", f"{their_seconds:.1f} s"], []
+    for engine in engines:
+        runs = [timed(with_basketry, frame, least, engine) for _ in range(_REPEATS)]
+        assert all(found == itemsets for _, (found, _) in runs), "the answers differ"
+        seconds, (_, figures) = sorted(runs, key=lambda run: run[0])[_REPEATS // 2]
+        speeds.append(their_seconds / seconds)
+        cells += [f"{seconds:.2f} s", f"{speeds[-1]:.1f}"]
+    ratios.append((speeds[0], speeds[1]))
+    frame.unpersist()
+    tasks = [group.seconds for group in chain(*(round_.groups for round_ in figures.rounds))]
+    shuffled = sum(round_.shuffled_bytes for round_ in figures.rounds)
+    return [*cells, format_size(shuffled), f"{max(tasks) / statistics.mean(tasks):.2f}"]
+
+
+def with_spark_ml(frame: DataFrame, least: int, total: int) -> int:
+    # It rounds the product up, so half a basket less gives exactly that count.
+    return FPGrowth(minSupport=(least - 0.5) / total).fit(frame).freqItemsets.count()
+
+
+def with_basketry(frame: DataFrame, least: int, engine: bk.SparkEngine) -> tuple[int, Any]:
+    with bk.mine(frame, min_count=least, engine=engine) as itemsets:
+        return itemsets.to_spark().count(), itemsets.figures
+
+
+def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
+    started = time.perf_counter()
+    result = function(*arguments)
+    return time.perf_counter() - started, result
+
+
+if __name__ == "__main__":
+    main()

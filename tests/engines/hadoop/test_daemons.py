@@ -1,0 +1,183 @@
+"""On HDFS and YARN. A job takes seconds here, so each test checks several things."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+import basketry as bk
+from basketry.engines.hadoop.client_log import ClientLog
+from tests import oracle
+from tests.algorithms.cases import random_baskets, round_named, table_of
+from tests.engines.hadoop.installation import HADOOP, fs
+from tests.helpers import COMMAND, SHOP, contents, counts_of
+
+pytestmark = [
+    pytest.mark.cluster,
+    pytest.mark.xdist_group("hadoop"),
+    pytest.mark.usefixtures("cluster"),
+]
+
+ONE_TASK = {"mapreduce.job.reduces": 1}
+BASKETS = [[str(item) for item in basket] for basket in random_baskets(5)[0] if basket]
+
+
+def put(path, uri):
+    fs("-mkdir", "-p", uri.rpartition("/")[0])
+    fs("-put", path, uri)
+    return uri
+
+
+@pytest.fixture(scope="module")
+def text(cluster, tmp_path_factory):
+    path = tmp_path_factory.mktemp("text") / "baskets.dat"
+    path.write_text("".join(" ".join(basket) + "\n" for basket in BASKETS))
+    return put(path, "hdfs:///text/baskets.dat")
+
+
+def mine_on_yarn(source, engine, **options):
+    found = bk.mine(source, engine=engine, **options)
+    jobs = [round_.job_id for round_ in found.figures.rounds]
+    assert all(job.startswith("job_") and "local" not in job for job in jobs)
+    assert "basketry-" not in fs("-ls", "/tmp")
+    return found
+
+
+def test_auto_gives_the_local_rows_of_retail(data):
+    retail = data / "benchmark" / "retail.dat"
+    baskets = bk.read(put(retail, "hdfs:///retail/retail.dat"))
+    baskets._scanner = None  # the driver has no need to scan
+    found = mine_on_yarn(baskets, "hadoop", min_count=9)
+    assert table_of(found).equals(table_of(bk.mine(retail, min_count=9)))
+    assert round_named(found, "count items").counters["Map input records"] == len(baskets) == 88_162
+
+
+def test_apriori_from_memory():
+    engine = bk.HadoopEngine(define=ONE_TASK)
+    found = mine_on_yarn(BASKETS, engine, min_count=4, max_length=2, algorithm="apriori")
+    assert counts_of(found) == oracle.itemsets(BASKETS, 4, max_length=2)
+
+
+def test_nlist(text):
+    engine = bk.HadoopEngine(define=ONE_TASK)
+    found = mine_on_yarn(text, engine, min_count=4, algorithm="nlist", partitions=3)
+    assert counts_of(found) == oracle.itemsets(BASKETS, 4)
+
+
+def test_fpgrowth_from_order_lines_to_hdfs_on_the_command_line():
+    source = put(SHOP, "hdfs:///shop/orders.csv")
+    options = ["--min-support", "2%", "--algorithm", "fpgrowth", "--format", "jsonl"]
+    flags = [
+        "--engine",
+        "hadoop",
+        "-D",
+        "mapreduce.job.reduces=1",
+        "-o",
+        "hdfs:///shop/_sets",
+        "-v",
+    ]
+    done, local = (
+        subprocess.run([*COMMAND, "mine", *arguments, *options], capture_output=True, text=True)
+        for arguments in ([source, *flags], [SHOP])
+    )
+    assert done.returncode == 0, done.stderr
+    assert fs("-cat", "/shop/_sets") == local.stdout
+    assert json.loads(local.stdout.splitlines()[0])["count"] > 30
+    assert "Read 1,500 baskets" in done.stderr
+    assert "Launched reduce tasks: 1" in done.stderr
+
+
+def test_son_with_a_failed_a_killed_and_a_duplicated_attempt(text, tmp_path):
+    python, marks = tmp_path / "faulty python", tmp_path / "marks"
+    marks.mkdir()
+    words = [sys.executable, str(Path(__file__).with_name("faulty_python.py")), str(marks)]
+    python.write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
+    python.chmod(0o755)
+    eager = {"mapreduce.job.speculative.retry-after-no-speculate": 200}
+    engine = bk.HadoopEngine(
+        task_python=python, define={"mapreduce.job.maps": 2, **eager, **ONE_TASK}
+    )
+    found = mine_on_yarn(text, engine, min_count=20, algorithm="son", partitions=2)
+
+    assert counts_of(found) == oracle.itemsets(BASKETS, 20) != {}
+    assert {mark.name for mark in marks.iterdir()} == {"failed", "killed", "straggler", "twin"}
+    assert round_named(found, "count items").counters["Failed map tasks"] == 1
+    assert round_named(found, "mine chunks").counters["Failed reduce tasks"] == 1
+    dealing = round_named(found, "deal baskets").counters
+    assert dealing["Launched map tasks"] > 2
+    assert "Failed map tasks" not in dealing
+
+
+def test_a_python_without_the_package_is_explained(text, tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare"], check=True)
+    define = {**ONE_TASK, "mapreduce.map.maxattempts": 1}
+    engine = bk.HadoopEngine(task_python=tmp_path / "bare/bin/python", define=define)
+    with pytest.raises(bk.BasketryError, match=r"job_\d+.*lacks basketry.*`task_python`"):
+        bk.mine(text, min_count=4, engine=engine)
+    assert "basketry-" not in fs("-ls", "/tmp")
+
+
+def test_an_interruption_kills_the_job_and_nothing_listens_beyond_loopback(
+    cluster, text, monkeypatch
+):
+    seen, add = {}, ClientLog.add
+
+    def interrupt(log, line):
+        add(log, line)
+        if "map 0% reduce 0%" in line:  # the job's master is up
+            seen.update(job=log.job_id, addresses=listening_addresses(cluster.pid))
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(ClientLog, "add", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        bk.mine(text, min_count=4, engine="hadoop")
+    status = subprocess.run([HADOOP, "job", "-status", seen["job"]], capture_output=True, text=True)
+    assert "Job state: KILLED" in status.stdout
+    assert "basketry-" not in fs("-ls", "/tmp")
+    assert len(seen["addresses"]) > 1
+    assert set().union(*seen["addresses"].values()) == {"0100007F"}
+
+
+def listening_addresses(root):
+    """Of each process at or below that one, as /proc spells them."""
+    parents = {}
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            parents[int(stat.parent.name)] = int(stat.read_text().rpartition(")")[2].split()[1])
+    family = [root]
+    for member in family:
+        family += [pid for pid, parent in parents.items() if parent == member]
+    tables = Path("/proc/net").glob("tcp*")
+    rows = [line.split() for table in tables for line in table.read_text().splitlines()[1:]]
+    address_of = {f"socket:[{row[9]}]": row[1].split(":")[0] for row in rows if row[3] == "0A"}
+    found = {}
+    for pid in family:
+        for descriptor in Path(f"/proc/{pid}/fd").glob("*"):
+            with suppress(OSError, KeyError):
+                address = address_of[os.readlink(descriptor)]  # noqa: PTH115
+                found.setdefault(pid, set()).add(address)
+    return found
+
+
+def test_the_local_engine_reads_and_writes_hdfs(tmp_path):
+    folder = tmp_path / "a folder"
+    folder.mkdir()
+    (folder / "long [1].dat").write_text("".join(f"{n % 9} {n % 11}x 7\n" for n in range(50_000)))
+    (folder / "short.dat").write_text("1 2x 7\n")
+    (folder / "_SUCCESS").write_text("not data")
+    fs("-put", folder.as_uri(), "/")
+    assert contents(bk.read("hdfs:///a folder")) == contents(bk.read(folder))
+
+    saved = "hdfs:///a folder/100% [x].parquet"
+    bk.mine(folder, min_count=9000).write(saved)
+    found = bk.mine(folder, min_count=2)
+    found.write(saved)
+    assert table_of(bk.load(saved)).equals(table_of(found))
+    assert ".part" not in fs("-ls", "/a folder")
+    with pytest.raises(bk.BasketryError, match="hdfs:///nowhere"):
+        bk.read("hdfs:///nowhere")

@@ -1,0 +1,109 @@
+"""Real Streaming jobs, in Hadoop's local job runner."""
+
+import gzip
+import shutil
+import sys
+
+import pytest
+
+import basketry as bk
+from basketry.core.errors import InputError, LimitError
+from basketry.engines.hadoop.engine import StreamingEngine
+from basketry.engines.hadoop.records import read_blocks
+from tests import oracle
+from tests.algorithms.cases import ALGORITHMS, TARGETS, random_baskets
+from tests.helpers import counts_of, rule_counts_of
+
+pytestmark = [
+    pytest.mark.cluster,
+    pytest.mark.xdist_group("hadoop"),
+    pytest.mark.usefixtures("local_runner"),
+]
+
+
+@pytest.fixture
+def engine(tmp_path):
+    """Makes one whose intermediate folders must be gone when the test ends."""
+    work = tmp_path / "work here"
+    work.mkdir()
+
+    def make(define=(), **options):
+        define = {"mapreduce.task.io.sort.mb": 8, **dict(define)}
+        return bk.HadoopEngine(define=define, work_folder=f"file://{work}", **options)
+
+    yield make
+    assert not list(work.iterdir())
+
+
+def as_text(baskets):
+    baskets = [[str(item) for item in basket] for basket in baskets if basket]
+    return baskets, "".join(" ".join(basket) + "\n" for basket in baskets)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_algorithm_and_target(engine, file, algorithm, target):
+    baskets, text = as_text(random_baskets(7)[0])
+    min_count = len(baskets) // 3
+    options = {"min_count": min_count, "algorithm": algorithm, "target": target, "partitions": 2}
+    # One reducer takes both keys, which halves the processes that a job starts.
+    found = bk.mine(file(text, "in.dat"), engine=engine({"mapreduce.job.reduces": 1}), **options)
+    assert counts_of(found) == oracle.itemsets(baskets, min_count, target)
+    assert max(len(row.itemset) for row in found) > 1
+    assert all(round_.job_id.startswith("job_local") for round_ in found.figures.rounds)
+
+
+def test_rules_from_split_order_lines_with_hostile_names(engine, file):
+    names = ["=1+1", "<script>", '"a,b"', '"""q"""', "t\tab", "茶", "Bag", "reporter:status:x"]
+    lines = [f"{n % 23},{names[n * n % 13 % 8]},{n % 9}\r\n" for n in range(200)]
+    file("\ufeffSales\r\n\r\norder,item,qty\r\n" + "".join(lines) + ",lost,1\r\n", "in/a [1].csv")
+    later = file(gzip.compress(b"qty,item,order\n1,Bag,3\n1,=1+1,99\n"), "in/b.csv.gz")
+    local, remote = (bk.read(later.parent, quantity="qty", exclude=["Bag", "no"]) for _ in "12")
+    remote._scanner = None  # so the tasks read the files
+    chosen = engine({"mapreduce.job.maps": 3})
+    found = bk.rules(remote, min_count=3, algorithm="fpgrowth", engine=chosen)
+    assert rule_counts_of(found) == oracle.rules(list(local), 3) != {}
+    assert (len(remote), remote.notes) == (len(local), local.notes)
+
+
+def test_each_key_gets_its_own_reducer(engine, file, monkeypatch, tmp_path):
+    close = StreamingEngine.close
+
+    def copy_and_close(opened):
+        shutil.copytree(opened._work.uri.removeprefix("file://"), tmp_path / "copy")
+        close(opened)
+
+    monkeypatch.setattr(StreamingEngine, "close", copy_and_close)
+    path = file("".join(f"{n} {n + 1}\n" for n in range(99)), "in.dat")
+    chosen = engine({"mapreduce.job.reduces": 5, "mapreduce.job.maps": 1})
+    assert not len(bk.mine(path, min_count=3, engine=chosen))
+    parts = sorted(tmp_path.glob("copy/01-count-items/part-*"))
+    keys = [{key for key, _ in read_blocks(part.read_bytes().splitlines())} for part in parts]
+    assert keys == [{0}, {1}, {2}, {3}, {4}]
+
+
+def test_a_fault_in_the_input_is_the_local_error(engine, file):
+    path = file("order,item\n" + "".join(f"{n // 2},{n % 5}x\n" for n in range(900)) + "1,a,b\n")
+    with pytest.raises(InputError, match=r"input\.csv, line 902, has 3 cells"):
+        bk.mine(path, min_count=2, engine=engine({"mapreduce.job.reduces": 1}))
+
+
+def test_a_refusal_in_a_task_keeps_its_class(engine):
+    chosen = engine({"mapreduce.job.reduces": 1})
+    with pytest.raises(LimitError, match="`algorithm='auto'`"):
+        bk.count([range(100)] * 2, min_count=2, algorithm="son", engine=chosen)
+
+
+def test_a_missing_python_is_explained(engine):
+    with pytest.raises(bk.BasketryError, match=r"could not start Python.*`task_python`"):
+        bk.mine([["a"]], min_count=1, engine=engine(task_python="/no/such/python"))
+
+
+def test_tasks_run_from_a_shipped_archive(engine, file, tmp_path):
+    file(f'#!/bin/sh\nexec "{sys.executable}" "$@"\n', "env/bin/python").chmod(0o755)
+    archive = shutil.make_archive(str(tmp_path / "packed"), "gztar", tmp_path / "env")
+    chosen = engine(
+        {"mapreduce.job.reduces": 1}, archives=[f"{archive}#env"], task_python="env/bin/python"
+    )
+    found = bk.mine([["a"], ["b"]], min_count=2, engine=chosen)
+    assert any("best support is 0.5" in note for note in found.notes)

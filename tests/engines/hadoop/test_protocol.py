@@ -1,0 +1,136 @@
+"""The driver and the tasks, with a stand-in for Hadoop, for what is too many jobs for the real one.
+
+Everything passes through the real descriptions, records and notes. None of this tests Hadoop.
+"""
+
+import io
+import random
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+import basketry as bk
+from basketry.algorithms import item_counts, job
+from basketry.engines.hadoop import engine, records, sources
+from basketry.engines.hadoop.client_log import ClientLog
+from basketry.engines.hadoop.description import Description
+from basketry.engines.hadoop.task import StreamingTask
+from tests import oracle
+from tests.algorithms.cases import ALGORITHMS, TARGETS, random_baskets
+from tests.helpers import SHOP, counts_of, rule_counts_of
+
+
+class StandIn:
+    lost = None
+    """The job, phase and number of a task whose output goes missing."""
+
+    def __init__(self, hadoop, options):
+        pass
+
+    def run(self, description, inputs, output, settings, on_progress):
+        folder = Path(output.removeprefix("file://"))
+        folder.mkdir()
+        (folder / "job").write_text(description.to_json())
+        description = Description.load(folder / "job")
+        paths = [Path(path.removeprefix("file://")) for path in inputs]
+        files = paths if description.text else sorted(paths[0].glob("part-*"))
+        outputs = [
+            self._task(description, "map", number, file.read_bytes(), file)
+            for number, file in enumerate(files)
+        ]
+        if description.reducer:
+            lines = defaultdict(list)
+            for line in sorted(b"".join(outputs).splitlines(keepends=True)):
+                lines[description.labels.index(line.split(b"\t")[0].decode())].append(line)
+            outputs = [self._task(description, "reduce", n, b"".join(lines[n])) for n in lines]
+        random.Random(0).shuffle(outputs)
+        for number, data in enumerate(outputs):
+            (folder / f"part-{number:05}").write_bytes(data)
+        return ClientLog()
+
+    def _task(self, description, phase, number, data, file=""):
+        settings = {
+            "mapreduce_task_partition": number,
+            "mapreduce_map_input_file": f"file:{file}",
+            "mapreduce_map_input_length": len(data),
+        }
+        output = io.BytesIO()
+        StreamingTask(description, phase, settings, io.BytesIO(data), output).run()
+        return b"" if self.lost == (description.job, phase, number) else output.getvalue()
+
+
+@pytest.fixture
+def hadoop(monkeypatch, tmp_path):
+    monkeypatch.setattr(engine, "find_hadoop", lambda: "unused")
+    monkeypatch.setattr(engine, "Streaming", StandIn)
+    monkeypatch.setattr(records, "_PAYLOAD_BYTES", 200)  # so that most blocks take several lines
+    return bk.HadoopEngine(work_folder=tmp_path.as_uri())
+
+
+@pytest.mark.parametrize("partitions", [None, 5])
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_target(hadoop, algorithm, partitions):
+    for seed in range(4):
+        baskets, min_count = random_baskets(seed)
+        frequent = oracle.frequent(baskets, min_count)
+        options = {"min_count": min_count, "algorithm": algorithm, "partitions": partitions}
+        for target in TARGETS:
+            found = bk.mine(baskets, target=target, engine=hadoop, **options)
+            assert counts_of(found) == oracle.select(frequent, target)
+        assert bk.count(baskets, engine=hadoop, **options) == oracle.census(frequent)
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_little_memory_and_next_to_nothing(hadoop, algorithm, monkeypatch):
+    monkeypatch.setattr(job, "_LEAST_TASK_ROOM", 0)
+    baskets, min_count = random_baskets(31)
+    crowded = (baskets * (1 + 400 // len(baskets)), min_count + 9)
+    for baskets, min_count in [crowded, ([[], []], 1), ([["a"], ["b"]], 2), ([["a", "b"], []], 1)]:
+        options = {"min_count": min_count, "algorithm": algorithm, "memory": 12_000}
+        found = bk.mine(baskets, engine=hadoop, **options)
+        assert counts_of(found) == oracle.itemsets(baskets, min_count)
+
+
+def test_rules_that_recount_and_a_chosen_threshold(hadoop):
+    baskets, _ = random_baskets(5)
+    rules = bk.rules(baskets, min_count=4, min_confidence="0.6", target="closed", engine=hadoop)
+    assert rule_counts_of(rules) == oracle.rules(baskets, 4, "0.6", target="closed") != {}
+    assert counts_of(bk.mine(SHOP, engine=hadoop)) == counts_of(bk.mine(SHOP))
+
+
+def test_order_lines_that_are_all_dropped(hadoop, file):
+    baskets = bk.read(file("order,item,qty\n1,a,0\n1,b,0\n2,a,-1\n"), quantity="qty")
+    assert not len(bk.mine(baskets, min_count=1, engine=hadoop))
+    assert len(baskets) == 0
+
+
+def test_an_upload_of_several_parts(hadoop, monkeypatch):
+    monkeypatch.setattr(sources, "_UPLOADED_PART_BYTES", 1)
+    baskets = [[n % 3, 5] for n in range(40_000)]
+    assert counts_of(bk.mine(baskets, min_count=9, engine=hadoop)) == oracle.itemsets(baskets, 9)
+
+
+@pytest.mark.parametrize(
+    "lost", [(1, "map", 0), (1, "reduce", 1), (2, "map", 1), (3, "map", 0), (4, "reduce", 0)]
+)
+def test_a_lost_task_is_an_error(hadoop, monkeypatch, lost):
+    monkeypatch.setattr(StandIn, "lost", lost)
+    with pytest.raises(bk.BasketryError, match="lets tasks fail"):
+        bk.mine(SHOP, min_count=30, algorithm="fpgrowth", engine=hadoop)
+
+
+def test_a_file_that_grew_is_an_error(hadoop, file):
+    baskets = bk.read(file("1 2\n2 3 4\n"))
+    file("1 2\n2 3 4\n5\n")
+    with pytest.raises(bk.BasketryError, match="changed while in use"):
+        bk.mine(baskets, min_count=1, engine=hadoop)
+
+
+def test_the_cause_of_a_crash_reaches_the_driver(hadoop, monkeypatch):
+    def crash(*_):
+        raise MemoryError("no room for names")
+
+    monkeypatch.setattr(item_counts.NameCounter, "add", crash)
+    with pytest.raises(bk.BasketryError, match=r"no room for names.*mapreduce\.map\.memory\.mb"):
+        bk.mine(SHOP, min_count=30, engine=hadoop)

@@ -1,0 +1,88 @@
+"""The contract of tests/algorithms/, on executors. A round there costs a good part of a second,
+so each algorithm meets each target once, on other baskets each time."""
+
+import pytest
+from tests.algorithms.cases import ALGORITHMS, TARGETS, random_baskets
+
+import basketry as bk
+from tests import oracle
+from tests.engines.spark.support import ON_SPARK, frame_of, last_job
+from tests.helpers import counts_of, rule_counts_of
+
+pytestmark = ON_SPARK
+
+SHORT_SEEDS = (14, 19, 6, 13)
+"""Their itemsets are short, which saves `apriori` many rounds."""
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_target(spark, executors, algorithm, target):
+    case = TARGETS.index(target)
+    seed = SHORT_SEEDS[case] if algorithm == "apriori" else 4 * ALGORITHMS.index(algorithm) + case
+    baskets, min_count = random_baskets(seed)
+    options = {"target": target, "algorithm": algorithm, "partitions": [None, 3][case % 2]}
+    with bk.mine(
+        frame_of(spark, baskets), min_count=min_count, engine=executors, **options
+    ) as found:
+        assert counts_of(found) == oracle.itemsets(baskets, min_count, target) != {}
+        assert found.figures.rounds[0].shuffled_bytes > 0
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_target_with_the_shortcut(spark, algorithm):
+    for seed, target in enumerate(TARGETS, 40):
+        baskets, min_count = random_baskets(seed)
+        options = {"min_count": min_count, "target": target, "algorithm": algorithm}
+        found = bk.mine(frame_of(spark, baskets), **options)
+        assert counts_of(found) == oracle.itemsets(baskets, min_count, target)
+
+
+@pytest.mark.parametrize("target", ["all", "closed"])
+def test_rules(spark, executors, target):
+    baskets, _ = random_baskets(15)
+    options = {"min_confidence": "0.6", "max_consequent": 2, "target": target}
+    with bk.rules(frame_of(spark, baskets), min_count=4, engine=executors, **options) as rules:
+        assert rule_counts_of(rules) == oracle.rules(baskets, 4, **options) != {}
+
+
+def test_lengths_and_count(spark, executors):
+    baskets, min_count = random_baskets(52)
+    options = {"target": "closed", "min_length": 2, "max_length": 3}
+    census = bk.count(frame_of(spark, baskets), min_count=min_count, engine=executors, **options)
+    assert census == oracle.census(oracle.itemsets(baskets, min_count, **options)) != {}
+
+
+def test_a_threshold_is_chosen_as_on_one_machine(spark):
+    baskets, _ = random_baskets(3)
+    found, expected = bk.mine(frame_of(spark, baskets)), bk.mine(baskets)
+    assert (found, found.notes) == (expected, expected.notes)
+
+
+def test_an_explosion_is_counted_or_refused(spark, executors):
+    frame, options = frame_of(spark, [list(range(100))] * 2), {"min_count": 2, "engine": executors}
+    assert sum(bk.count(frame, **options).values()) == 2**100 - 1
+    with pytest.raises(bk.BasketryError, match="target='closed'"):
+        bk.mine(frame, **options)
+    with pytest.raises(bk.BasketryError, match=r"son.*`algorithm='auto'`"):
+        bk.mine(frame, algorithm="son", **options)
+
+
+def test_retail_gives_the_local_rows(data, executors):
+    path = data / "benchmark" / "retail.dat"
+    with bk.mine(path, min_count=9, engine=executors) as found:
+        assert len(found) == 240_852
+        assert found == bk.mine(path, min_count=9)
+
+
+def test_the_reduced_baskets_are_gathered_only_below_the_size(spark):
+    """Unique items make the source large, and none of them is frequent."""
+    frame = spark.range(0, 20_000, 1, 2).selectExpr("array(id % 2, id % 3 + 2, id + 10) as items")
+
+    def jobs_of(size):
+        before = last_job(spark)
+        census = bk.count(frame, min_count=9, engine=bk.SparkEngine(spark, gather_below=size))
+        assert census == {1: 5, 2: 6}
+        return last_job(spark) - before
+
+    assert jobs_of("1MB") < jobs_of("150KB") < jobs_of("1KB")

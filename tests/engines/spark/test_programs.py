@@ -1,0 +1,104 @@
+"""Programs that start a Spark application of their own, and clients of Spark Connect."""
+
+import shutil
+import sys
+import sysconfig
+import tarfile
+import venv
+from pathlib import Path
+
+import pytest
+
+import basketry as bk
+from basketry import _kernel
+from tests.engines.spark.support import ON_SPARK, QUIET, connect_port, run_program
+from tests.helpers import COMMAND, ROOT, SHOP, run
+
+pytestmark = ON_SPARK
+
+HERE = Path(__file__).parent
+UNDER_CONNECT = (
+    "test_contract.py::test_every_target[auto-closed]",
+    "test_contract.py::test_every_target[son-all]",
+    "test_sources.py::test_order_lines_are_grouped_across_partitions",
+    "test_sources.py::test_files_with_their_own_headers_marks_and_odd_names",
+    "test_results.py::test_rules_of_itemsets_that_the_driver_cannot_hold",
+    "test_results.py::test_a_folder_of_parts_is_guarded",
+    "test_results.py::test_to_spark",
+    "test_wire.py::test_large_side_data",
+    "../../compat/test_spark.py::test_in_a_pipeline_that_is_saved_and_loaded",
+    "../../compat/test_spark.py::test_saving_over_a_model",
+)
+
+
+def test_under_connect(spark):
+    tests = (f"{HERE}/{name}" for name in UNDER_CONNECT)
+    options = ("-q", "-p", "no:cacheprovider", "--rootdir", ROOT)
+    remote = f"sc://127.0.0.1:{connect_port()}"
+    done = run_program(sys.executable, "-m", "pytest", *options, *tests, SPARK_REMOTE=remote)
+    assert f"{len(UNDER_CONNECT)} passed" in done.stdout
+
+
+def test_the_command_line_under_connect(spark, tmp_path):
+    command = [*COMMAND, "mine", SHOP, "--min-count", 20, "--engine", "spark"]
+    command += ["--master", f"sc://127.0.0.1:{connect_port()}"]
+    assert run_program(*command).stdout == run("mine", SHOP, "--min-count", 20).stdout
+    refused = run_program(*command, "-o", tmp_path, status=1)
+    assert "--overwrite" in refused.stderr
+    assert "Traceback" not in refused.stderr
+
+
+def test_master(tmp_path):
+    (folder := tmp_path / "rules.parquet").mkdir()
+    options = ["--min-count", 20, "--engine", "spark", "--master", "local[2]", "--overwrite"]
+    done = run_program(*COMMAND, "rules", SHOP, *options, "-o", folder)
+    expected = bk.rules(SHOP, min_count=20)
+    assert bk.load(folder) == expected
+    assert f"Found {len(expected):,} rules" in done.stderr
+
+
+def test_without_java(tmp_path):
+    done = run("mine", SHOP, "--engine", "spark", status=1, env={"PATH": str(tmp_path)})
+    assert "needs Java 17" in done.stderr
+
+
+@pytest.fixture
+def bare_python(tmp_path):
+    """A Python that has what pyspark's workers need, and no basketry."""
+    venv.create(tmp_path / "bare", symlinks=True)
+    packages = Path(sysconfig.get_path("purelib"))
+    (own,) = (tmp_path / "bare").glob("lib/*/site-packages")
+    for package in packages.iterdir():
+        if "basketry" not in package.name:
+            (own / package.name).symlink_to(package)
+    return tmp_path / "bare" / "bin" / "python"
+
+
+def test_executors_that_lack_the_package_or_have_another(spark, bare_python, monkeypatch):
+    frame = spark.range(3).selectExpr("array(id) as items")
+    with monkeypatch.context() as patched:
+        patched.setattr(spark.sparkContext, "pythonExec", str(bare_python))
+        with pytest.raises(bk.BasketryError, match=r"^Spark's executors cannot import basketry"):
+            bk.mine(frame, min_count=1)
+    monkeypatch.setattr(bk, "__version__", "99.0")
+    with pytest.raises(bk.BasketryError, match=r"but the driver has 99\.0"):
+        bk.mine(frame, min_count=1)
+
+
+def test_spark_submit_with_the_package_as_an_archive(bare_python, tmp_path):
+    """The archive is what `pip install --target` gives, without building the kernel again."""
+    package = shutil.copytree(bk.__path__[0], tmp_path / "target" / "basketry")
+    shutil.copy(_kernel.__file__, package)
+    with tarfile.open(tmp_path / "basketry.tar.gz", "w:gz", compresslevel=1) as archive:
+        archive.add(package.parent, ".")
+    command = [
+        Path(sys.executable).with_name("spark-submit"),
+        "--master",
+        "local-cluster[2,1,1024]",
+    ]
+    command += [word for name, value in QUIET.items() for word in ("--conf", f"{name}={value}")]
+    command += ["--archives", f"{tmp_path}/basketry.tar.gz#basketry"]
+    command += [Path(bk.__path__[0], "__main__.py"), "mine", SHOP, "--min-count", 20]
+    pythons = {"PYSPARK_DRIVER_PYTHON": sys.executable, "PYSPARK_PYTHON": str(bare_python)}
+    run_program(*command, "--engine", "spark", "-o", tmp_path / "sets.parquet", **pythons)
+    assert bk.load(tmp_path / "sets.parquet") == bk.mine(SHOP, min_count=20)

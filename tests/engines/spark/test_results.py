@@ -1,0 +1,132 @@
+"""Results that Spark holds."""
+
+import csv
+import gzip
+import json
+from functools import cache
+
+import pytest
+
+import basketry as bk
+from tests.engines.spark import support
+from tests.engines.spark.support import ON_SPARK, cached_datasets, frame_of, last_job, table_of
+from tests.helpers import SHOP
+
+pytestmark = ON_SPARK
+
+HOSTILE = ["=1+1", "<script>", "a,b", '"q"', "a\tb", "line\nend", "é"]
+
+
+@cache
+def mined():
+    """The shop's itemsets, from this machine and from the executors."""
+    engine = bk.SparkEngine(support.session(), gather_below=0, fetch_limit="1KB")
+    return bk.mine(SHOP, min_count=5), bk.mine(SHOP, min_count=5, engine=engine)
+
+
+def rows_of(frame):
+    return sorted(map(str, frame.toArrow().to_pylist()))
+
+
+def test_len_and_repr_start_no_job(spark):
+    local, held = mined()
+    before = last_job(spark)
+    assert (len(held), repr(held), held._repr_html_()) == (
+        len(local),
+        repr(local),
+        local._repr_html_(),
+    )
+    assert last_job(spark) == before
+
+
+def test_too_many_rows_are_not_fetched_but_can_be_narrowed():
+    local, held = mined()
+    with pytest.raises(bk.BasketryError, match="`fetch_limit`"):
+        held.sort()
+    assert held.top(40, by="support").to_arrow() == local.top(40, by="support").to_arrow()
+    least = local.top(12).to_arrow()["count"][-1].as_py()
+    with held.filter(min_count=least) as few:
+        assert few == local.filter(min_count=least)
+        assert few.settings == local.filter(min_count=least).settings
+
+
+def test_to_spark(spark):
+    local, held = mined()
+    assert held.to_spark().dtypes == [
+        ("itemset", "array<string>"),
+        ("count", "bigint"),
+        ("support", "double"),
+    ]
+    expected = sorted(map(str, local.to_arrow().to_pylist()))
+    assert rows_of(held.to_spark()) == rows_of(local.to_spark()) == expected
+
+
+def test_rules_of_itemsets_that_the_driver_cannot_hold(tmp_path):
+    local, held = mined()
+    options = {"min_confidence": 0.3, "min_lift": 1.2, "max_consequent": None, "min_count": 6}
+    expected = bk.rules(local, **options)
+    with bk.rules(held, **options) as rules:
+        assert repr(rules) == repr(expected)
+        rules.write(tmp_path / "rules.parquet")
+    loaded = bk.load(tmp_path / "rules.parquet")
+    assert table_of(loaded) == table_of(expected) != []
+    assert loaded.settings == expected.settings
+
+
+def test_a_folder_of_parts_is_guarded(tmp_path):
+    local, held = mined()
+    folder = tmp_path / "sets [1].parquet"
+    held.write(folder)
+    assert bk.rules(bk.load(folder)) == bk.rules(local)
+    with pytest.raises(bk.BasketryError, match="Open it with load"):
+        bk.read(folder)
+    with pytest.raises(bk.BasketryError, match="overwrite=True"):
+        held.write(folder)
+    held.write(folder, overwrite=True)
+    assert bk.load(folder) == local
+
+    max(folder.glob("part-*"), key=lambda part: part.stat().st_size).unlink()
+    with pytest.raises(bk.BasketryError, match="no part missing"):
+        bk.load(folder)
+    (folder / "thesis.txt").write_text("precious")
+    with pytest.raises(bk.BasketryError, match="will not delete"):
+        held.write(folder, overwrite=True)
+    assert (folder / "thesis.txt").exists()
+
+
+def test_the_input_is_never_overwritten(spark, file):
+    folder = file("1 2\n1\n", "in/part-1.dat").parent
+    with pytest.raises(bk.BasketryError, match="holds the input"):
+        bk.mine(folder, min_count=1, engine="spark").write(folder, format="csv", overwrite=True)
+
+
+def test_text_parts_keep_hostile_names(spark, tmp_path):
+    found = bk.mine(frame_of(spark, [HOSTILE, HOSTILE[:3]], "string"), min_count=1)
+    found.write(tmp_path / "sets.csv.gz")
+    rows = []
+    for part in (tmp_path / "sets.csv.gz").glob("part-*.gz"):
+        with gzip.open(part, "rt", encoding="utf-8") as text:
+            rows += [(json.loads(r["itemset"]), int(r["count"])) for r in csv.DictReader(text)]
+    expected = bk.mine([HOSTILE, HOSTILE[:3]], min_count=1)
+    assert sorted(rows) == sorted((list(row.itemset), row.count) for row in expected)
+
+
+def test_nothing_is_held_but_the_result_and_no_setting_changes(spark, executors):
+    frame = frame_of(spark, [[1, 2, 3], [1, 2], [2, 3]])
+    before, settings = cached_datasets(spark), spark.conf.getAll
+    with bk.rules(frame, min_count=1, engine=executors) as rules:
+        assert cached_datasets(spark) == before + 1
+    assert cached_datasets(spark) == before
+    with pytest.raises(bk.BasketryError, match="were closed"):
+        rules.to_arrow()
+    with pytest.raises(bk.BasketryError, match="over 3 itemsets"):
+        bk.mine(frame, min_count=1, max_results=3, engine=executors)
+    assert (cached_datasets(spark), spark.conf.getAll) == (before, settings)
+
+
+def test_a_small_input_with_a_large_answer_leaves_the_driver(spark):
+    engine = bk.SparkEngine(spark, fetch_limit="1MB")
+    with bk.mine([range(21)] * 2, min_count=2, engine=engine) as found:
+        assert len(found) == 2**21 - 1
+        with pytest.raises(bk.BasketryError, match="`fetch_limit`"):
+            found.to_arrow()
