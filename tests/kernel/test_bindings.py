@@ -1,0 +1,138 @@
+"""The kernel trusts its input, so the bindings must refuse arrays that do not fit together.
+
+A read out of bounds seldom crashes. tools/sanitize.sh runs these tests where it does.
+"""
+
+import random
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+import basketry as bk
+from basketry import _kernel
+from basketry.core.arrays import Lists, Texts
+
+SETS = tuple(Lists.of([[0], [1], [2], [0, 1], [0, 2], [1, 2], [0, 1, 2]]))
+NAMES = tuple(Texts.of(["a", "b10", "a name of over eight bytes"]))
+CODES = np.array([2, 0, 1], np.int32)
+COUNTS = np.array([4, 4, 4, 2, 2, 2, 1])
+ROWS = [(SETS, np.arange(1, 8, dtype=np.int32))]
+NUMBERS = (-1, 0, 1, 2, 3, 7, 8, 64, 1000)
+REFUSALS = (ValueError, TypeError, MemoryError, bk.BasketryError)
+
+
+def searcher(start, target):
+    def search(rows, labels, min_count, min_length, max_length, threads, shares):
+        lengths = {"min_length": min_length, "max_length": max_length, "longest_only": False}
+        query = _kernel.Query(
+            labels=labels, min_count=min_count, target=target, listing=True, **lengths
+        )
+        running = start(rows, query, min(threads, 4), shares, "portable")
+        while not running.drained():
+            running.next(50)
+
+    return search, ROWS, CODES, 2, 1, 3, 2, [(1, 0, 1), (2, 0, 1)]
+
+
+def prefixes(baskets, items, groups, partners, group):
+    return _kernel.Prefixes(baskets, items, groups, False, partners).of(group)
+
+
+def counter(baskets, items, candidates, *pairs):
+    made = _kernel.Counter(baskets, items, "portable")
+    return made.count(candidates), made.count_pairs(*pairs)
+
+
+def index(itemsets, wanted, counts, begin, end, consequents):
+    made = _kernel.ItemsetIndex(itemsets)
+    made.find(wanted), made.find_subsets(wanted), made.rules(counts, begin, end, 0, consequents)
+
+
+CALLS = {
+    "natural_order": (_kernel.natural_order, NAMES),
+    "hash_names": (_kernel.hash_names, NAMES),
+    "add": (lambda names: _kernel.Dictionary().add(names), NAMES),
+    "find": (lambda names: _kernel.Dictionary().find(names), NAMES),
+    "parse_baskets": (lambda text, n: _kernel.parse_baskets(text, " ", n), NAMES[1], 1),
+    "count_items": (_kernel.count_items, SETS, 3),
+    "recode": (_kernel.recode, SETS, CODES),
+    "recode_as_sets": (_kernel.recode_as_sets, SETS, CODES, 3),
+    "recode_as_sets, sorting": (_kernel.recode_as_sets, SETS, CODES, 100),
+    "group_lines": (_kernel.group_lines, CODES, CODES, 3),
+    "take_lists": (_kernel.take_lists, SETS, COUNTS),
+    "rank_lists": (_kernel.rank_lists, SETS),
+    "n_lists": (_kernel.n_lists, ROWS, 3),
+    "level": (
+        lambda items, links, length, rows, *span: _kernel.Level(items, links, length, rows).join(
+            *span
+        ),
+        *(np.array(values, np.int32) for values in ([0, 1, 0, 2, 1, 2], [1, 0, 2, 0, 2, 1])),
+        *(2, 3, 0, 3, 10),
+    ),
+    "unite": (_kernel.unite, SETS[1], SETS[1], 2),
+    "prefixes": (prefixes, SETS, 3, SETS, tuple(Lists.of([[], [0], [0, 1]])), 5),
+    "loads": (_kernel.estimate_loads, SETS, COUNTS[:3], 2),
+    "counter": (counter, [SETS], 3, SETS, 0, 3, 1),
+    "index": (index, SETS, SETS, COUNTS, 0, 7, 2),
+    "rule_sides": (_kernel.rule_sides, SETS, 2),
+    "fisher_p": (_kernel.fisher_p, COUNTS, COUNTS + 1, COUNTS + 2, 20),
+    "redundant": (_kernel.find_redundant, SETS, np.zeros(7, np.int32), COUNTS, COUNTS + 1),
+    "recommender": (
+        lambda left, right, items, *cart: _kernel.Recommender(left, right, items).recommend(*cart),
+        *(SETS, SETS, 3, SETS, 2),
+    ),
+    **{
+        f"{name}, {target}": searcher(getattr(_kernel, f"search_{name}"), target)
+        for name in ("auto", "fpgrowth", "nlist")
+        for target in ("all", "closed", "maximal")
+    },
+}
+
+
+def damaged(value, dice):
+    """With one number changed, or one array of another length."""
+    if isinstance(value, int):
+        return dice.choice(NUMBERS)
+    if isinstance(value, np.ndarray):
+        if not len(value) or dice.random() < 0.3:
+            return np.resize(value, dice.randrange(len(value) + 3))
+        bounds = np.iinfo(value.dtype)
+        value = value.copy()
+        number = dice.choice([*NUMBERS, bounds.min, bounds.max])
+        value[dice.randrange(len(value))] = np.clip(number, bounds.min, bounds.max)
+        return value
+    at = dice.randrange(len(value))
+    return type(value)([*value[:at], damaged(value[at], dice), *value[at + 1 :]])
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_damaged_arguments_are_refused_or_do_no_harm(name):
+    function, *arguments = CALLS[name]
+    function(*arguments)
+    dice, accepted, trials = random.Random(name), 0, 400
+    for _ in range(trials):
+        changed = damaged(arguments, dice)
+        with suppress(*REFUSALS):
+            function(*(damaged(changed, dice) if dice.random() < 0.3 else changed))
+            accepted += 1
+    assert accepted < trials or name == "parse_baskets"  # any bytes are text to it
+
+
+def test_offsets_hold_past_two_billion_items():
+    """The zeros are never written, and so take no memory."""
+    far = 2**31 + 5
+    items = np.zeros(far + 2, np.int32)
+    items[far:] = 1, 2
+    lists = Lists(np.array([0, far, far + 2]), items)
+    assert lists.take(np.array([1])).to_lists() == [[1, 2]]
+    assert _kernel.count_items(lists.slice(1, 2), 3).tolist() == [0, 1, 1]
+    column = bk.mine([["a", "b", "c"]], min_count=1)._origin.items.to_arrow(lists)
+    assert column[1].as_py() == ["b", "c"]
+
+
+def test_a_search_of_over_two_billion_baskets_is_refused():
+    search, rows, *others = searcher(_kernel.search_auto, "all")
+    with pytest.raises(bk.BasketryError, match="2 billion baskets"):
+        search([(SETS, np.full(7, 2**29, np.int32))], *others)
+    search([(SETS, np.full(7, 2**28, np.int32))], *others)

@@ -1,0 +1,39 @@
+"""The pages for clusters run with the other tests of their engines."""
+
+import re
+
+import pytest
+import typer
+
+import basketry as bk
+from basketry.cli.main import app
+from tests.helpers import ROOT
+from tests.manual import BLOCK, run_page
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RUN_HERE = [p for p in PAGES if p.stem not in ("spark", "hadoop") and BLOCK.search(p.read_text())]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", RUN_HERE, ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert run_page(page)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_every_public_name_and_flag_is_in_the_manual():
+    manual = "".join(page.read_text() for page in PAGES)
+    commands = typer.main.get_command(app).commands
+    options = {option.name for command in commands.values() for option in command.params}
+    for name in (*bk.__all__, *commands, *options):
+        assert re.search(rf"[`\s.-]{name.replace('_', '[_-]')}\b", manual), name

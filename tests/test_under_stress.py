@@ -1,0 +1,115 @@
+"""Threads, forks, memory caps and Ctrl-C: each gives a right answer or a clear error."""
+
+import multiprocessing
+import os
+import random
+import resource
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import basketry as bk
+from basketry.core.arrays import Lists, Texts
+from basketry.core.baskets import Baskets, Batch, Reading
+from basketry.core.progress import Progress
+from tests.helpers import COMMAND, SHOP, counts_of
+
+ALGORITHMS = ("auto", "apriori", "son", "fpgrowth", "nlist")
+
+
+def summary(source, algorithm="auto"):
+    rules = bk.rules(source, min_count=5, algorithm=algorithm, threads=3)
+    return list(rules.prune().sort()), rules.recommend(["Gin"])
+
+
+def test_several_threads_share_baskets_and_results():
+    right, baskets = summary(SHOP), bk.read(SHOP)
+    with ThreadPoolExecutor(10) as pool:
+        assert list(pool.map(lambda name: summary(baskets, name), ALGORITHMS * 2)) == [right] * 10
+        rules = bk.rules(baskets, min_count=5)
+        assert list(pool.map(lambda _: rules.recommend(["Gin"]), range(10))) == [right[1]] * 10
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_after_a_fork():
+    spooled = bk.read(basket for basket in bk.read(SHOP))
+    right = summary(spooled)
+    forking = multiprocessing.get_context("fork")
+    answers = forking.Queue()
+
+    def mine_again(algorithm):
+        answers.put(summary(spooled, algorithm) == summary(SHOP) == right)
+
+    children = [forking.Process(target=mine_again, args=[name], daemon=True) for name in ALGORITHMS]
+    for child in children:
+        child.start()
+    assert all(answers.get(timeout=60) for _ in children)
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_ctrl_c_in_each_phase(algorithm, file, monkeypatch):
+    output, stage, phases = file("before", "out/rules.csv"), Progress.stage, []
+
+    def interrupted(progress, label, total=None):
+        phases.append(label)
+        if len(phases) == stop_at:
+            os.kill(os.getpid(), signal.SIGINT)
+        stage(progress, label, total)
+
+    def job():
+        phases.clear()
+        bk.rules(SHOP, min_count=20, algorithm=algorithm, partitions=2, memory="1MB").write(output)
+
+    monkeypatch.setattr(Progress, "stage", interrupted)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    stop_at = 0
+    job()
+    right = output.read_bytes()
+    assert len(phases) >= 4
+    for stop_at in range(1, len(phases) + 1):  # noqa: B007
+        with pytest.raises(KeyboardInterrupt):
+            job()
+        assert [path.read_bytes() for path in output.parent.iterdir()] == [right]
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.fixture(scope="module")
+def size_at_start():
+    """The address space that Python and the libraries take by themselves."""
+    script = "import basketry.cli.main, pyarrow.compute; print(open('/proc/self/statm').read())"
+    return int(subprocess.check_output([sys.executable, "-c", script]).split()[0]) * 4096
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("megabytes", [40, 100, 200, 400, 800, 3000])
+def test_under_a_memory_cap(megabytes, size_at_start, file):
+    dice = random.Random(0)
+    path = file("".join(f"{' '.join(map(str, dice.sample(range(60), 16)))}\n" for _ in range(300)))
+    output = file("before", "out/sets.parquet")
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (size_at_start + (megabytes << 20),) * 2)
+
+    command = [*COMMAND, "mine", path, "--min-count=2", "--sort", "-o", output]
+    done = subprocess.run(command, preexec_fn=cap, capture_output=True, text=True, timeout=120)
+    assert list(output.parent.iterdir()) == [output]
+    if done.returncode == 0 or megabytes > 2000:
+        assert bk.load(output) == bk.mine(path, min_count=2)
+    else:
+        assert (done.returncode, output.read_text()) == (1, "before"), done.stderr
+        assert done.stderr.startswith("Error:")
+        assert "memory" in done.stderr
+
+
+@pytest.mark.slow
+def test_an_input_of_over_two_billion_items():
+    rows = np.tile(np.arange(64, dtype=np.int32), (1 << 15, 1))
+    batch, repeats = Batch(Lists.of_equal_length(rows), Texts.of(map(str, range(64)))), 1025
+    baskets = Baskets(Reading("one basket, repeated", "baskets"), lambda *_: [batch] * repeats)
+    assert rows.size * repeats > 2**31
+    found = bk.mine(baskets, min_support=1, target="closed", memory="4GB")
+    assert counts_of(found) == {frozenset(map(str, range(64))): len(rows) * repeats}
