@@ -18,6 +18,7 @@ from basketry.cli.mine import mine
 from basketry.cli.options import with_groups
 from basketry.cli.output import ReaderLeft
 from basketry.cli.recommend import recommend
+from basketry.cli.report import report
 from basketry.cli.rules import rules
 from basketry.core.errors import BasketryError, OptionError
 
@@ -51,7 +52,7 @@ def _root(
     """Frequent itemsets and association rules: what is bought, clicked or seen together."""
 
 
-for _command in (rules, mine, count, inspect, recommend, explain, generate):
+for _command in (rules, mine, count, inspect, recommend, explain, report, generate):
     app.command()(with_groups(_command))
 
 

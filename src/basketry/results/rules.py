@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import repeat
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from basketry import charts
 from basketry.analysis.measures import MEASURES, ON_REQUEST, measure
 from basketry.analysis.pruning import redundant
 from basketry.analysis.recommending import Recommendation, Recommender
@@ -23,6 +24,10 @@ from basketry.core.settings import RuleSelection, Selection
 from basketry.core.thresholds import Number, Threshold, whole_number
 from basketry.results.base import Result
 from basketry.results.validation import VALIDATION, validated
+from basketry.writers.destination import open_destination
+
+if TYPE_CHECKING:
+    from basketry.charts.picture import Picture
 
 _ITEMS_AT_ONCE = 1 << 16
 
@@ -147,6 +152,21 @@ class Rules(Result[RuleCounts]):
     def recommend(self, cart: Item | Iterable[Item], top: int = 5) -> list[Recommendation]:
         """Items to offer with a cart, by falling confidence, and then best-sellers to fill up."""
         return self._recommender.recommend(self._names(cart), whole_number("top", top))
+
+    def plot(self, kind: str = "scatter") -> Picture:
+        """A picture for a notebook, or to `save` as PNG or SVG.
+
+        `scatter` is support against confidence, `graph` joins the items, and `top` shows the first
+        rules in sorted order, with intervals for their confidence.
+        """
+        check_choice("kind", kind, charts.KINDS)
+        charts.require()
+        from basketry.charts.picture import Picture
+        from basketry.writers.html.digest import Digest
+        from basketry.writers.html.drawing import draw_rules
+
+        chart = draw_rules(Digest(self.sort(self._sorted_by)._document()), kind)
+        return Picture(chart, partial(open_destination, inputs=self._origin.files))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_recommender"}

@@ -39,6 +39,7 @@ FORMATS = {
         Format("spmf", "fimi", (".spmf",)),
         Format("parquet", "parquet", (".parquet",), binary=True),
         Format("xlsx", "xlsx", (".xlsx",), for_people=True, binary=True),
+        Format("html", "html", (".html", ".htm"), for_people=True),
     )
 }
 

@@ -1,0 +1,61 @@
+"""`Picture`: a chart as users hold it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import PurePath
+from typing import Any, BinaryIO
+
+import vl_convert
+
+from basketry.charts.style import Chart
+from basketry.core.errors import OptionError, quoted
+from basketry.core.paths import without_secrets
+
+_PIXELS_PER_POINT = 2
+
+
+def as_svg(chart: Chart) -> str:
+    return vl_convert.vegalite_to_svg(_specification(chart), allowed_base_urls=[])
+
+
+def as_png(chart: Chart) -> bytes:
+    return vl_convert.vegalite_to_png(
+        _specification(chart), scale=_PIXELS_PER_POINT, allowed_base_urls=[]
+    )
+
+
+def _specification(chart: Chart) -> dict[str, Any]:
+    return chart.to_dict(validate=False)
+
+
+class Picture:
+    """A notebook shows it, and `save` writes it as PNG or SVG."""
+
+    def __init__(
+        self, chart: Chart, open_file: Callable[[str], AbstractContextManager[BinaryIO]]
+    ) -> None:
+        self._chart = chart
+        self._open_file = open_file
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a file whole or not at all, in the format that its extension names."""
+        name = without_secrets(os.fspath(path))
+        extension = PurePath(name).suffix.lower()
+        if extension not in (".png", ".svg"):
+            raise OptionError(f"A picture is saved as .png or .svg, not as {quoted(name)}.")
+        with self._open_file(os.fspath(path)) as stream:
+            stream.write(as_png(self._chart) if extension == ".png" else self._repr_svg_().encode())
+
+    def to_altair(self) -> Chart:
+        """A copy of the chart, to restyle."""
+        return self._chart.copy()
+
+    def __repr__(self) -> str:
+        return "<Picture: a notebook shows it, and save('name.png') writes it>"
+
+    def _repr_svg_(self) -> str:
+        """Altair's own display would need the network, and put item names inside a script."""
+        return as_svg(self._chart)

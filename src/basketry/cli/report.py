@@ -1,0 +1,34 @@
+from typing import Annotated
+
+import typer
+
+from basketry import api, charts
+from basketry.cli.messages import say
+from basketry.cli.output import Output
+from basketry.core.errors import OptionError
+from basketry.writers import choose_format
+
+
+def report(
+    rules: Annotated[str, typer.Argument(help="Rules or itemsets that were saved as Parquet.")],
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="PATH", help="The page, such as report.html.")
+    ],
+    by: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Rank by this: lift for rules, count for itemsets."),
+    ] = None,
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="The page's heading.")] = None,
+) -> None:
+    """Write one offline page with a summary, charts, and a table to search, sort and filter."""
+    from basketry.writers.html import write_html
+
+    destination = Output(output, "html")
+    if output != "-" and choose_format(None, output).name != "html":
+        raise OptionError("A report is a web page. Give `output` a name that ends in .html.")
+    charts.require()
+    destination.check([rules])
+    saved = api.load(rules).sort(by)
+    with destination.open([rules]) as stream:
+        write_html(saved._document(), stream, title)
+    say(f"Wrote a report on {saved._headline()}.")

@@ -1,0 +1,87 @@
+"""Fills in page.html.
+
+Names reach the page in three ways, and are text in each: Jinja escapes those in the markup, Vega
+those in the charts, and the script sets those of the table as text nodes. Besides, the page's
+policy lets no other script run and nothing be fetched.
+"""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import math
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+
+from basketry.charts.picture import as_svg
+from basketry.charts.top import leading
+from basketry.writers.document import Document
+from basketry.writers.html import wording
+from basketry.writers.html.digest import Digest, spelled
+from basketry.writers.html.drawing import draw_all
+
+_LEFT_OUT = ("antecedent_count", "consequent_count", "leverage", "conviction")
+_FINDINGS = 3
+
+
+def render(document: Document, title: str | None) -> str:
+    digest = Digest(document)
+    columns = _columns(digest)
+    script = _asset("page.js")
+    rules = leading(digest.first_rules())[:_FINDINGS] if digest.kind == "rules" else []
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    return environment.from_string(_asset("page.html")).render(
+        title=title or ("Association rules" if digest.kind == "rules" else "Frequent itemsets"),
+        kind=digest.kind,
+        size=digest.size,
+        figures=list(wording.figures(digest, document.settings)),
+        findings=[wording.finding(rule, digest.total) for rule in rules],
+        conditions=wording.conditions(document.settings),
+        left_out=wording.left_out(digest),
+        charts=list(map(as_svg, draw_all(digest))),
+        columns=columns,
+        table=_table(digest, columns),
+        style=_asset("page.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _asset(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _columns(digest: Digest) -> list[dict[str, Any]]:
+    columns, ranked_by = [], digest.ranked_by
+    for name, values in zip(digest.first.schema.names, digest.first.columns, strict=True):
+        is_wanted = name not in _LEFT_OUT or name == ranked_by
+        if is_wanted and values.null_count < len(values):
+            heading, meaning = wording.COLUMNS.get(name, (name.replace("_", " ").capitalize(), ""))
+            is_text = name in digest.sides
+            columns.append({"name": name, "heading": heading, "meaning": meaning, "text": is_text})
+    return columns
+
+
+def _table(digest: Digest, columns: list[dict[str, Any]]) -> dict[str, Any]:
+    """By column, with each name given once."""
+    codes: dict[str, int] = {}
+    cells: dict[str, list[Any]] = {}
+    for name in (column["name"] for column in columns):
+        if name in digest.sides:
+            sides = spelled(digest.first, name)
+            cells[name] = [[codes.setdefault(item, len(codes)) for item in side] for side in sides]
+        else:
+            values = digest.first.column(name).to_pylist()
+            cells[name] = ["Infinity" if value == math.inf else value for value in values]
+    return {
+        "kind": digest.kind,
+        "sides": digest.sides,
+        "rankedBy": digest.ranked_by,
+        "items": list(codes),
+        "cells": cells,
+    }
