@@ -7,8 +7,8 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 .PHONY: demo test quick lint format benchmark install clean
 
 demo: install
-	$(BIN)/basketry mine examples/shop.csv --min-support 3% --min-length 2 --format table
-	$(BIN)/basketry rules examples/shop.csv --min-support 2% --min-confidence 60% --format table
+	$(BIN)/basketry mine examples/shop.csv --min-length 2 --top 10 --format table
+	$(BIN)/basketry rules examples/shop.csv --prune --significant --top 10 --format table
 
 test: install .venv/.test
 	$(BIN)/pytest -n auto --dist loadgroup

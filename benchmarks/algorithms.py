@@ -106,7 +106,7 @@ def imbalance(case: Case, algorithm: str, grouping: str, repeats: int) -> float:
     from basketry.algorithms import auto, pfp
     from basketry.algorithms import grouping as ways
     from basketry.core.settings import Method, Selection
-    from basketry.mining import open_run
+    from basketry.runs import open_run
 
     def dividers(job: Any) -> dict[str, Any]:
         return {

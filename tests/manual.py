@@ -31,7 +31,9 @@ def run_page(page, **names):
             exec(compile(text, page.name, "exec"), names)
         else:
             test = doctest.DocTestParser().get_doctest(text, names, page.name, None, 0)
-            assert not doctest.DocTestRunner(optionflags=LOOSELY).run(test, clear_globs=False).failed
+            assert (
+                not doctest.DocTestRunner(optionflags=LOOSELY).run(test, clear_globs=False).failed
+            )
             names = test.globs
     return len(blocks)
 

@@ -1,4 +1,4 @@
-"""The public functions. docs/python.md describes them at more length."""
+"""The public functions. docs/reference.md lists them."""
 
 from __future__ import annotations
 
@@ -6,21 +6,20 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from basketry import synthetic
 from basketry.analysis.measures import requested
 from basketry.core.baskets import Baskets
 from basketry.core.errors import OptionError
 from basketry.core.names import Item
 from basketry.core.settings import DEFAULT_MAX_RESULTS, Method, RuleSelection, Selection
 from basketry.core.thresholds import Number, whole_number
-from basketry.engines import EngineOptions, choose_engine, is_of_spark
-from basketry.explanation import Explanation, explain_rule
-from basketry.inspection import Inspection, inspect_baskets
-from basketry.mining import open_run
-from basketry.readers import read_source
+from basketry.engines import EngineOptions, choose_engine, read_anywhere
+from basketry.readers import synthetic
 from basketry.readers.options import ReadOptions
 from basketry.results.itemsets import Itemsets
 from basketry.results.rules import Rules
+from basketry.runs import open_run
+from basketry.runs.explanation import Explanation, explain_rule
+from basketry.runs.inspection import Inspection, inspect_baskets
 
 FilePath = str | os.PathLike[str]
 
@@ -69,11 +68,7 @@ def read(
         exclude=exclude,
         ignore_case=ignore_case,
     )
-    if is_of_spark(source):
-        from basketry.engines.spark.frames import read_spark
-
-        return read_spark(source, options)
-    return read_source(source, options)
+    return read_anywhere(source, options)
 
 
 def inspect(

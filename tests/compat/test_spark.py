@@ -6,10 +6,10 @@ import inspect
 import pytest
 from pyspark.ml import Pipeline, PipelineModel, fpm
 from pyspark.ml.feature import SQLTransformer
-from tests.algorithms.cases import random_baskets
 
 import basketry as bk
 from basketry.compat.spark import FPGrowth, FPGrowthModel
+from tests.algorithms.cases import random_baskets
 from tests.engines.spark import support
 from tests.engines.spark.support import ON_SPARK, frame_of
 

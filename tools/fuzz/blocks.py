@@ -36,7 +36,10 @@ def past_the_compression(raw: bytes) -> None:
 # Each with a right input, which the fuzzer's bytes are laid over.
 DECODERS = [
     (from_spark, wire.frame(BLOCK)),
-    (from_hadoop, b'0\tpart-0-0-0\t%b\n0\tnote\t{"job":1,"phase":"","task":0}' % records.pack(BLOCK)),
+    (
+        from_hadoop,
+        b'0\tpart-0-0-0\t%b\n0\tnote\t{"job":1,"phase":"","task":0}' % records.pack(BLOCK),
+    ),
     (past_the_checksum, base64.b64decode(records.pack(BLOCK))[4:]),
     (past_the_compression, b'[["<i8", [1, 2]], ["|u1", []]]\n' + bytes(17)),
 ]

@@ -15,8 +15,9 @@ from basketry.cli.hadoop import HadoopFlags
 from basketry.core.baskets import Baskets
 from basketry.core.errors import OptionError
 from basketry.core.settings import DEFAULT_MAX_RESULTS, Method, Selection
-from basketry.mining import Run, open_run
 from basketry.readers.sources import Paths
+from basketry.runs import open_run
+from basketry.runs.run import Run
 
 
 def option(panel: str, metavar: str | None, text: str, *flags: str) -> Any:

@@ -9,9 +9,9 @@ from typing import Annotated, Any, BinaryIO
 from basketry.cli.options import option
 from basketry.core.errors import OptionError, OutputError
 from basketry.core.progress import Progress
-from basketry.mining import Run
 from basketry.results.base import Chunk, Result
 from basketry.results.stream import Stream
+from basketry.runs.run import Run
 from basketry.writers import Format, choose_format
 from basketry.writers.destination import check_destination, open_destination
 
@@ -34,7 +34,7 @@ class Output:
         option(
             "Output",
             "NAME",
-            "table, csv, tsv, jsonl, fimi, spmf, parquet or xlsx. "
+            "table, csv, tsv, jsonl, fimi, spmf, parquet, xlsx or html. "
             "By default, the best rows on a terminal, and CSV in a pipe.",
         ),
     ] = None

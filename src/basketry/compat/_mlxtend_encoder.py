@@ -39,7 +39,10 @@ class TransactionEncoder:
         column_of, baskets = _Columns(self._fitted()), _baskets(X)
         columns = np.fromiter(map(column_of.__getitem__, chain.from_iterable(baskets)), np.intp)
         rows = np.repeat(np.arange(len(baskets)), np.fromiter(map(len, baskets), np.intp))
-        cells, shape = (rows[columns >= 0], columns[columns >= 0]), (len(baskets), len(self.columns_))
+        cells, shape = (
+            (rows[columns >= 0], columns[columns >= 0]),
+            (len(baskets), len(self.columns_)),
+        )
         if sparse:
             return self._sparse(cells, shape)
         array = np.zeros(shape, bool)

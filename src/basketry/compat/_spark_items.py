@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -96,23 +95,6 @@ def batch_of(column: pa.Array) -> Batch:
     return Batch(baskets, Texts.from_arrow(encoded.dictionary), pa.types.is_integer(items.type))
 
 
-def predictor(rules: Rules) -> Callable[[Lists], Lists]:
-    """From carts of labels to the consequents of the rules that each meets, less what it holds."""
-    whole, counts = rules._whole(), rules._origin.items.counts
-    consequents: dict[frozenset[int], set[int]] = defaultdict(set)
-    for antecedent, consequent in zip(*(s.to_lists() for s in rules._lists(whole)), strict=True):
-        consequents[frozenset(antecedent)].update(consequent)
-    by_rarest_item = defaultdict(list)
-    for needed in consequents:
-        by_rarest_item[min(needed, key=counts.__getitem__)].append(needed)
-
-    def of_cart(cart: set[int]) -> list[int]:
-        met = (needed for item in cart for needed in by_rarest_item.get(item, ()) if needed <= cart)
-        return sorted({item for needed in met for item in consequents[needed]} - cart)
-
-    return lambda carts: Lists.of(of_cart(set(cart)) for cart in carts.to_lists())
-
-
 def _read_baskets(
     batches: Iterator[pa.RecordBatch], resources: Resources, report: ScanReport
 ) -> Iterator[Batch]:
@@ -120,11 +102,11 @@ def _read_baskets(
 
 
 def _predict_batches(rules: Rules, columns: Iterator[pa.Array]) -> Iterator[pa.Array]:
-    items, predict = rules._origin.items, predictor(rules)
+    items = rules._origin.items
     names = items.names.to_arrow().cast(pa.string())
     for column in columns:
         carts = items.encode(batch_of(column), np.arange(len(items), dtype=np.int32))
-        offsets, labels = predict(carts).trimmed()
+        offsets, labels = rules._recommender.offers(carts, len(items))[0].trimmed()
         yield pa.ListArray.from_arrays(
             to_arrow(offsets.astype(np.int32)), names.take(to_arrow(labels))
         )

@@ -6,11 +6,14 @@ import importlib
 from dataclasses import replace
 from typing import Any, Protocol, runtime_checkable
 
+from basketry.core.baskets import Baskets
 from basketry.core.errors import check_choice
 from basketry.core.resources import Resources
 from basketry.engines.local import LocalEngine
 from basketry.engines.rounds import Engine
 from basketry.engines.spark import SparkEngine
+from basketry.readers import read_source
+from basketry.readers.options import ReadOptions
 
 _CLUSTERS = {"spark": "SparkEngine", "hadoop": "HadoopEngine"}
 """Each is the package of that name, which is imported when it is first used."""
@@ -27,6 +30,15 @@ class EngineOptions(Protocol):
 
 def is_of_spark(source: object) -> bool:
     return type(source).__module__.startswith("pyspark.")
+
+
+def read_anywhere(source: object, options: ReadOptions) -> Baskets:
+    """A source that Spark holds stays there."""
+    if is_of_spark(source):
+        from basketry.engines.spark.frames import read_spark
+
+        return read_spark(source, options)
+    return read_source(source, options)
 
 
 def choose_engine(given: str | EngineOptions | None, *sources: Any) -> str | EngineOptions:

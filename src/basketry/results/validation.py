@@ -16,8 +16,7 @@ from basketry.core.errors import InputError
 from basketry.core.figures import Figures
 from basketry.core.resources import Resources
 from basketry.core.settings import Method, Selection
-from basketry.engines import choose_engine, open_engine
-from basketry.readers import read_source
+from basketry.engines import choose_engine, open_engine, read_anywhere
 from basketry.readers.options import ReadOptions
 from basketry.results.base import Origin
 
@@ -26,7 +25,7 @@ VALIDATION = ("validation_count", "validation_confidence", "validation_lift")
 
 def validated(origin: Origin, rules: RuleCounts, source: object) -> tuple[Origin, RuleCounts]:
     ignore_case = bool(origin.settings.get("ignore_case")) and not isinstance(source, Baskets)
-    baskets = read_source(source, ReadOptions(ignore_case=ignore_case))
+    baskets = read_anywhere(source, ReadOptions(ignore_case=ignore_case))
     itemsets = Lists.join([_both_sides(rules), rules.antecedents.lists, rules.consequents.lists])
     first_rows = _kernel.ItemsetIndex(itemsets).find(itemsets)
     distinct = np.flatnonzero(first_rows == np.arange(itemsets.size))

@@ -13,7 +13,7 @@ import basketry as bk
 from basketry.engines.hadoop.description import Description
 from basketry.engines.hadoop.records import RecordWriter, pack, read_blocks, unpack
 from basketry.engines.hadoop.task import StreamingTask
-from basketry.worker_trial import first_round
+from basketry.worker.trial import first_round
 from tests.helpers import SHOP, run
 
 WORKER = f"{shlex.quote(sys.executable)} -m basketry.worker"

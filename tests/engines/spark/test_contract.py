@@ -2,10 +2,10 @@
 so each algorithm meets each target once, on other baskets each time."""
 
 import pytest
-from tests.algorithms.cases import ALGORITHMS, TARGETS, random_baskets
 
 import basketry as bk
 from tests import oracle
+from tests.algorithms.cases import ALGORITHMS, TARGETS, random_baskets
 from tests.engines.spark.support import ON_SPARK, frame_of, last_job
 from tests.helpers import counts_of, rule_counts_of
 

@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from tests.algorithms.cases import random_baskets
 
 import basketry as bk
 from basketry.engines.spark.cluster import Cluster
 from tests import oracle
+from tests.algorithms.cases import random_baskets
 from tests.engines.spark.support import ON_SPARK, frame_of
 from tests.helpers import counts_of
 

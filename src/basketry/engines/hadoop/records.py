@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import base64
 import json
+import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ from basketry.core.errors import InputError
 
 _PAYLOAD_BYTES = 1 << 20
 _NOTE = b"note"
+_PART = re.compile(rb"part(-\d{1,18}){3}")
 _DAMAGED = (ValueError, TypeError, IndexError, OSError)
 
 
@@ -148,7 +150,7 @@ def reducer_labels(reducers: int) -> list[str]:
 
 def _fields(line: bytes) -> list[bytes]:
     fields = line.rstrip(b"\r\n").split(b"\t")
-    if len(fields) != 3 or not (fields[1] == _NOTE or fields[1].startswith(b"part-")):
+    if len(fields) != 3 or not (fields[1] == _NOTE or _PART.fullmatch(fields[1])):
         raise InputError("This task reads the output of an earlier one, but its input is not that.")
     return fields
 

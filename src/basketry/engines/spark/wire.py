@@ -15,6 +15,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from basketry.core.arrays import Block, to_arrow
+from basketry.core.errors import EngineError
 
 SCHEMA = "key int, place long, data binary"
 TO_DRIVER = -1
@@ -81,11 +82,14 @@ def frame(block: Block) -> bytes:
 def blocks_in(batches: Iterable[pa.RecordBatch]) -> Iterator[Block]:
     stream = _Stream(bytes_of(batch.column("data")) for batch in batches)
     while stream.has_more():
-        is_aside, arrays = stream.read(2, _WORD).tolist()
-        block = tuple(
-            stream.read(size, _TYPES[narrow]).astype(_TYPES[wide], copy=False)
-            for size, wide, narrow in stream.read(3 * arrays, _WORD).reshape(-1, 3).tolist()
-        )
+        try:
+            is_aside, arrays = stream.read(2, _WORD).tolist()
+            block = tuple(
+                stream.read(size, _TYPES[narrow]).astype(_TYPES[wide], copy=False)
+                for size, wide, narrow in stream.read(3 * arrays, _WORD).reshape(-1, 3).tolist()
+            )
+        except (ValueError, IndexError) as error:
+            raise EngineError(f"A block of an earlier task is damaged: {error}.") from None
         yield Aside(block) if is_aside else block
 
 
@@ -120,7 +124,7 @@ class _Stream:
         room = array.view(np.uint8)
         while len(room):
             if not self.has_more():
-                raise EOFError("a block was cut short")
+                raise ValueError("it is cut short")
             taken = min(len(room), len(self._left))
             room[:taken] = self._left[:taken]
             room, self._left = room[taken:], self._left[taken:]

@@ -17,7 +17,7 @@ from basketry.core.names import Item
 from basketry.core.progress import Deadline
 from basketry.core.resources import Resources
 from basketry.core.settings import DEFAULT_MAX_RESULTS, Selection
-from basketry.mining import Run
+from basketry.runs.run import Run
 
 _LOWEST_SUPPORT = "1/100000"
 _LADDER_SECONDS = 1.5

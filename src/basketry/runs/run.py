@@ -6,15 +6,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from basketry.algorithms import ALGORITHMS
 from basketry.algorithms.counting import recount
 from basketry.algorithms.item_counts import ItemCounts, count_items
 from basketry.algorithms.job import Census, Finds, Job
@@ -22,16 +21,14 @@ from basketry.algorithms.planning import Planner, least_count_of_interest
 from basketry.algorithms.rules import RuleMaker, rule_sides
 from basketry.core.arrays import Counted, Lists, RuleCounts
 from basketry.core.baskets import Baskets
-from basketry.core.errors import BasketryError, InputError, OptionError, check_choice
+from basketry.core.errors import BasketryError, InputError, OptionError
 from basketry.core.figures import Figures, RoundFigures
 from basketry.core.names import option_names
 from basketry.core.progress import Deadline
-from basketry.core.resources import Resources, instruction_set
+from basketry.core.resources import Resources
 from basketry.core.settings import Method, RuleSelection, Selection
-from basketry.engines import EngineOptions, open_engine
 from basketry.engines.local import LocalEngine
 from basketry.engines.rounds import Engine
-from basketry.engines.spark import SparkEngine
 from basketry.results import advice
 from basketry.results.base import Origin
 from basketry.results.itemsets import Itemsets
@@ -216,7 +213,7 @@ class Run:
     def _stream(
         self, empty: Found, found: Any, limits: Limits, why: WhyEmpty
     ) -> Stream[Found, Any]:
-        """spark_run.py overrides this and `_rule_maker`, to keep the rows on the executors."""
+        """spark.py overrides this and `_rule_maker`, to keep the rows on the executors."""
         return Stream(empty, limits.checked(empty._KIND, found), why)
 
     def _sides(self, itemsets: Itemsets, wanted: RuleSelection, baskets: Baskets | None) -> Counted:
@@ -251,32 +248,6 @@ class Run:
                 "Read the same source with the same options."
             )
         return Counted(*sides, counts[own.size :])
-
-
-@contextmanager
-def open_run(
-    method: Method,
-    *,
-    engine: str | EngineOptions = "local",
-    threads: int | None = None,
-    memory: int | str | None = None,
-    progress: bool | None = False,
-    in_memory: bool = True,
-) -> Iterator[Run]:
-    check_choice("algorithm", method.algorithm, ALGORITHMS)
-    instruction_set()
-    resources = Resources.of(threads=threads, memory=memory, progress=progress)
-    limits = Limits(method.max_results, None if memory is None else resources.memory, in_memory)
-    with resources.progress, closing(open_engine(engine, resources)) as opened:
-        yield _run_class(engine)(opened, method, resources, limits)
-
-
-def _run_class(engine: str | EngineOptions) -> type[Run]:
-    if engine == "spark" or isinstance(engine, SparkEngine):
-        from basketry.spark_run import SparkRun
-
-        return SparkRun
-    return Run
 
 
 def _origin(baskets: Baskets, job: Job, counts: ItemCounts) -> Origin:

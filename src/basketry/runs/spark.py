@@ -11,13 +11,13 @@ from basketry.core.settings import RuleSelection
 from basketry.engines.spark.cluster import Cluster
 from basketry.engines.spark.datasets import OnDriver
 from basketry.engines.spark.folders import check_folder
-from basketry.mining import Run
 from basketry.results.base import Result
 from basketry.results.held import HeldItemsets, held_result
 from basketry.results.holding import Held, hold_chunks, hold_finds
 from basketry.results.itemsets import Itemsets
 from basketry.results.limits import Limits
 from basketry.results.stream import Stream, WhyEmpty
+from basketry.runs.run import Run
 
 
 @dataclass

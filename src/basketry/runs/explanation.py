@@ -15,7 +15,7 @@ from basketry.core.baskets import Baskets
 from basketry.core.errors import OptionError, listed
 from basketry.core.names import Item, option_names
 from basketry.core.settings import Selection
-from basketry.mining import Run
+from basketry.runs.run import Run
 
 Basket = tuple[Item, ...]
 

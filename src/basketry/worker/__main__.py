@@ -29,12 +29,12 @@ def main() -> int:
     try:
         if given.command in ("map", "reduce"):
             return _run_task(given.command, given.job)
-        from basketry import worker_trial
+        from basketry.worker import trial
 
         if given.command == "describe":
-            print(worker_trial.first_round(given.file, given.min_count).to_json())
+            print(trial.first_round(given.file, given.min_count).to_json())
         else:
-            worker_trial.show(sys.stdin.buffer)
+            trial.show(sys.stdin.buffer)
     except BasketryError as error:
         print(f"Error: {error}", file=sys.stderr)
         return OTHER_VERSION if isinstance(error, OtherVersionError) else FAILED

@@ -1,0 +1,1 @@
+"""The program that Hadoop's tasks run."""
