@@ -13,7 +13,10 @@ auto p_values(const Counts& both, const Counts& left, const Counts& right, std::
   return to_array(without_gil([&] {
     Buffer<double> values(both.size());
     for (size_t at = 0; at < values.size(); ++at) {
-      values[at] = fisher_p(both.data()[at], left.data()[at], right.data()[at], total);
+      const auto n = both.data()[at], a = left.data()[at], c = right.data()[at];
+      require(n >= 0 && n <= std::min(a, c) && a <= total && c - n <= total - a,
+              "no baskets could give these counts");
+      values[at] = fisher_p(n, a, c, total);
     }
     return values;
   }));

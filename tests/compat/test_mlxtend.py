@@ -114,7 +114,7 @@ def test_the_encoder():
     ("call", "kind", "message"),
     [
         (lambda: ours.fpgrowth(frame(), null_values=True), BasketryError, "not supported"),
-        (lambda: ours.apriori(frame() * 2), ValueError, "holds 2"),
+        (lambda: ours.apriori(frame() * 2), ValueError, "holds '2'"),
         (lambda: ours.apriori(frame().where(frame())), ValueError, "missing values"),
         (lambda: ours.apriori(frame(), 0), ValueError, "min_support"),
         (lambda: ours.apriori(baskets(0)), ValueError, "DataFrame"),
