@@ -6,10 +6,14 @@ import multiprocessing
 import os
 import platform
 import re
+import resource
+import signal
 import statistics
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,18 +34,38 @@ class Measurement:
 
 
 def measure(
-    setup: Setup, *arguments: Any, repeats: int = 5, summarise: Callable[[Any], Any] | None = None
+    setup: Setup,
+    *arguments: Any,
+    repeats: int = 5,
+    summarise: Callable[[Any], Any] | None = None,
+    patience: float = 0,
 ) -> Measurement:
     """In a new process, so that peak memory is this job's alone. `summarise` is not timed."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_measure, setup, arguments, repeats, summarise).result()
+        return pool.submit(_measure, setup, arguments, repeats, summarise, patience).result()
+
+
+def measure_within(seconds: float, *arguments: Any, **options: Any) -> Measurement | None:
+    """None if the first call takes longer than that, or runs out of memory."""
+    with suppress(BrokenProcessPool, MemoryError):
+        return measure(*arguments, **options, patience=seconds)
+    return None
 
 
 def _measure(
-    setup: Setup, arguments: Sequence[Any], repeats: int, summarise: Callable[[Any], Any] | None
+    setup: Setup,
+    arguments: Sequence[Any],
+    repeats: int,
+    summarise: Callable[[Any], Any] | None,
+    patience: float,
 ) -> Measurement:
+    if patience:
+        memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        resource.setrlimit(resource.RLIMIT_DATA, (memory // 2, memory // 2))
     call = setup(*arguments)
+    signal.setitimer(signal.ITIMER_REAL, patience)  # ends the process, even in native code
     first, result = _timed(call)
+    signal.setitimer(signal.ITIMER_REAL, 0)
     peak = peak_megabytes()
     answer = summarise(result) if summarise else result
     del result

@@ -26,6 +26,7 @@ from pyspark.ml.fpm import FPGrowth
 from pyspark.sql import DataFrame, SparkSession, functions
 
 import basketry as bk
+from basketry.compat import spark as compat
 from basketry.core.resources import Resources, format_size
 from benchmarks.harness import machine, print_table
 
@@ -33,6 +34,7 @@ LEAST_COUNTS = {"retail": 9, "T10I4D100K": 10, "generated": 5_000}
 GENERATED_BASKETS = 5_000_000
 _WARM_UP_BASKETS = 10_000
 _REPEATS = 3
+_CARTS = 100_000
 _HEADER = (
     *("data", "least count", "itemsets", "Spark ML", "basketry", "times as fast"),
     *("no shortcut", "times as fast", "shuffled", "slowest task / mean"),
@@ -54,6 +56,7 @@ def main() -> None:
         print_table(_HEADER, (compare(name, frame, ratios) for name, frame in frames))
     shortcut, without = map(statistics.geometric_mean, zip(*ratios, strict=True))
     print(f"\nGeometric mean: {shortcut:.1f} times as fast, and {without:.1f} with no shortcut.")
+    print(transform(load(spark, "retail", arguments.folder, Path())))
     spark.stop()
 
 
@@ -124,6 +127,14 @@ def with_spark_ml(frame: DataFrame, least: int, total: int) -> int:
 def with_basketry(frame: DataFrame, least: int, engine: bk.SparkEngine) -> tuple[int, Any]:
     with bk.mine(frame, min_count=least, engine=engine) as itemsets:
         return itemsets.to_spark().count(), itemsets.figures
+
+
+def transform(frame: DataFrame) -> str:
+    """Scores carts with the model of `basketry.compat.spark`."""
+    model = compat.FPGrowth(minSupport=9 / frame.count(), minConfidence=0.15).fit(frame)
+    rules, carts = model.associationRules.count(), frame.union(frame).limit(_CARTS).repartition(2)
+    seconds, _ = timed(lambda: model.transform(carts).selectExpr("sum(size(prediction))").first())
+    return f"transform scores {_CARTS:,} carts against {rules:,} rules in {seconds:.1f} s."
 
 
 def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:

@@ -8,18 +8,22 @@ from __future__ import annotations
 
 import argparse
 import csv
+import os
 import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import machine, measure, print_table
+from benchmarks.harness import Measurement, machine, measure, measure_within, print_table
 
 JOBS = ("count", "list", "closed", "maximal", "rules")
 _TARGETS = {"closed": "c", "maximal": "m", "rules": "r"}
 _RULE_SETS = ("retail", "T10I4D100K", "connect")
 _CONFIDENCE_PERCENT = 50
+
+Ratios = dict[tuple[str, str], float]
+"""By job and data."""
 
 
 @dataclass(frozen=True)
@@ -29,9 +33,11 @@ class Case:
     min_count: int
 
 
-def with_basketry(case: Case, threads: int | None) -> Callable[[], Any]:
+def with_basketry(case: Case, threads: int | None = None, simd: str = "") -> Callable[[], Any]:
     import basketry as bk
 
+    if simd:
+        os.environ["BASKETRY_SIMD"] = simd
     options: dict[str, Any] = {"min_count": case.min_count, "threads": threads, "progress": False}
     if case.job == "list":
         return lambda: bk.mine(case.path, **options).to_arrow()
@@ -65,8 +71,12 @@ def size_of(result: Any) -> int:
 
 def missed_by_pyfim(case: Case) -> int:
     """It leaves out the itemsets whose items are in every basket."""
-    first, *others = read_lists(case.path)
-    everywhere = len(set(first).intersection(*others))
+    with case.path.open() as lines:
+        common = set(next(lines).split())
+        for line in lines:
+            if line.strip() and not (common := common.intersection(line.split())):
+                break
+    everywhere = len(common)
     return {
         "count": 2**everywhere - 1,
         "list": 2**everywhere - 1,
@@ -90,31 +100,57 @@ def cases(folder: Path, job: str, min_support: float) -> Iterator[Case]:
             yield Case(path, job, max(counts) if job in ("list", "rules") else min(counts))
 
 
-def compare(found: list[Case], threads: int | None, repeats: int) -> Iterator[list[object]]:
-    ratios = []
+def fastest_pyfim(case: Case, repeats: int) -> Measurement:
+    """`eclat` is given up once it has taken twice as long as `fpgrowth`."""
+    options: dict[str, Any] = {"repeats": repeats, "summarise": size_of}
+    first = measure(with_pyfim, case, "fpgrowth", **options)
+    second = measure_within(2 * first.seconds + 0.1, with_pyfim, case, "eclat", **options)
+    return second if second and second.seconds < first.seconds else first
+
+
+def compare(found: list[Case], repeats: int, ratios: Ratios) -> Iterator[list[object]]:
+    columns = []
     for case in found:
-        ours = measure(with_basketry, case, threads, repeats=repeats, summarise=size_of)
-        peers = [
-            measure(with_pyfim, case, name, repeats=repeats, summarise=size_of)
-            for name in ("fpgrowth", "eclat")
+        theirs = fastest_pyfim(case, repeats)
+        right = theirs.answer + missed_by_pyfim(case)
+        ours = [
+            measure(with_basketry, case, *setting, repeats=repeats, summarise=size_of)
+            for setting in settings().values()
         ]
-        theirs = min(peers, key=lambda peer: peer.seconds)
-        if ours.answer != theirs.answer + missed_by_pyfim(case):
-            raise SystemExit(
-                f"{case}: basketry gives {ours.answer:,}, and pyfim {theirs.answer:,}."
-            )
-        ratios.append(theirs.seconds / ours.seconds)
+        if any(one.answer != right for one in ours):
+            raise SystemExit(f"{case}: pyfim gives {right:,}, and basketry {ours}.")
+        columns.append([theirs.seconds / one.seconds for one in ours])
+        ratios[case.job, case.path.stem] = columns[-1][0]
         yield [
             case.path.stem,
             f"{case.min_count:,}",
-            f"{ours.answer:,}",
-            f"{ours.seconds:.3f} s",
-            f"{theirs.seconds:.3f} s",
-            f"{ratios[-1]:.1f}",
-            f"{ours.peak_megabytes:,.0f} MB",
-            f"{theirs.peak_megabytes:,.0f} MB",
+            f"{right:,}",
+            *(f"{one.seconds:.3f} s" for one in (ours[0], theirs)),
+            *(f"{ratio:.1f}" for ratio in columns[-1]),
+            *(f"{one.peak_megabytes:,.0f} MB" for one in (ours[0], theirs)),
         ]
-    yield ["geometric mean", "", "", "", "", f"{statistics.geometric_mean(ratios):.1f}", "", ""]
+    means = map(statistics.geometric_mean, zip(*columns, strict=True))
+    yield ["geometric mean", "", "", "", "", *(f"**{mean:.1f}**" for mean in means), "", ""]
+
+
+def settings() -> dict[str, tuple[int | None, str]]:
+    """The threads and the instruction set for each column of ratios."""
+    from basketry import _kernel
+
+    lesser = {name: (None, name) for name in _kernel.instruction_sets()[1:]}
+    return {"ratio": (None, ""), "1 thread": (1, ""), **lesser}
+
+
+def draw(ratios: Ratios, path: Path) -> None:
+    import altair as alt
+
+    rows = [{"job": job, "data": data, "ratio": ratio} for (job, data), ratio in ratios.items()]
+    bars = alt.Chart(alt.Data(values=rows), width=130).encode(
+        alt.X("ratio:Q", title=None), alt.Y("data:N", title=None)
+    )
+    labels = bars.mark_text(align="left", dx=3).encode(alt.Text("ratio:Q", format=".1f"))
+    chart = (bars.mark_bar() + labels).facet(column=alt.Column("job:N", sort=JOBS, title=None))
+    chart.properties(title="Times as fast as pyfim").save(path, scale_factor=2)
 
 
 def main() -> None:
@@ -122,24 +158,18 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="of .dat files")
     parser.add_argument("--job", action="append", choices=JOBS, help="by default, all")
     parser.add_argument("--min-support", type=float, default=0.01, help="without expected.tsv")
-    parser.add_argument("--threads", type=int)
     parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--chart", type=Path, help="a .png or .svg to draw")
     arguments = parser.parse_args()
     print(machine())
-    header = [
-        "data",
-        "min count",
-        "rows",
-        "basketry",
-        "pyfim",
-        "ratio",
-        "basketry peak",
-        "pyfim peak",
-    ]
+    header = ["data", "min count", "rows", "basketry", "pyfim", *settings(), "peak", "pyfim's"]
+    ratios: Ratios = {}
     for job in arguments.job or JOBS:
         if found := list(cases(arguments.folder, job, arguments.min_support)):
             print(f"\n{job}\n")
-            print_table(header, compare(found, arguments.threads, arguments.repeats))
+            print_table(header, compare(found, arguments.repeats, ratios))
+    if arguments.chart:
+        draw(ratios, arguments.chart)
 
 
 if __name__ == "__main__":

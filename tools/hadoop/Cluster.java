@@ -62,7 +62,8 @@ public class Cluster {
     Path home = Path.of(System.getProperty("hadoop.home.dir"));
     String classpath = Files.readString(home.resolve("classpath")).strip();
     String options = Files.readString(home.resolve("java-options"));
-    options += "-XX:-BytecodeVerificationRemote -cp \"" + classpath + '"';
+    options += "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote\n";
+    options += "-cp \"" + classpath + '"';
     return Files.writeString(Files.createDirectories(folder).resolve("java-options"), options);
   }
 
