@@ -44,7 +44,7 @@ def write_text(lines: Any, path: str, overwrite: bool) -> None:
 
 
 def _writer(frame: Any, overwrite: bool) -> Any:
-    return frame.write.mode("overwrite" if overwrite else "errorifexists")
+    return frame.write.mode("overwrite" if overwrite else "error")
 
 
 def _files_in(session: Any, path: str) -> list[str] | None:

@@ -60,9 +60,9 @@ def count_cores(session: Any) -> int:
     from pyspark.sql import functions
 
     # Connect does not tell, but a range has that many partitions.
-    last = functions.max(functions.spark_partition_id())
     with explained():
-        return 1 + int(session.range(_ROWS_TO_SPREAD).select(last).first()[0])
+        parts = session.range(_ROWS_TO_SPREAD).select(functions.spark_partition_id().alias("part"))
+        return 1 + int(parts.select(functions.max("part")).first()[0])
 
 
 def spark_path(path: str) -> str:
@@ -95,7 +95,7 @@ def explained() -> Iterator[None]:
 
 
 def _cause(error: Exception) -> str:
-    text = str(error).strip()
+    text = str(error).partition("JVM stacktrace:")[0].strip()
     causes = _CAUSE.findall(text) or text.splitlines()[:1] or [type(error).__name__]
     return str(causes[-1])[:_LONGEST_CAUSE]
 
