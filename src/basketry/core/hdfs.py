@@ -87,7 +87,7 @@ class _Handler(fs.FileSystemHandler):  # type: ignore[misc]
             raise IsADirectoryError("it is a folder")
         if kind == fs.FileType.File:
             self.delete_file(target)
-        self._shell.run("-mv", self._pattern(source), self._root + target)
+        self._shell.run("-mv", self._pattern(source), self._pattern(target))
 
     def delete_file(self, path: str) -> None:
         self._shell.run("-rm", "-skipTrash", self._pattern(path))

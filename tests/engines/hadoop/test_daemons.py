@@ -115,7 +115,8 @@ def test_son_with_a_failed_a_killed_and_a_duplicated_attempt(text, tmp_path):
 
 def test_a_python_without_the_package_is_explained(text, tmp_path):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare"], check=True)
-    define = {**ONE_TASK, "mapreduce.map.maxattempts": 1}
+    # Hadoop's client prints the cause of every failed attempt but the last.
+    define = {**ONE_TASK, "mapreduce.map.maxattempts": 2}
     engine = bk.HadoopEngine(task_python=tmp_path / "bare/bin/python", define=define)
     with pytest.raises(bk.BasketryError, match=r"job_\d+.*lacks basketry.*`task_python`"):
         bk.mine(text, min_count=4, engine=engine)

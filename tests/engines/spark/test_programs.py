@@ -87,7 +87,7 @@ def test_executors_that_lack_the_package_or_have_another(spark, bare_python, mon
 
 def test_spark_submit_with_the_package_as_an_archive(bare_python, tmp_path):
     """The archive is what `pip install --target` gives, without building the kernel again."""
-    package = shutil.copytree(bk.__path__[0], tmp_path / "target" / "basketry")
+    package = shutil.copytree(Path(bk.__file__).parent, tmp_path / "target" / "basketry")
     shutil.copy(_kernel.__file__, package)
     with tarfile.open(tmp_path / "basketry.tar.gz", "w:gz", compresslevel=1) as archive:
         archive.add(package.parent, ".")
@@ -98,7 +98,7 @@ def test_spark_submit_with_the_package_as_an_archive(bare_python, tmp_path):
     ]
     command += [word for name, value in QUIET.items() for word in ("--conf", f"{name}={value}")]
     command += ["--archives", f"{tmp_path}/basketry.tar.gz#basketry"]
-    command += [Path(bk.__path__[0], "__main__.py"), "mine", SHOP, "--min-count", 20]
+    command += [Path(bk.__file__).with_name("__main__.py"), "mine", SHOP, "--min-count", 20]
     pythons = {"PYSPARK_DRIVER_PYTHON": sys.executable, "PYSPARK_PYTHON": str(bare_python)}
     run_program(*command, "--engine", "spark", "-o", tmp_path / "sets.parquet", **pythons)
     assert bk.load(tmp_path / "sets.parquet") == bk.mine(SHOP, min_count=20)
