@@ -25,6 +25,8 @@ target_link_libraries(_kernel PRIVATE kernel_options)
 function(add_variant name vector_bits)
   add_library(${name} OBJECT kernel/auto/variant.cpp)
   target_compile_definitions(${name} PRIVATE BASKETRY_VARIANT=${name} BASKETRY_VECTOR_BITS=${vector_bits})
+  # Pairing two fields in one load stalls after they were stored one by one.
+  target_compile_options(${name} PRIVATE -fno-tree-slp-vectorize)
   target_link_libraries(${name} PRIVATE kernel_options)
   target_link_libraries(_kernel PRIVATE ${name})
 endfunction()

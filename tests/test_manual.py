@@ -3,10 +3,10 @@
 import re
 
 import pytest
-import typer
 
 import basketry as bk
-from basketry.cli.main import app
+from basketry.cli.main import COMMANDS
+from basketry.cli.parser import parser_of
 from tests.helpers import ROOT
 from tests.manual import BLOCK, run_page
 
@@ -33,7 +33,8 @@ def test_the_links_lead_somewhere(page):
 
 def test_every_public_name_and_flag_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES)
-    commands = typer.main.get_command(app).commands
-    options = {option.name for command in commands.values() for option in command.params}
-    for name in (*bk.__all__, *commands, *options):
+    options = {
+        action.dest for command in COMMANDS.values() for action in parser_of(command)._actions
+    }
+    for name in (*bk.__all__, *COMMANDS, *options):
         assert re.search(rf"[`\s.-]{name.replace('_', '[_-]')}\b", manual), name

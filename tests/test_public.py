@@ -4,10 +4,9 @@ import dataclasses
 import inspect
 from pathlib import Path
 
-import typer
-
 import basketry as bk
-from basketry.cli.main import app
+from basketry.cli.main import COMMANDS
+from basketry.cli.parser import parser_of
 from basketry.compat import mlxtend, spark
 from tests.helpers import SHOP
 
@@ -50,9 +49,9 @@ def surface():
                 yield from members(full_name, thing)
     for kind in map(type, returned_objects()):
         yield from members(kind.__name__, kind)
-    for name, command in typer.main.get_command(app).commands.items():
-        for option in command.params:
-            yield from (f"$ {name} {flag}" for flag in (*option.opts, *option.secondary_opts))
+    for name, command in COMMANDS.items():
+        for action in parser_of(command)._actions:
+            yield from (f"$ {name} {flag}" for flag in action.option_strings or [action.dest])
 
 
 def test_nothing_public_disappears_or_appears_unnoticed():

@@ -9,6 +9,16 @@ inline __mmask8 first_lanes(size_t count) {
   return count >= 8 ? 0xFF : static_cast<__mmask8>((1u << count) - 1);
 }
 
+// The lanes past the kept ones hold rubbish. The forms that clear them wait, on Zen 4, for whatever
+// last wrote their register.
+inline __m512i compress(__mmask8 kept, __m512i words) {
+  return _mm512_mask_compress_epi64(words, kept, words);
+}
+
+inline __m256i compress(__mmask8 kept, __m256i numbers) {
+  return _mm256_mask_compress_epi32(numbers, kept, numbers);
+}
+
 inline Selection select_rows(const MaskRows& rows, int item, MaskRows& out) {
   const __m512i wanted = _mm512_set1_epi64(static_cast<long long>(flag(item)));
   __m512i common = _mm512_set1_epi64(-1);
@@ -18,12 +28,11 @@ inline Selection select_rows(const MaskRows& rows, int item, MaskRows& out) {
     const __m512i masks = _mm512_loadu_si512(rows.masks + start);
     const __mmask8 hits =
         _mm512_mask_test_epi64_mask(first_lanes(rows.size - start), masks, wanted);
-    const __m256i weights =
-        _mm256_maskz_compress_epi32(hits, _mm256_loadu_epi32(rows.weights + start));
-    _mm512_storeu_si512(out.masks + size, _mm512_maskz_compress_epi64(hits, masks));
-    _mm256_storeu_epi32(out.weights + size, weights);
+    const __m256i weights = _mm256_loadu_epi32(rows.weights + start);
+    _mm512_storeu_si512(out.masks + size, compress(hits, masks));
+    _mm256_storeu_epi32(out.weights + size, compress(hits, weights));
     common = _mm512_mask_and_epi64(common, hits, common, masks);
-    count = _mm256_add_epi32(count, weights);
+    count = _mm256_mask_add_epi32(count, hits, count, weights);
     size += count_flags(hits);
   }
   out.size = size;
@@ -80,9 +89,9 @@ inline int intersect_words(ItemWords in, int size, Word baskets, Count min_count
     const __mmask8 partial = _mm512_mask_cmpneq_epi64_mask(frequent, both, all);
     const __mmask8 whole = frequent ^ partial;
     const __m256i items = _mm256_loadu_epi32(in.items + start);
-    _mm512_storeu_si512(out.words + kept, _mm512_maskz_compress_epi64(partial, both));
-    _mm256_storeu_epi32(out.items + kept, _mm256_maskz_compress_epi32(partial, items));
-    _mm256_storeu_epi32(perfect + perfect_size, _mm256_maskz_compress_epi32(whole, items));
+    _mm512_storeu_si512(out.words + kept, compress(partial, both));
+    _mm256_storeu_epi32(out.items + kept, compress(partial, items));
+    _mm256_storeu_epi32(perfect + perfect_size, compress(whole, items));
     kept += count_flags(partial);
     perfect_size += count_flags(whole);
   }

@@ -27,10 +27,10 @@ class Renumbering {
   const Survey& found_;
 };
 
+// Gives the number of rows that were written.
 template <class Source>
-MaskRows write_masks(Worker& worker, const Source& source, const Survey& found) {
+size_t fill_masks(Worker& worker, const Source& source, const Survey& found, const MaskRows rows) {
   const Renumbering flag_of(worker, found, flag);
-  const MaskRows rows = MaskRows::take(worker.arena, source.size());
   const Word tail_flags = first_flags(found.tail);
   size_t size = 0;
   source.each_row([&](Count weight, const auto& each_item) {
@@ -40,7 +40,13 @@ MaskRows write_masks(Worker& worker, const Source& source, const Survey& found) 
     rows.weights[size] = weight;
     size += (mask & tail_flags) != 0;
   });
-  return {rows.masks, rows.weights, size};
+  return size;
+}
+
+inline MaskRows write_masks(Worker& worker, const RowsWithItem& source, const Survey& found) {
+  MaskRows rows = MaskRows::take(worker.arena, source.size());
+  rows.size = fill_masks(worker, source, found, rows);
+  return rows;
 }
 
 template <class Source>
@@ -68,31 +74,35 @@ Columns write_columns(Worker& worker, const Source& source, const Survey& found)
   return {columns, all_in_play(arena, found.count), words, found.tail, found.width};
 }
 
-template <class Source>
-Rows write_rows(Worker& worker, const Source& source, const Survey& found) {
-  Arena& arena = worker.arena;
-  const size_t most_cells = found.entries + 2 * source.size();
+inline Rows take_rows(Arena& arena, const Survey& found, size_t most_rows) {
+  const size_t most_cells = found.entries + 2 * most_rows;
   if (most_cells > std::numeric_limits<RowStart>::max()) {
     throw LimitError("one search cannot hold over 4 billion frequent entries; use more partitions");
   }
-  Rows rows{arena.take<Item>(most_cells),
-            0,
-            nullptr,
-            arena.take<RowStart>(found.tail + 2),
-            found.items,
-            found.counts,
-            found.tail,
-            found.width};
-  // first[item + 1] runs through the item's occurrences, and so ends as the next item's start.
-  RowStart* const next = rows.first + 1;
-  rows.first[0] = next[0] = 0;
-  std::partial_sum(found.row_counts, found.row_counts + found.tail, next + 1);
-  RowStart* const occurrences = rows.occurrences = arena.take<RowStart>(next[found.tail]);
+  RowStart* const first = arena.take<RowStart>(found.tail + 1);
+  first[0] = 0;
+  std::partial_sum(found.row_counts, found.row_counts + found.tail, first + 1);
+  auto* const occurrences = arena.take<RowStart>(first[found.tail] + tuning::kBasketsFetchedAhead);
+  std::fill_n(occurrences + first[found.tail], tuning::kBasketsFetchedAhead, 0);
+  return {arena.take<Item>(most_cells),
+          most_cells,
+          occurrences,
+          first,
+          found.items,
+          found.counts,
+          found.tail,
+          found.width};
+}
 
+// Writes cells from `row` on, and each item's occurrences from its `next`. Gives the cells' end.
+// With `kUnsorted`, a row's first item is replaced by its number of tail items, for `sort_tails`.
+template <bool kUnsorted, class Source>
+Item* fill_rows(Worker& worker, const Source& source, const Survey& found, const Rows& rows,
+                Item* row, RowStart* next) {
   const Renumbering number_from_one(worker, found, [](int item) { return item + 1; });
-  Item* const cells = rows.cells;
+  RowStart* const occurrences = rows.occurrences;
+  const Item* const cells = rows.cells;
   const int tail = found.tail;
-  Item* row = cells;
   source.each_row([&](Count weight, const auto& each_item) {
     Item* cell = row + 1;
     each_item([&](Item item) {
@@ -103,10 +113,32 @@ Rows write_rows(Worker& worker, const Source& source, const Survey& found) {
     *cell = kEndOfRow;
     if (row[1] >= tail) return;
     const auto start = static_cast<RowStart>(row - cells);
-    for (++row; *row < tail; ++row) occurrences[next[*row]++] = start;
+    const Item* item = row + 1;
+    for (; *item < tail; ++item) occurrences[next[*item]++] = start;
+    if (kUnsorted) row[1] = static_cast<Item>(item - row - 1);
     row = cell + 1;
   });
-  rows.cell_count = row - cells;
+  return row;
+}
+
+// Each row's tail is written again from the occurrences, last item first. The first cell counts
+// down the places that are left, until the first item takes it.
+inline void sort_tails(const Rows& rows) {
+  for (int item = rows.tail - 1; item >= 0; --item) {
+    for (RowStart at = rows.first[item], end = rows.first[item + 1]; at < end; ++at) {
+      Item* const row = rows.cells + rows.occurrences[at];
+      const Item place = row[1]--;
+      row[place] = item;
+    }
+  }
+}
+
+inline Rows write_rows(Worker& worker, const RowsWithItem& source, const Survey& found) {
+  Rows rows = take_rows(worker.arena, found, source.size());
+  RowStart* const next = worker.arena.take<RowStart>(found.tail);
+  std::copy_n(rows.first, found.tail, next);
+  rows.cell_count = fill_rows<true>(worker, source, found, rows, rows.cells, next) - rows.cells;
+  sort_tails(rows);
   return rows;
 }
 

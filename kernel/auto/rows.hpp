@@ -5,8 +5,8 @@
 // ones in whichever representation suits what it counted.
 #pragma once
 
+#include "auto/input.hpp"
 #include "auto/masks.hpp"
-#include "auto/rewrite.hpp"
 
 namespace basketry::BASKETRY_VARIANT {
 
@@ -21,13 +21,15 @@ void explore_surveyed(Worker& worker, const Source& source, const Survey& found)
     }
     return;
   }
-  if (found.width <= kWordBits && !wants_maximal(worker)) {
+  const auto is_dense = [&](size_t rows) {
+    return found.width * rows <= tuning::kDenseOneIn * found.entries;
+  };
+  if (found.width <= kWordBits && !wants_maximal(worker) && is_dense(source.size())) {
     const MaskRows rows = write_masks(worker, source, found);
     return explore_masks(worker, rows, found.items, first_flags(found.width), found.tail);
   }
   const size_t count = found.count;
-  const bool dense = found.width * count <= tuning::kDenseOneIn * found.entries;
-  if (dense && (keeps_passed(worker) || count <= tuning::kMostColumnRows)) {
+  if (is_dense(count) && (keeps_passed(worker) || count <= tuning::kMostColumnRows)) {
     Columns columns = write_columns(worker, source, found);
     return explore_packed(worker, columns, found.count);
   }
@@ -39,10 +41,10 @@ inline void branch_into_words(Worker& worker, const Rows& parent, const RowsWith
   Word* const tallies = worker.tallies.data();
   Item* seen = worker.arena.take<Item>(parent.width + 1);
   int count = 0;
-  const int size = tally(worker, source, seen, [&](Count weight) {
+  const auto size = static_cast<int>(tally(worker, source, seen, [&](Count weight) {
     count += weight;
     return first_flags(weight) << (count - weight);
-  });
+  }));
 
   // Passed items fill from the back, and the tail from the front.
   const Words all = Words::take(worker.arena, size + 1);
@@ -67,17 +69,18 @@ inline void branch(Worker& worker, const Rows& parent, int item) {
   const Reporter::Branch extended(worker.reporter, parent.items[item]);
   const RowsWithItem source = rows_with(worker, parent, item);
   if (parent.counts[item] <= kWordBits) return branch_into_words(worker, parent, source);
-  Survey found = survey(worker, source, source.stop, parent.items);
+  Survey found = survey(worker, source);
   if (set_perfect_aside(worker, found, item) &&
       visit(worker, found.count, found.tail, found.width)) {
+    rank_tail(worker.arena, found);
     explore_surveyed(worker, source, found);
   }
 }
 
-// The first 64 items of every row, which need no other for the target `all`.
+// The first items of every row, as masks. They need no other item for the target `all`.
 inline void explore_first_items(Worker& worker, const Rows& projection, int tail) {
   const Arena::Scope scope(worker.arena);
-  MaskRows rows = MaskRows::take(worker.arena, projection.cell_count / 3);
+  MaskRows rows = MaskRows::take(worker.arena, projection.cell_count / 2);
   const Item* const end = projection.cells + projection.cell_count;
   for (const Item* cell = projection.cells; cell < end; ++cell) {
     rows.weights[rows.size] = *cell++;
@@ -89,8 +92,11 @@ inline void explore_first_items(Worker& worker, const Rows& projection, int tail
   explore_masks(worker, rows, projection.items, first_flags(tail), tail);
 }
 
+// Up to 64 first items go to masks, as long as they have too many baskets for words.
 inline void explore(Worker& worker, const Rows& projection) {
-  const int masked = keeps_passed(worker) ? 0 : std::min(projection.tail, kWordBits);
+  const int most = keeps_passed(worker) ? 0 : std::min(projection.tail, kWordBits);
+  int masked = 0;
+  while (masked < most && projection.counts[masked] > kWordBits) ++masked;
   const int turns = projection.tail - masked + (masked > 0);
   worker.for_each(turns, projection.tail, [&](Worker& helper, int turn) {
     if (masked == 0) return branch(helper, projection, turn);
@@ -105,10 +111,11 @@ inline void branch_on_share(Worker& worker, const Rows& parent, int item, const 
   const Arena::Scope scope(worker.arena);
   const Reporter::Branch extended(worker.reporter, parent.items[item]);
   const RowsWithItem source = rows_with(worker, parent, item);
-  Survey found = survey(worker, source, source.stop, parent.items);
+  Survey found = survey(worker, source);
   if (!set_perfect_aside(worker, found, item)) return;
   if (share.part == 0) visit(worker, found.count, found.tail, found.width);
   if (!worker.reporter.worth_extending(found.tail)) return;
+  rank_tail(worker.arena, found);
   const Rows child = write_rows(worker, source, found);
   const int turns = (child.tail - share.part + share.parts - 1) / share.parts;
   worker.for_each(turns, child.tail, [&](Worker& helper, int turn) {
@@ -131,13 +138,10 @@ inline void explore_shares(Worker& worker, const InputRows& source, Survey& foun
 }
 
 inline void search_rows(Worker& worker, const AutoInput& input) {
-  const int width = worker.query.item_count();
-  Item* ranks = worker.arena.take<Item>(width);
-  std::iota(ranks, ranks + width, 0);
-  const InputRows source{worker, input};
-  Survey found = survey(worker, source, width, ranks);
+  const InputRows source(worker, input);
+  Survey found = survey(worker, source);
   if (input.shares) return explore_shares(worker, source, found);
-  set_perfect_aside(worker, found, width);
+  set_perfect_aside(worker, found, worker.query.item_count());
   if (visit(worker, found.count, found.tail, found.width)) explore_surveyed(worker, source, found);
 }
 

@@ -35,7 +35,10 @@ struct RowsWithItem {
     const Item* const cells = rows.cells;
     const Item limit = stop;
     for (const RowStart* start = rows.occurrences + rows.first[item]; start < end; ++start) {
-      if (end - start > 8) __builtin_prefetch(cells + start[8]);
+      // Past the end, these are the rows of the next branch.
+      const Item* later = cells + start[tuning::kBasketsFetchedAhead];
+      __builtin_prefetch(later);
+      __builtin_prefetch(later + kCacheLine / sizeof(Item));
       const Item* row = cells + *start;
       visit(row[0], [&](const auto& visit_item) {
         for (const Item* cell = row + 1; *cell < limit; ++cell) visit_item(*cell);
@@ -44,20 +47,23 @@ struct RowsWithItem {
   }
 };
 
-struct InputRows {
+// One of several equal parts of the input: a slice of each of its batches.
+struct InputPart {
   const Worker& worker;
   const AutoInput& input;
+  size_t part = 0;
+  size_t parts = 1;
 
   size_t size() const {
     size_t rows = 0;
-    for (const WeightedLists& baskets : input.baskets) rows += baskets.size;
+    for (const WeightedLists& baskets : input.baskets) rows += end(baskets) - begin(baskets);
     return rows;
   }
 
   template <class Visit>
   void each_row(const Visit& visit) const {
     for (const WeightedLists& baskets : input.baskets) {
-      for (size_t row = 0; row < baskets.size; ++row) {
+      for (size_t row = begin(baskets), stop = end(baskets); row < stop; ++row) {
         worker.stop_if_asked();
         visit(baskets.weight(row), [&](const auto& visit_item) {
           for (Item item : baskets[row]) visit_item(item);
@@ -65,6 +71,10 @@ struct InputRows {
       }
     }
   }
+
+ private:
+  size_t begin(Lists baskets) const { return baskets.size * part / parts; }
+  size_t end(Lists baskets) const { return baskets.size * (part + 1) / parts; }
 };
 
 }  // namespace basketry::BASKETRY_VARIANT

@@ -5,7 +5,7 @@
 
 namespace basketry::BASKETRY_VARIANT {
 
-// The new projection's items, in their old order.
+// The new projection's items, in their old order until they are ranked.
 struct Survey {
   Item* old_numbers;
   Item* items;
@@ -18,32 +18,39 @@ struct Survey {
 };
 
 // Leaves a tally for each item, and lists the items that have one.
-template <class Source, class Update>
-int tally(Worker& worker, const Source& source, Item* seen, const Update& update_for_row) {
+template <class Update>
+size_t tally(Worker& worker, const RowsWithItem& source, Item* seen, Update update_for_row) {
   Word* const tallies = worker.tallies.data();
-  int size = 0;
+  size_t size = 0;
   source.each_row([&](Count weight, const auto& each_item) {
     const Word addend = update_for_row(weight);
     each_item([&](Item item) {
+      const Word before = tallies[item];
+      tallies[item] = before + addend;
       seen[size] = item;
-      size += tallies[item] == 0;
-      tallies[item] += addend;
+      size += before == 0;
     });
   });
   return size;
 }
 
-// Counts the source's items. A tally's low half is the count, and its high half the rows.
-template <class Source>
-Survey survey(Worker& worker, const Source& source, int width, const Item* items) {
+// In a survey, a tally's low half is the count, and its high half the number of rows.
+inline Word tally_of_row(Count weight) {
+  return flag(32) | weight;
+}
+
+inline RowStart rows_in(Word tallied) {
+  return static_cast<RowStart>(tallied >> 32);
+}
+
+// Takes the tallies of the items that were `seen`, among `width`, and keeps the frequent ones.
+inline Survey sift(Worker& worker, std::span<Item> seen, int width, const Item* items,
+                   Count count) {
   Arena& arena = worker.arena;
   Word* const tallies = worker.tallies.data();
-  Survey found{arena.take<Item>(width + 1), nullptr, nullptr, nullptr};
-  const int seen = tally(worker, source, found.old_numbers, [&](Count weight) {
-    found.count += weight;
-    return flag(32) | weight;
-  });
-  for (int index = 0; index < seen; ++index) {
+  Survey found{seen.data(), nullptr, nullptr, nullptr};
+  found.count = count;
+  for (size_t index = 0; index < seen.size(); ++index) {
     const Item item = found.old_numbers[index];
     const bool frequent = static_cast<Count>(tallies[item]) >= worker.query.min_count;
     found.old_numbers[found.width] = item;
@@ -66,9 +73,16 @@ Survey survey(Worker& worker, const Source& source, int width, const Item* items
     const Word tallied = std::exchange(tallies[found.old_numbers[index]], 0);
     found.items[index] = items[found.old_numbers[index]];
     found.counts[index] = static_cast<Count>(tallied);
-    found.row_counts[index] = static_cast<RowStart>(tallied >> 32);
+    found.row_counts[index] = rows_in(tallied);
   }
   return found;
+}
+
+inline Survey survey(Worker& worker, const RowsWithItem& source) {
+  Item* const seen = worker.arena.take<Item>(source.stop + 1);
+  const size_t size = tally(worker, source, seen, tally_of_row);
+  return sift(worker, {seen, size}, source.stop, source.rows.items,
+              source.rows.counts[source.item]);
 }
 
 // Sets the perfect items aside. Items numbered from `own` on are not in the tail. Returns false if
@@ -90,6 +104,33 @@ inline bool set_perfect_aside(Worker& worker, Survey& found, int own) {
     ++found.width;
   }
   return true;
+}
+
+// Puts the tail roughly in order of falling count, so that the branches with many rows have few
+// items left. Counts are dealt to buckets by the leading bits of their floats, which keeps ties in
+// their old order and is much faster than comparing them.
+inline void rank_tail(Arena& arena, Survey& found) {
+  const auto grade = [](Count count) {
+    return std::bit_cast<std::uint32_t>(static_cast<float>(count)) >> tuning::kUngradedBits;
+  };
+  const Arena::Scope scope(arena);
+  const size_t top = grade(found.count), buckets = top - grade(1) + 1;
+  int* const next = arena.take_cleared<int>(buckets + 1);
+  for (int item = 0; item < found.tail; ++item) ++next[top - grade(found.counts[item]) + 1];
+  std::partial_sum(next, next + buckets, next);
+  int* const places = arena.take<int>(found.tail);
+  for (int item = 0; item < found.tail; ++item) {
+    places[item] = next[top - grade(found.counts[item])]++;
+  }
+  const auto reorder = [&]<class Value>(Value* values) {
+    Value* const before = arena.take<Value>(found.tail);
+    std::copy_n(values, found.tail, before);
+    for (int item = 0; item < found.tail; ++item) values[places[item]] = before[item];
+  };
+  reorder(found.old_numbers);
+  reorder(found.items);
+  reorder(found.counts);
+  reorder(found.row_counts);
 }
 
 }  // namespace basketry::BASKETRY_VARIANT

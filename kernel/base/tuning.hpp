@@ -25,8 +25,16 @@ inline constexpr unsigned kNodesPerCheckpoint = 1 << 14;
 // A loop is handed to idle threads only if it has this many items left to branch on.
 inline constexpr int kShareableItems = 10;
 
+// The input is read in up to this many parts for each thread. Each part has a tally for every item,
+// and so must hold this many entries for each.
+inline constexpr std::size_t kPartsPerThread = 4;
+inline constexpr std::size_t kPartEntriesPerItem = 8;
+
 // Rows stay sparse lists while under one in this many of their cells is set.
 inline constexpr std::size_t kDenseOneIn = 16;
+
+// Ranking ignores this many of a float's 23 bits, and so tells apart counts that differ by a fifth.
+inline constexpr int kUngradedBits = 21;
 
 // Beyond this many baskets, merging equal rows (which columns cannot do) outweighs density.
 inline constexpr std::size_t kMostColumnRows = 1024;
@@ -36,7 +44,7 @@ inline constexpr int kItemsPerMerge = 4;
 inline constexpr std::size_t kFewRows = 48;
 
 // Subsets of k items are counted in a table when 2^k is at most this many times the rows.
-inline constexpr std::size_t kTableCellsPerRow = 16;
+inline constexpr std::size_t kTableCellsPerRow = 64;
 inline constexpr int kMostTableItems = 16;
 
 // Columns are packed when a projection keeps at most one in this many of their rows.
@@ -46,7 +54,7 @@ inline constexpr std::size_t kPackColumnsAt = 3;
 inline constexpr std::size_t kShortBasket = 64;
 
 // How far ahead scattered baskets, and the slots of a large dictionary, are fetched from memory.
-inline constexpr std::size_t kBasketsFetchedAhead = 6;
+inline constexpr std::size_t kBasketsFetchedAhead = 8;
 inline constexpr std::size_t kNamesFetchedAhead = 16;
 
 // A witness gives a passed item a bitmap if it is in at least one in this many of its baskets.

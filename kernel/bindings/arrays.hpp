@@ -59,13 +59,12 @@ std::span<const Value> as_span(const Input<Value>& array) {
 // The values, once they are seen to be from `least` up to, but not including, `end`.
 template <class Value>
 std::span<const Value> within(std::span<const Value> values, std::int64_t least, size_t end) {
-  if (values.empty()) return values;
-  Value low = values[0], high = values[0];
-  for (Value value : values) {
-    low = std::min(low, value);
-    high = std::max(high, value);
-  }
-  require(low >= least && high < static_cast<std::int64_t>(end), "a number is out of range");
+  const auto low = static_cast<Value>(least);
+  const auto high = static_cast<Value>(std::min<std::int64_t>(static_cast<std::int64_t>(end - 1),
+                                                              std::numeric_limits<Value>::max()));
+  Value outside = 0;
+  for (Value value : values) outside |= (value < low) | (value > high);
+  require(!outside, "a number is out of range");
   return values;
 }
 

@@ -141,6 +141,11 @@ void bind_search(nb::module_& module) {
       .def("next", next_chunk)
       .def("drained", [](Search& search) { return search.team.outlet().drained(); })
       .def("families", families)
+      .def("task_seconds",
+           [](Search& search) {
+             const auto [longest, total] = search.team.task_seconds();
+             return std::pair(longest, total);
+           })
       .def("cancel", [](Search& search) { search.team.outlet().cancel(); });
 
   module.def("search_auto", search_auto, "baskets"_a, "query"_a, "threads"_a, "shares"_a.none(),

@@ -36,7 +36,7 @@ class RuleMaker {
       consequent_.push_back(items[position]);
       rules.itemsets.push_back(row_);
       rules.antecedents.push_back(smaller);
-      rules.consequents.push_back(required(index_.find(consequent_)));
+      rules.consequents.push_back(consequent_row());
       if (std::ssize(consequent_) < query_.max_consequent) {
         grow(smaller, hash - hash_item(items[position]), position);
       }
@@ -44,11 +44,21 @@ class RuleMaker {
     }
   }
 
+  // Most consequents are one of a few items, whose rows are remembered.
+  Offset consequent_row() {
+    if (consequent_.size() > 1) return required(index_.find(consequent_));
+    auto& [item, row] = singles_[consequent_[0] % singles_.size()];
+    if (item != consequent_[0]) row = required(index_.find(consequent_));
+    item = consequent_[0];
+    return row;
+  }
+
   const ItemsetIndex& index_;
   const std::int64_t* counts_;
   const RuleQuery& query_;
   Offset row_ = 0;
   std::vector<Item> consequent_;
+  std::vector<std::pair<Item, Offset>> singles_{4096, {kNoItem, kNoRow}};
 };
 
 void add_sides(std::vector<Item>& antecedent, std::vector<Item>& consequent, size_t first,

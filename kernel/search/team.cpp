@@ -1,10 +1,13 @@
 #include "search/team.hpp"
 
+#include <ctime>
+
 namespace basketry {
 
 Team::Team(Query query, int threads, Root root)
     : query_(std::move(query)),
       root_(std::move(root)),
+      size_(threads),
       outlet_(tuning::kQueuedChunks * threads),
       idle_(0),
       working_(threads) {
@@ -29,6 +32,21 @@ void Team::stop_and_join() {
   for (std::thread& thread : threads_) thread.join();
 }
 
+Team::TaskSeconds Team::task_seconds() {
+  const std::lock_guard lock(mutex_);
+  return task_seconds_;
+}
+
+std::unique_lock<std::mutex> Team::end_task(Worker& worker) {
+  timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  const double now = static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
+  const double seconds = now - std::exchange(worker.seconds_used_, now);
+  std::unique_lock lock(mutex_);
+  task_seconds_ = {std::max(task_seconds_.longest, seconds), task_seconds_.total + seconds};
+  return lock;
+}
+
 void Team::guarded(const std::function<void()>& action) {
   try {
     action();
@@ -48,6 +66,7 @@ void Team::work(const Root* root) {
       help_until(*worker, [&] { return root_done_; });
     }
     worker->reporter.flush();
+    end_task(*worker);
   });
   if (root) {
     const std::lock_guard lock(mutex_);
@@ -71,7 +90,7 @@ void Team::share(Worker& owner, int begin, int end, Turn turn) {
 
 // Never throws, since other threads may be reading what the caller's stack and arena hold.
 void Team::help_until(Worker& worker, const std::function<bool()>& done) {
-  std::unique_lock lock(mutex_);
+  std::unique_lock lock = end_task(worker);
   while (!done()) {
     if (open_loops_.empty()) {
       ++idle_;
@@ -90,7 +109,7 @@ void Team::help_until(Worker& worker, const std::function<bool()>& done) {
       worker.reporter.resume(loop.path);
       loop.turn(worker, index);
     });
-    lock.lock();
+    lock = end_task(worker);
     if (--loop.running == 0 && loop.next == loop.end) changed_.notify_all();
   }
 }

@@ -26,6 +26,13 @@ class Team {
 
   Outlet& outlet() { return outlet_; }
 
+  // A task is what a thread does between two visits to the team: work that was not split.
+  struct TaskSeconds {
+    double longest = 0;
+    double total = 0;
+  };
+  TaskSeconds task_seconds();
+
  private:
   friend class Worker;
 
@@ -40,11 +47,13 @@ class Team {
   void work(const Root* root);
   void share(Worker& owner, int begin, int end, Turn turn);
   void help_until(Worker& worker, const std::function<bool()>& done);
+  std::unique_lock<std::mutex> end_task(Worker& worker);
   void guarded(const std::function<void()>& action);
   void stop_and_join();
 
   const Query query_;
   const Root root_;
+  const size_t size_;
   Outlet outlet_;
   std::vector<std::thread> threads_;
   std::atomic<int> idle_;
@@ -53,6 +62,7 @@ class Team {
   std::condition_variable changed_;
   std::vector<SharedLoop*> open_loops_;  // those with turns not yet begun
   bool root_done_ = false;
+  TaskSeconds task_seconds_;
 };
 
 // One thread's part of a search.
@@ -75,6 +85,7 @@ class Worker {
     }
   }
 
+  size_t team_size() const { return team_.size_; }
   void stop_if_asked() const { team_.outlet_.stop_if_asked(); }
 
   const Query& query;
@@ -84,7 +95,10 @@ class Worker {
   std::vector<Word> tallies = std::vector<Word>(query.labels.size());
 
  private:
+  friend class Team;
+
   Team& team_;
+  double seconds_used_ = 0;  // by its thread, at the end of its last task
 };
 
 }  // namespace basketry

@@ -67,6 +67,8 @@ class Search:
     def drained(self) -> bool: ...
     def families(self) -> list[tuple[int, int, int]]:
         """What has been counted so far, as (fixed items, optional items, number of families)."""
+    def task_seconds(self) -> tuple[float, float]:
+        """The processor time of the longest piece of work that was not split, and of all."""
     def cancel(self) -> None: ...
 
 def search_auto(

@@ -115,12 +115,16 @@ def count_items(
 def _tally(keys: int, task: Task, batches: Iterator[Batch | Block]) -> Iterator[tuple[int, Block]]:
     counter = NameCounter()
     facts = np.zeros(2, np.int64)
-    for batch in map(Batch.of, batches):
-        counter.add(batch.names, _kernel.count_items(batch.baskets, batch.names.size))
+    for batch, counts in task.resources.map(_counted, map(Batch.of, batches)):
+        counter.add(batch.names, counts)
         facts += (batch.baskets.size, not batch.integers and batch.names.size > 0)
         if counter.nbytes > max(task.resources.memory, _LEAST_MEMORY) // 4:
             yield from _deal(*counter.take(), np.zeros(2, np.int64), keys)
     yield from _deal(*counter.take(), facts, keys)
+
+
+def _counted(batch: Batch) -> tuple[Batch, Int64s]:
+    return batch, _kernel.count_items(batch.baskets, batch.names.size)
 
 
 def _deal(names: Texts, counts: Int64s, facts: Int64s, keys: int) -> Iterator[tuple[int, Block]]:

@@ -62,6 +62,15 @@ class RuleMaker:
                     break
         return dict(enumerate(census.tolist()))
 
+    def ceiling(self) -> dict[int, int]:
+        """The census if no rule missed a threshold. It costs next to nothing."""
+        lengths = np.bincount(self._lengths).tolist()
+        return {
+            length: itemsets * _splits(length, self._wanted.max_consequent, 2**64)
+            for length, itemsets in enumerate(lengths)
+            if itemsets
+        }
+
     def best(self, wanted: RuleSelection) -> tuple[float, float] | None:
         """The highest confidence and lift among the rules of another selection, if it has any."""
         other = copy.copy(self)
@@ -120,6 +129,10 @@ def distinct(itemsets: Lists) -> Lists:
 def _most_rules(lengths: Int64s, max_consequent: int, cap: int) -> Int64s:
     of_length = np.zeros(lengths.max(initial=0) + 1, np.int64)
     for length in np.flatnonzero(np.bincount(lengths)).tolist():
-        sizes = range(1, min(length - 1, max_consequent, cap.bit_length()) + 1)
-        of_length[length] = min(cap, sum(comb(length, size) for size in sizes))
+        of_length[length] = _splits(length, max_consequent, cap)
     return of_length[lengths]
+
+
+def _splits(length: int, max_consequent: int, cap: int) -> int:
+    sizes = range(1, min(length - 1, max_consequent, cap.bit_length()) + 1)
+    return min(cap, sum(comb(length, size) for size in sizes))

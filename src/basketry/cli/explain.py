@@ -3,8 +3,9 @@ import math
 from typing import Annotated
 
 from basketry import api
-from basketry.cli.options import Input, Machine, option
+from basketry.cli.options import Input, Machine
 from basketry.cli.output import Output
+from basketry.cli.parser import option
 
 
 def explain(

@@ -2,33 +2,36 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Annotated
 
-import typer
-
 from basketry import api
 from basketry.cli.messages import say
 from basketry.cli.output import Output
+from basketry.cli.parser import option
 from basketry.core.errors import plural
 from basketry.core.resources import Resources
 
 
 @dataclass
 class Shape:
-    baskets: Annotated[int, typer.Option(help="How many.")] = 10_000
+    baskets: Annotated[int, option("Shape", "N", "How many.")] = 10_000
     kind: Annotated[
         str,
-        typer.Option(
-            help="quest plants patterns; with divisors, basket n holds the divisors of n."
+        option(
+            "Shape",
+            "NAME",
+            "quest plants patterns; with divisors, basket n holds the divisors of n.",
         ),
     ] = "quest"
-    items: Annotated[int, typer.Option(help="How many items there are to choose from.")] = 1_000
-    mean_size: Annotated[float, typer.Option(help="Of a basket.")] = 10
-    patterns: Annotated[int, typer.Option(help="How many itemsets are planted.")] = 200
-    pattern_size: Annotated[float, typer.Option(help="Their mean size.")] = 4
+    items: Annotated[int, option("Shape", "N", "How many items there are to choose from.")] = 1_000
+    mean_size: Annotated[float, option("Shape", "NUMBER", "Of a basket.")] = 10
+    patterns: Annotated[int, option("Shape", "N", "How many itemsets are planted.")] = 200
+    pattern_size: Annotated[float, option("Shape", "NUMBER", "Their mean size.")] = 4
     correlation: Annotated[
-        float, typer.Option(help="The share of a pattern that comes from the one before.")
+        float, option("Shape", "NUMBER", "The share of a pattern that comes from the one before.")
     ] = 0.5
-    noise: Annotated[float, typer.Option(help="The share of a basket that is drawn singly.")] = 0.25
-    seed: Annotated[int, typer.Option(help="The same seed gives the same baskets.")] = 0
+    noise: Annotated[
+        float, option("Shape", "NUMBER", "The share of a basket that is drawn singly.")
+    ] = 0.25
+    seed: Annotated[int, option("Shape", "N", "The same seed gives the same baskets.")] = 0
 
 
 def generate(shape: Shape, output: Output) -> None:

@@ -2,37 +2,32 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import typer
-
+from basketry.cli.parser import option
 from basketry.core.errors import OptionError, quoted
 from basketry.engines.hadoop import HadoopEngine
-
-
-def _option(metavar: str, text: str, *flags: str) -> Any:
-    return typer.Option(
-        *flags, help=text, metavar=metavar, rich_help_panel="Hadoop", show_default=False
-    )
 
 
 @dataclass
 class HadoopFlags:
     define: Annotated[
         list[str] | None,
-        _option("NAME=VALUE", "A setting for Hadoop. May be repeated.", "--define", "-D"),
+        option("Hadoop", "NAME=VALUE", "A setting for Hadoop. May be repeated.", "-D"),
     ] = None
     task_python: Annotated[
-        str | None, _option("PATH", "The Python of the tasks. By default, this one's path.")
+        str | None,
+        option("Hadoop", "PATH", "The Python of the tasks. By default, this one's path."),
     ] = None
     archives: Annotated[
-        list[str] | None, _option("FILE#NAME", "Is unpacked for each task. May be repeated.")
+        list[str] | None,
+        option("Hadoop", "FILE#NAME", "Is unpacked for each task. May be repeated."),
     ] = None
     work_folder: Annotated[
-        str | None, _option("DIR", "For intermediate data. By default, /tmp on Hadoop.")
+        str | None, option("Hadoop", "DIR", "For intermediate data. By default, /tmp on Hadoop.")
     ] = None
     save_jobs: Annotated[
-        Path | None, _option("DIR", "Save each job's description, to try it in a shell.")
+        Path | None, option("Hadoop", "DIR", "Save each job's description, to try it in a shell.")
     ] = None
 
     def hadoop_engine(self, engine: str) -> HadoopEngine | None:

@@ -1,12 +1,11 @@
 """The `basketry` command: its subcommands, and how it ends."""
 
+import argparse
 import os
 import signal
 import sys
 from contextlib import suppress
-from typing import Annotated, NoReturn
-
-import typer
+from typing import NoReturn
 
 import basketry
 from basketry.cli.count import count
@@ -15,8 +14,8 @@ from basketry.cli.generate import generate
 from basketry.cli.inspect import inspect
 from basketry.cli.messages import say
 from basketry.cli.mine import mine
-from basketry.cli.options import with_groups
 from basketry.cli.output import ReaderLeft
+from basketry.cli.parser import Command, call, parser_of
 from basketry.cli.recommend import recommend
 from basketry.cli.report import report
 from basketry.cli.rules import rules
@@ -24,36 +23,14 @@ from basketry.core.errors import BasketryError, OptionError
 
 _KILLED_BY = 128
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+COMMANDS: dict[str, Command] = {
+    command.__name__: command
+    for command in (rules, mine, count, inspect, recommend, explain, report, generate)
+}
 
 
 class _Stopped(BaseException):
-    """A signal. Unlike KeyboardInterrupt, typer lets it pass."""
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"basketry {basketry.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    """Frequent itemsets and association rules: what is bought, clicked or seen together."""
-
-
-for _command in (rules, mine, count, inspect, recommend, explain, report, generate):
-    app.command()(with_groups(_command))
+    """A signal, by its number."""
 
 
 def main() -> NoReturn:
@@ -62,7 +39,7 @@ def main() -> NoReturn:
             signal.signal(number, _stop)
     status = 0
     try:
-        app(prog_name="basketry")
+        _run(sys.argv[1:])
     except SystemExit as exit_:
         status = int(exit_.code or 0)
     except _Stopped as stopped:
@@ -76,6 +53,21 @@ def main() -> NoReturn:
         say("Error: Out of memory. Raise the threshold, or set a lower `memory`.")
         status = 1
     _end(status)
+
+
+def _run(words: list[str]) -> None:
+    if words and (command := COMMANDS.get(words[0])):
+        call(command, vars(parser_of(command).parse_intermixed_args(words[1:])))
+        return
+    overview = argparse.ArgumentParser(
+        "basketry",
+        description="Frequent itemsets and association rules: what is bought or seen together.",
+    )
+    overview.add_argument("--version", action="version", version=f"basketry {basketry.__version__}")
+    listed = overview.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, command in COMMANDS.items():
+        listed.add_parser(name, help=command.__doc__)
+    overview.parse_args(words or ["--help"])
 
 
 def _stop(number: int, _frame: object) -> None:

@@ -1,17 +1,14 @@
 """The groups of options that commands share. A field's name is its flag."""
 
-import dataclasses
-import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from basketry import api
 from basketry.cli.hadoop import HadoopFlags
+from basketry.cli.parser import argument, option
 from basketry.core.baskets import Baskets
 from basketry.core.errors import OptionError
 from basketry.core.settings import DEFAULT_MAX_RESULTS, Method, Selection
@@ -20,45 +17,11 @@ from basketry.runs import open_run
 from basketry.runs.run import Run
 
 
-def option(panel: str, metavar: str | None, text: str, *flags: str) -> Any:
-    return typer.Option(
-        *flags, help=text, metavar=metavar, rich_help_panel=panel, show_default=False
-    )
-
-
-def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows typer the fields of each dataclass that the command takes, as options of its own."""
-    parameters = inspect.signature(command).parameters
-    groups = {
-        name: p.annotation
-        for name, p in parameters.items()
-        if dataclasses.is_dataclass(p.annotation)
-    }
-    members = {name: inspect.signature(group).parameters for name, group in groups.items()}  # type: ignore[arg-type]
-
-    def call(**values: Any) -> None:
-        for name, group in groups.items():
-            values[name] = group(**{member: values.pop(member) for member in members[name]})  # type: ignore[operator]
-        command(**values)
-
-    flat = [
-        member.replace(kind=inspect.Parameter.KEYWORD_ONLY)
-        for name, parameter in parameters.items()
-        for member in (members[name].values() if name in groups else [parameter])
-    ]
-    call.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
-    call.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
-    call.__name__, call.__doc__ = command.__name__, command.__doc__
-    return call
-
-
 @dataclass
 class Input:
     source: Annotated[
         list[str],
-        typer.Argument(
-            help="Files, a folder, a glob or a URI; - is standard input.", show_default=False
-        ),
+        argument("SOURCE", "Files, a folder, a glob or a URI; - is standard input."),
     ]
     layout: Annotated[
         str | None, option("Input", "NAME", "What a row is: baskets, lines, onehot or table.")
@@ -78,7 +41,7 @@ class Input:
     ] = None
     header: Annotated[
         bool | None,
-        option("Input", None, "Whether a row names the columns.", "--header/--no-header"),
+        option("Input", None, "Whether a row names the columns."),
     ] = None
     encoding: Annotated[
         str | None, option("Input", "NAME", "Of text that is not UTF-8, such as cp1252.")
@@ -87,9 +50,9 @@ class Input:
     exclude: Annotated[
         list[str] | None, option("Input", "ITEM", "Leave this item out. May be repeated.")
     ] = None
-    ignore_case: Annotated[
-        bool, option("Input", None, "Merge names that differ only by case.", "--ignore-case")
-    ] = False
+    ignore_case: Annotated[bool, option("Input", None, "Merge names that differ only by case.")] = (
+        False
+    )
 
     def read(self) -> Baskets:
         options = dict(vars(self))
@@ -138,7 +101,6 @@ class Machine:
             "Running",
             None,
             "By default, long work shows a bar on a terminal.",
-            "--progress/--no-progress",
         ),
     ] = None
 
@@ -166,9 +128,9 @@ class Running(HadoopFlags, Machine):
     keep_rounds: Annotated[
         Path | None, option("Running", "DIR", "Save the finds of each round here.")
     ] = None
-    verbose: Annotated[
-        bool, option("Running", None, "Print the figures of each round.", "--verbose", "-v")
-    ] = False
+    verbose: Annotated[bool, option("Running", None, "Print the figures of each round.", "-v")] = (
+        False
+    )
 
     @contextmanager
     def open(self, *, in_memory: bool) -> Iterator[Run]:
@@ -197,6 +159,4 @@ class Running(HadoopFlags, Machine):
         return nullcontext(hadoop or self.engine)
 
 
-Sort = Annotated[
-    bool, option("Output", None, "Sort even a result of over a million rows.", "--sort")
-]
+Sort = Annotated[bool, option("Output", None, "Sort even a result of over a million rows.")]

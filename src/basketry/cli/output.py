@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, BinaryIO
 
-from basketry.cli.options import option
+from basketry.cli.parser import option
 from basketry.core.errors import OptionError, OutputError
 from basketry.core.progress import Progress
 from basketry.results.base import Chunk, Result
@@ -27,7 +27,7 @@ class ReaderLeft(BaseException):
 class Output:
     output: Annotated[
         str | None,
-        option("Output", "PATH", "Write here, in the format of the extension.", "--output", "-o"),
+        option("Output", "PATH", "Write here, in the format of the extension.", "-o"),
     ] = None
     format: Annotated[
         str | None,
@@ -38,9 +38,9 @@ class Output:
             "By default, the best rows on a terminal, and CSV in a pipe.",
         ),
     ] = None
-    overwrite: Annotated[
-        bool, option("Output", None, "Replace a cluster's folder of parts.", "--overwrite")
-    ] = False
+    overwrite: Annotated[bool, option("Output", None, "Replace a cluster's folder of parts.")] = (
+        False
+    )
 
     @property
     def path(self) -> str | None:

@@ -5,12 +5,12 @@ from dataclasses import asdict, fields
 from typing import Annotated
 
 import pyarrow as pa
-import typer
 
 from basketry import api
 from basketry.analysis.recommending import Recommendation
 from basketry.cli.messages import say
 from basketry.cli.output import Output
+from basketry.cli.parser import argument, option
 from basketry.core.errors import InputError, OptionError
 from basketry.results.rules import Rules
 from basketry.writers.document import Document
@@ -20,12 +20,12 @@ from basketry.writers.table import as_text
 
 
 def recommend(
-    rules: Annotated[str, typer.Argument(help="Rules that were saved as Parquet.")],
+    rules: Annotated[str, argument("RULES", "Rules that were saved as Parquet.")],
     output: Output,
     cart: Annotated[
-        list[str] | None, typer.Option(metavar="ITEM", help="What is in the cart. May be repeated.")
+        list[str] | None, option("Cart", "ITEM", "What is in the cart. May be repeated.")
     ] = None,
-    top: Annotated[int, typer.Option(metavar="N", help="How many items to offer.")] = 5,
+    top: Annotated[int, option("Cart", "N", "How many items to offer.")] = 5,
 ) -> None:
     """Offer items for a cart, by the most confident rules and then as best-sellers."""
     format_name = output.chosen().name

@@ -1,24 +1,21 @@
 from typing import Annotated
 
-import typer
-
 from basketry import api, charts
 from basketry.cli.messages import say
 from basketry.cli.output import Output
+from basketry.cli.parser import argument, option
 from basketry.core.errors import OptionError
 from basketry.writers import choose_format
 
 
 def report(
-    rules: Annotated[str, typer.Argument(help="Rules or itemsets that were saved as Parquet.")],
-    output: Annotated[
-        str, typer.Option("--output", "-o", metavar="PATH", help="The page, such as report.html.")
-    ],
+    rules: Annotated[str, argument("RULES", "Rules or itemsets that were saved as Parquet.")],
+    output: Annotated[str, option("Report", "PATH", "The page, such as report.html.", "-o")],
     by: Annotated[
         str | None,
-        typer.Option(metavar="COLUMN", help="Rank by this: lift for rules, count for itemsets."),
+        option("Report", "COLUMN", "Rank by this: lift for rules, count for itemsets."),
     ] = None,
-    title: Annotated[str | None, typer.Option(metavar="TEXT", help="The page's heading.")] = None,
+    title: Annotated[str | None, option("Report", "TEXT", "The page's heading.")] = None,
 ) -> None:
     """Write one offline page with a summary, charts, and a table to search, sort and filter."""
     from basketry.writers.html import write_html

@@ -5,8 +5,9 @@ from typing import Annotated
 from basketry import api
 from basketry.analysis.measures import ON_REQUEST, requested
 from basketry.cli.messages import say, summarise
-from basketry.cli.options import Input, Running, Sort, Wanted, option
+from basketry.cli.options import Input, Running, Sort, Wanted
 from basketry.cli.output import Output
+from basketry.cli.parser import option
 from basketry.core.baskets import Baskets
 from basketry.core.errors import InputError, SavedResultError, plural
 from basketry.core.settings import RuleSelection
@@ -37,7 +38,6 @@ class WantedRules:
             "Rules",
             "NAME",
             f"Add a column: all, {', '.join(ON_REQUEST)}.",
-            "--measures",
             "--measure",
         ),
     ] = None
@@ -61,12 +61,12 @@ class WantedRules:
 
 @dataclass
 class Checks:
-    prune: Annotated[
-        bool, option("Checks", None, "Drop the rules that a simpler one matches.", "--prune")
-    ] = False
-    significant: Annotated[
-        bool, option("Checks", None, "Keep those that pass Fisher's test.", "--significant")
-    ] = False
+    prune: Annotated[bool, option("Checks", None, "Drop the rules that a simpler one matches.")] = (
+        False
+    )
+    significant: Annotated[bool, option("Checks", None, "Keep those that pass Fisher's test.")] = (
+        False
+    )
     alpha: Annotated[
         str | None, option("Checks", "SHARE", "The level of that test: 0.05 by default.")
     ] = None

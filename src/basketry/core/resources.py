@@ -33,6 +33,11 @@ class Resources:
     memory: int
     """Bytes for the work itself. What does not fit is spilled."""
     progress: Progress = field(default_factory=Progress)
+    _pool: ThreadPoolExecutor | None = field(default=None, repr=False, compare=False)
+    """Shared by the copies that `replace` makes. Its threads end when the last copy goes."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_pool", self._pool or ThreadPoolExecutor(self.threads))
 
     @classmethod
     def of(
@@ -51,24 +56,28 @@ class Resources:
     def map(
         self, function: Callable[[Input], Output], inputs: Iterable[Input]
     ) -> Generator[Output, None, None]:
-        """Like the built-in, on all threads, reading only a little ahead."""
+        """Like the built-in, on all threads, reading only a little ahead.
+
+        The function must not call `map` itself, or it could wait for its own thread.
+        """
         inputs = iter(inputs)
         first = list(islice(inputs, 2 if self.threads > 1 else 0))
         if len(first) < 2:
             yield from map(function, chain(first, inputs))
             return
-        pool = ThreadPoolExecutor(self.threads)
+        assert self._pool
+        pending: deque[Future[Output]] = deque(self._pool.submit(function, v) for v in first)
+        del first
         try:
-            pending: deque[Future[Output]] = deque(pool.submit(function, value) for value in first)
-            del first
             for value in inputs:
-                pending.append(pool.submit(function, value))
+                pending.append(self._pool.submit(function, value))
                 if len(pending) > self.threads:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
         finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+            for future in pending:
+                future.cancel()
 
     def piece(self, parts: int, least: int, most: int) -> int:
         """How many bytes a thread takes at once, if each thread may hold that many such parts."""

@@ -19,7 +19,7 @@ from basketry.core.errors import BasketryError, OptionError, check_choice, plura
 from basketry.core.figures import Figures
 from basketry.core.items import Items
 from basketry.core.names import option_names
-from basketry.core.resources import interruptibly
+from basketry.core.resources import Resources, interruptibly
 from basketry.core.settings import Selection
 from basketry.core.thresholds import whole_number
 from basketry.writers import choose_format, write_document
@@ -48,6 +48,8 @@ class Origin:
     figures: Figures | None = None
     files: tuple[str, ...] = ()
     """The input, which no output may replace."""
+    threads: int = 1
+    """Those that the run was allowed."""
 
     def with_settings(self, **settings: Any) -> Origin:
         return replace(self, settings={**self.settings, **settings})
@@ -115,7 +117,8 @@ class Result(ABC, Generic[Chunk]):
         return self._first(whole_number("k", k, least=0), by)
 
     def to_arrow(self) -> pa.Table:
-        return pa.Table.from_batches([self._to_batch(chunk) for chunk in self._chunks])
+        threads = Resources.of(threads=self._origin.threads)
+        return pa.Table.from_batches(list(threads.map(self._to_batch, self._chunks)))
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.to_arrow().__arrow_c_stream__(requested_schema)

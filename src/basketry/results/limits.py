@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import NoReturn, Protocol, TypeVar
 
+from basketry.algorithms.rules import RuleMaker
 from basketry.core.arrays import Counted, RuleCounts
 from basketry.core.errors import LimitError
 from basketry.core.resources import available_memory, format_size
@@ -49,9 +50,13 @@ class Limits:
     def checked(self, kind: str, found: Listable[Chunk]) -> Iterator[Chunk]:
         """All the chunks, or an error before the first.
 
-        A small result is simply listed. One that outgrows a trial is counted, which is much
-        faster than listing it, and is listed again if it is within the limits.
+        A small result is simply listed, as are rules that cannot be too many. One that outgrows a
+        trial is counted, which is much faster than listing it, and is then listed again.
         """
+        if isinstance(found, RuleMaker):
+            with suppress(LimitError):
+                self._check_size(kind, found.ceiling(), self._room())
+                return found.chunks()
         trial = min(max((self.memory or 2**62) // 8, _LEAST_TRIAL), _LEAST_ROOM)
         held: list[Chunk] = []
         rows = size = 0
@@ -73,14 +78,17 @@ class Limits:
         if self.max_results is not None and rows > self.max_results:
             self._refuse(kind, f"There are over {self.max_results:,} {kind}", "raise `max_results`")
 
+    def _room(self) -> int | None:
+        allowed = max(self.memory or 2**62, _LEAST_ROOM)
+        return min(available_memory(), allowed) if self.in_memory else None
+
     def _check_census(self, kind: str, found: Listable[Chunk]) -> None:
-        room = None
-        if self.in_memory:
-            room = min(available_memory(), max(self.memory or 2**62, _LEAST_ROOM))
+        room = self._room()
         bounds = [self.max_results, room and room // _BYTES_PER_ROW[kind]]
-        if not any(bounds):
-            return
-        census = found.census(min(bound for bound in bounds if bound))
+        if any(bounds):
+            self._check_size(kind, found.census(min(bound for bound in bounds if bound)), room)
+
+    def _check_size(self, kind: str, census: dict[int, int], room: int | None) -> None:
         self._check_rows(kind, sum(census.values()))
         size = sum(
             n * (_BYTES_PER_ROW[kind] + _BYTES_PER_ITEM * length) for length, n in census.items()

@@ -259,7 +259,14 @@ def _origin(baskets: Baskets, job: Job, counts: ItemCounts) -> Origin:
     if not (wanted.has_threshold or wanted.top_sets_threshold) and job.total:
         notes += (advice.chosen(job.min_count, job.total),)
     return Origin(
-        job.items, job.total, settings, wanted.keeps_subsets, notes, job.figures, reading.files
+        job.items,
+        job.total,
+        settings,
+        wanted.keeps_subsets,
+        notes,
+        job.figures,
+        reading.files,
+        job.resources.threads,
     )
 
 

@@ -1,6 +1,5 @@
 """On HDFS and YARN. A job takes seconds here, so each test checks several things."""
 
-import json
 import os
 import shlex
 import subprocess
@@ -15,7 +14,8 @@ from basketry.engines.hadoop.client_log import ClientLog
 from tests import oracle
 from tests.algorithms.cases import random_baskets, round_named, table_of
 from tests.engines.hadoop.installation import HADOOP, fs
-from tests.helpers import COMMAND, SHOP, contents, counts_of
+from tests.helpers import ROOT, SHOP, contents, counts_of
+from tests.manual import run_page
 
 pytestmark = [
     pytest.mark.cluster,
@@ -69,27 +69,11 @@ def test_nlist(text):
     assert counts_of(found) == oracle.itemsets(BASKETS, 4)
 
 
-def test_fpgrowth_from_order_lines_to_hdfs_on_the_command_line():
-    source = put(SHOP, "hdfs:///shop/orders.csv")
-    options = ["--min-support", "2%", "--algorithm", "fpgrowth", "--format", "jsonl"]
-    flags = [
-        "--engine",
-        "hadoop",
-        "-D",
-        "mapreduce.job.reduces=1",
-        "-o",
-        "hdfs:///shop/_sets",
-        "-v",
-    ]
-    done, local = (
-        subprocess.run([*COMMAND, "mine", *arguments, *options], capture_output=True, text=True)
-        for arguments in ([source, *flags], [SHOP])
-    )
-    assert done.returncode == 0, done.stderr
-    assert fs("-cat", "/shop/_sets") == local.stdout
-    assert json.loads(local.stdout.splitlines()[0])["count"] > 30
-    assert "Read 1,500 baskets" in done.stderr
-    assert "Launched reduce tasks: 1" in done.stderr
+def test_the_manual_with_fpgrowth_from_order_lines_to_hdfs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(HADOOP.parent), prepend=":")
+    run_page(ROOT / "docs" / "hadoop.md")
+    assert bk.load("hdfs:///sets.parquet") == bk.mine(SHOP, min_support="2%")
 
 
 def test_son_with_a_failed_a_killed_and_a_duplicated_attempt(text, tmp_path):

@@ -15,6 +15,9 @@ from tests.helpers import ROOT, skip_unless_required
 ON_SPARK = [pytest.mark.cluster, pytest.mark.xdist_group("spark")]
 ON_LOOPBACK = {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
 QUIET = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
+SUBMIT_QUIETLY = (
+    "".join(f"--conf {name}={value} " for name, value in QUIET.items()) + "pyspark-shell"
+)
 
 
 def require_java():
@@ -34,7 +37,7 @@ connect_port = cache(free_port)
 
 @cache
 def session():
-    """Two executor processes, and a Connect server in front of them. Under test_connect.py, it is
+    """Two executor processes, and a Connect server in front of them. Under SPARK_REMOTE, it is
     a client of that server."""
     from pyspark.sql import SparkSession
 
@@ -77,10 +80,9 @@ def cached_datasets(spark):
 def run_program(*command, status=0, **variables):
     """In a Spark application of its own."""
     require_java()
-    quiet = " ".join(f"--conf {name}={value}" for name, value in QUIET.items())
     environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"}
     environment.pop("PYSPARK_PYTHON", None)
-    environment |= {"PYSPARK_SUBMIT_ARGS": f"{quiet} pyspark-shell", **variables}
+    environment |= {"PYSPARK_SUBMIT_ARGS": SUBMIT_QUIETLY, **variables}
     done = subprocess.run(
         list(map(str, command)), capture_output=True, text=True, timeout=400, env=environment
     )

@@ -11,8 +11,9 @@ import pytest
 
 import basketry as bk
 from basketry import _kernel
-from tests.engines.spark.support import ON_SPARK, QUIET, connect_port, run_program
+from tests.engines.spark.support import ON_SPARK, QUIET, SUBMIT_QUIETLY, connect_port, run_program
 from tests.helpers import COMMAND, ROOT, SHOP, run
+from tests.manual import run_page
 
 pytestmark = ON_SPARK
 
@@ -48,13 +49,14 @@ def test_the_command_line_under_connect(spark, tmp_path):
     assert "Traceback" not in refused.stderr
 
 
-def test_master(tmp_path):
-    (folder := tmp_path / "rules.parquet").mkdir()
-    options = ["--min-count", 20, "--engine", "spark", "--master", "local[2]", "--overwrite"]
-    done = run_program(*COMMAND, "rules", SHOP, *options, "-o", folder)
-    expected = bk.rules(SHOP, min_count=20)
-    assert bk.load(folder) == expected
-    assert f"Found {len(expected):,} rules" in done.stderr
+def test_the_manual(spark, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYSPARK_PYTHON")  # with a local master, the command finds its own
+    monkeypatch.setenv("PYSPARK_SUBMIT_ARGS", SUBMIT_QUIETLY)
+    sales = spark.read.csv(str(SHOP), header=True)
+    run_page(ROOT / "docs" / "spark.md", spark=spark, sales=sales)
+    assert (tmp_path / "rules.parquet").is_dir()
+    assert bk.load(tmp_path / "rules.parquet") == bk.rules(SHOP, min_count=20)
 
 
 def test_without_java(tmp_path):

@@ -103,10 +103,9 @@ def _heads_flags(row: Row, below: Sequence[Row]) -> bool:
     if len(row) < 2 or not below or any(len(other) > len(row) for other in below):
         return False
     start = next((at for at, name in enumerate(row) if not role_of(name)), 0) or int(len(row) > 2)
-    cells = (cell for other in below for cell in other[start:])
-    if not all(is_present(cell) is not None for cell in cells):
+    distinct = set[str]().union(*(other[start:] for other in below)) - {""}
+    if any(is_present(cell) is None for cell in distinct):
         return False
-    distinct = {cell for other in below for cell in other[start:]} - {""}
     if not distinct or any(name in distinct for name in row[start:] if not name.isdecimal()):
         return False
     if all(map(is_flag, distinct)) and not all(map(is_flag, row[start:])):

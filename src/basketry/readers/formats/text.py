@@ -64,10 +64,7 @@ class TextBlock:
         lines = io.StringIO(self.text(), newline="")
         if not dialect.quoting:
             for number, line in enumerate(lines):
-                yield (
-                    number,
-                    [cell for cell in line.rstrip("\r\n").replace("\t", " ").split(" ") if cell],
-                )
+                yield number, list(filter(None, line.rstrip("\r\n").replace("\t", " ").split(" ")))
             return
         csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
         reader = csv.reader(lines, delimiter=dialect.separator, skipinitialspace=True)
