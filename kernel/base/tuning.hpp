@@ -57,6 +57,9 @@ inline constexpr std::size_t kShortBasket = 64;
 inline constexpr std::size_t kBasketsFetchedAhead = 8;
 inline constexpr std::size_t kNamesFetchedAhead = 16;
 
+// Rules are made from this many itemsets at a time, after their subsets are fetched.
+inline constexpr std::size_t kItemsetsFetchedAhead = 32;
+
 // A witness gives a passed item a bitmap if it is in at least one in this many of its baskets.
 inline constexpr int kWitnessBitmapOneIn = 32;
 

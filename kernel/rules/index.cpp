@@ -26,6 +26,27 @@ ItemsetIndex::ItemsetIndex(Lists itemsets)
   }
 }
 
+void ItemsetIndex::prefetch_subsets(size_t begin, size_t end, const std::int64_t* counts) const {
+  constexpr size_t kMost = 512;
+  Word keys[kMost];  // hashes, and then rows
+  size_t size = 0, found = 0;
+  for (size_t row = begin; row < end && size + itemsets_[row].size() <= kMost; ++row) {
+    const Word hash = hash_items(itemsets_[row]);
+    for (Item item : itemsets_[row]) prefetch(keys[size++] = hash - hash_item(item));
+  }
+  for (size_t at = 0; at < size; ++at) {
+    // Most are in their first slot or the next.
+    const size_t index = first_slot(keys[at]);
+    const bool is_later = slots_[index].check != static_cast<std::uint32_t>(keys[at]);
+    keys[found] = slots_[(index + is_later) & (slots_.size() - 1)].row;
+    found += keys[found] != kEmpty;
+  }
+  for (size_t at = 0; at < found; ++at) {
+    __builtin_prefetch(counts + keys[at]);
+    __builtin_prefetch(itemsets_.values + itemsets_.offsets[keys[at]]);
+  }
+}
+
 Buffer<Offset> ItemsetIndex::find_subsets(Lists supersets) const {
   Buffer<Offset> rows;
   rows.reserve(supersets.total_length());

@@ -46,6 +46,10 @@ class ItemsetIndex {
   // For each item of each superset in turn, the row of that superset without the item.
   Buffer<Offset> find_subsets(Lists supersets) const;
 
+  // Fetches from memory, side by side, what `find_without` will read for the itemsets in rows
+  // [begin, end), and the entries of `counts` for the subsets.
+  void prefetch_subsets(size_t begin, size_t end, const std::int64_t* counts) const;
+
   void prefetch(Word hash) const { __builtin_prefetch(&slots_[first_slot(hash)]); }
 
  private:

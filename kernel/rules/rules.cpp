@@ -27,7 +27,6 @@ class RuleMaker {
   void grow(Offset antecedent, Word hash, size_t first) {
     const std::span<const Item> items = index_.itemsets()[antecedent];
     if (items.size() < 2) return;
-    for (Item item : items.subspan(first)) index_.prefetch(hash - hash_item(item));
     for (size_t position = first; position < items.size(); ++position) {
       const Offset smaller = required(index_.find_without(items, hash, position));
       const double confidence =
@@ -80,7 +79,11 @@ void add_sides(std::vector<Item>& antecedent, std::vector<Item>& consequent, siz
 RuleRows make_rules(const ItemsetIndex& index, const std::int64_t* counts, size_t begin, size_t end,
                     const RuleQuery& query) {
   RuleMaker maker(index, counts, query);
-  for (size_t row = begin; row < end; ++row) maker.split(static_cast<Offset>(row));
+  for (size_t start = begin; start < end; start += tuning::kItemsetsFetchedAhead) {
+    const size_t stop = std::min(start + tuning::kItemsetsFetchedAhead, end);
+    index.prefetch_subsets(start, stop, counts);
+    for (size_t row = start; row < stop; ++row) maker.split(static_cast<Offset>(row));
+  }
   return std::move(maker.rules);
 }
 

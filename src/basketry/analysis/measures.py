@@ -86,14 +86,19 @@ ON_REQUEST = (
 )
 
 
-def measure(name: str, rules: RuleCounts, total: int | None) -> Floats | None:
-    """None where the measure needs N and that is not known."""
+def measurer(rules: RuleCounts, total: int | None) -> Callable[[str], Floats | None]:
+    """Gives a measure by its name, or None where it needs N and that is not known."""
     columns = (rules.counts, rules.antecedents.counts, rules.consequents.counts)
-    if total is None and name in _WITH_TOTAL:
-        return None
     both, left, right = (column.astype(np.float64) for column in columns)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return (_WITH_TOTAL | _WITHOUT_TOTAL)[name](Counts(both, left, right, float(total or 0)))
+
+    def measure(name: str) -> Floats | None:
+        if total is None and name in _WITH_TOTAL:
+            return None
+        with np.errstate(divide="ignore", invalid="ignore"):
+            formula = (_WITH_TOTAL | _WITHOUT_TOTAL)[name]
+            return formula(Counts(both, left, right, float(total or 0)))
+
+    return measure
 
 
 def requested(measures: str | Iterable[str] | None) -> tuple[str, ...]:

@@ -32,6 +32,14 @@ def offsets_of(lengths: NDArray[Any] | Sequence[int]) -> Int64s:
     return offsets
 
 
+def _joined_offsets(parts: Sequence[Int64s]) -> Int64s:
+    joined, at = np.zeros(1 + sum(len(part) - 1 for part in parts), np.int64), 0
+    for part in parts:
+        np.add(part[1:], joined[at] - part[0], out=joined[at + 1 : at + len(part)])
+        at += len(part) - 1
+    return joined
+
+
 def to_arrow(values: NDArray[Any]) -> pa.Array:
     """NaN becomes null."""
     if values.dtype == np.bool_:
@@ -80,8 +88,8 @@ class Lists(NamedTuple):
     def join(cls, parts: Sequence[Lists]) -> Lists:
         if len(parts) <= 1:
             return parts[0] if parts else cls.of([])
-        lengths = np.concatenate([part.lengths for part in parts])
-        return cls(offsets_of(lengths), np.concatenate([part.flat for part in parts]))
+        offsets = _joined_offsets([part.offsets for part in parts])
+        return cls(offsets, np.concatenate([part.flat for part in parts]))
 
     @property
     def size(self) -> int:
@@ -148,8 +156,8 @@ class Texts(NamedTuple):
 
     @classmethod
     def join(cls, parts: Sequence[Texts]) -> Texts:
-        lengths = np.concatenate([np.diff(part.offsets) for part in parts])
-        return cls(offsets_of(lengths), np.concatenate([part.flat for part in parts]))
+        offsets = _joined_offsets([part.offsets for part in parts])
+        return cls(offsets, np.concatenate([part.flat for part in parts]))
 
     @classmethod
     def from_arrow(cls, array: pa.Array) -> Texts:

@@ -172,8 +172,8 @@ class Result(ABC, Generic[Chunk]):
         """The columns of items."""
 
     @abstractmethod
-    def _number(self, chunk: Chunk, column: str) -> NDArray[Any] | None:
-        """One of `_sortable`, or None if it is null."""
+    def _numbers(self, chunk: Chunk, columns: Sequence[str]) -> Iterator[NDArray[Any] | None]:
+        """Those columns of `_sortable`, with None for one that is null."""
 
     @abstractmethod
     def _to_batch(self, chunk: Chunk) -> pa.RecordBatch: ...
@@ -189,8 +189,7 @@ class Result(ABC, Generic[Chunk]):
 
     def _batch_of(self, chunk: Chunk, list_columns: Sequence[str]) -> pa.RecordBatch:
         arrays = [self._origin.items.to_arrow(lists) for lists in self._lists(chunk)]
-        for column in self._columns:
-            values = self._number(chunk, column)
+        for values in self._numbers(chunk, self._columns):
             arrays.append(
                 pa.nulls(chunk.size, pa.float64()) if values is None else to_arrow(values)
             )
@@ -217,7 +216,7 @@ class Result(ABC, Generic[Chunk]):
         return self._RANKED_BY
 
     def _key(self, chunk: Chunk, by: str) -> NDArray[Any]:
-        values = self._number(chunk, by)
+        (values,) = self._numbers(chunk, [by])
         if values is None:
             raise OptionError(f"{by} needs the number of baskets: give from_counts a total.")
         keys = values if by == "p_value" else -values

@@ -126,10 +126,12 @@ class Itemsets(Result[Counted]):
     def _lists(chunk: Counted) -> list[Lists]:
         return [chunk.lists]
 
-    def _number(self, chunk: Counted, column: str) -> NDArray[Any] | None:
-        if column == "count":
-            return chunk.counts
-        return None if self.total is None else chunk.counts / self.total
+    def _numbers(self, chunk: Counted, columns: Sequence[str]) -> Iterator[NDArray[Any] | None]:
+        for column in columns:
+            if column == "count":
+                yield chunk.counts
+            else:
+                yield None if self.total is None else chunk.counts / self.total
 
     def _to_batch(self, chunk: Counted) -> pa.RecordBatch:
         return self._batch_of(chunk, ["itemset"])

@@ -13,7 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from basketry import charts
-from basketry.analysis.measures import MEASURES, ON_REQUEST, measure
+from basketry.analysis.measures import MEASURES, ON_REQUEST, measurer
 from basketry.analysis.pruning import redundant
 from basketry.analysis.recommending import Recommendation, Recommender
 from basketry.analysis.significance import CORRECTIONS, significant
@@ -138,7 +138,7 @@ class Rules(Result[RuleCounts]):
         level = float(Threshold.share("alpha", alpha, may_be_zero=False).given)
         if correction is not None:
             check_choice("correction", correction, CORRECTIONS)
-        p_values = measure("p_value", self._whole(), self.total)
+        p_values = measurer(self._whole(), self.total)("p_value")
         if p_values is None:
             raise OptionError("The test needs the number of baskets: give from_counts a total.")
         origin = self._filtered_origin(alpha=level, correction=correction or "none")
@@ -193,17 +193,17 @@ class Rules(Result[RuleCounts]):
     def _lists(chunk: RuleCounts) -> list[Lists]:
         return [chunk.antecedents.lists, chunk.consequents.lists]
 
-    def _number(self, chunk: RuleCounts, column: str) -> NDArray[Any] | None:
-        if column in VALIDATION:
-            figures = np.empty((0, 3)) if chunk.validation is None else chunk.validation
-            values = figures[:, VALIDATION.index(column)]
-            return values.astype(np.int64) if column == "validation_count" else values
-        counts = {
+    def _numbers(self, chunk: RuleCounts, columns: Sequence[str]) -> Iterator[NDArray[Any] | None]:
+        stored: dict[str, NDArray[Any]] = {
             "count": chunk.counts,
             "antecedent_count": chunk.antecedents.counts,
             "consequent_count": chunk.consequents.counts,
         }
-        return counts[column] if column in counts else measure(column, chunk, self.total)
+        figures = np.empty((0, 3)) if chunk.validation is None else chunk.validation
+        stored |= dict(zip(VALIDATION, figures.T, strict=True))
+        stored["validation_count"] = stored["validation_count"].astype(np.int64)
+        measure = measurer(chunk, self.total)
+        return (stored[column] if column in stored else measure(column) for column in columns)
 
     def _to_batch(self, chunk: RuleCounts) -> pa.RecordBatch:
         return self._batch_of(chunk, ["antecedent", "consequent"])

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from basketry.analysis.measures import MEASURES, ON_REQUEST, measure
+from basketry.analysis.measures import MEASURES, ON_REQUEST, measurer
 from basketry.core.arrays import Counted, Lists, RuleCounts
 from basketry.core.baskets import Baskets
 from basketry.core.errors import OptionError, listed
@@ -75,7 +75,7 @@ def explain_rule(
     )
     measures = {}
     for name in (*MEASURES, *ON_REQUEST):
-        values = measure(name, rule, len(baskets))
+        values = measurer(rule, len(baskets))(name)
         measures[name] = None if values is None or math.isnan(values[0]) else float(values[0])
     before, after = items.to_tuples(Lists.of(sides))
     count, left_count, right_count = counts.tolist()
