@@ -84,8 +84,9 @@ def longest_task(case: Case) -> float:
 def compare(name: str, folder: Path) -> Iterator[str]:
     stand_in = STAND_INS[name]
     least = round(stand_in.support * stand_in.baskets / 10)
-    whole, tenth = (Case(folder / f"{n}.dat", "count", n * least) for n in (10, 1))
-    generate(stand_in, whole.path, tenth.path)
+    whole, tenth = (Case(folder / f"{name}-{n}.dat", "count", n * least) for n in (10, 1))
+    if not tenth.path.exists():
+        generate(stand_in, whole.path, tenth.path)
     large, small, alone = (
         measure(with_basketry, case, threads, repeats=3, summarise=size_of)
         for case, threads in ((whole, None), (tenth, None), (whole, 1))
@@ -106,12 +107,14 @@ def compare(name: str, folder: Path) -> Iterator[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--case", action="append", choices=STAND_INS, help="by default, all")
-    names = parser.parse_args().case or STAND_INS
+    parser.add_argument("--keep", type=Path, help="a folder for the 3 GB of files, to use again")
+    given = parser.parse_args()
     print(machine(), end="\n\n")
     header = ["stand-in for", "support", "itemsets", "basketry", "pyfim", "ratio"]
     header += ["all threads over one", "longest task", "time and memory over a tenth's"]
     with tempfile.TemporaryDirectory() as folder:
-        print_table(header, (compare(name, Path(folder)) for name in names))
+        names = given.case or STAND_INS
+        print_table(header, (compare(name, given.keep or Path(folder)) for name in names))
 
 
 if __name__ == "__main__":

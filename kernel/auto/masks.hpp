@@ -85,13 +85,13 @@ inline void branch(Worker& worker, const Masks& parent, int item) {
   }
 }
 
-// Branches on the last few items. The rest are one more turn, on rows merged again without those.
+// Branches on the last few items. The rest are the first turn, on rows merged again without those.
 inline void explore(Worker& worker, const Masks& projection) {
   const bool merges_again = projection.rows.size > tuning::kFewRows;
   const int rest = merges_again ? std::max(projection.tail - tuning::kItemsPerMerge, 0) : 0;
   const int branches = projection.tail - rest;
   worker.for_each(branches + (rest > 0), projection.tail, [&](Worker& helper, int turn) {
-    if (turn < branches) return branch(helper, projection, projection.tail - 1 - turn);
+    if (turn > 0 || rest == 0) return branch(helper, projection, rest + turn - (rest > 0));
     const Word kept = first_flags(keeps_passed(helper) ? projection.width : rest);
     explore_masks(helper, projection.rows, projection.items, kept, rest);
   });

@@ -1,6 +1,7 @@
 // Every constant that changes only the speed of the kernel, never its answers.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 
 namespace basketry::tuning {
@@ -24,6 +25,9 @@ inline constexpr unsigned kNodesPerCheckpoint = 1 << 14;
 
 // A loop is handed to idle threads only if it has this many items left to branch on.
 inline constexpr int kShareableItems = 10;
+
+// An idle thread looks out for work this long before it sleeps.
+inline constexpr std::chrono::microseconds kIdleAwake{500};
 
 // The input is read in up to this many parts for each thread. Each part has a tally for every item,
 // and so must hold this many entries for each.

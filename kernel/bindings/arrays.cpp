@@ -9,18 +9,25 @@ void check_offsets(std::span<const Offset> offsets, size_t value_count) {
           "offsets must rise, and stay within the values");
 }
 
-// Items may fail to rise only where one list ends and the next begins.
-bool each_rises(Lists lists) {
+// Items may fail to rise only where one list ends and the next begins. If so, only the ends of
+// each list can be out of range.
+Lists as_rising_lists(const ListsInput& input, size_t item_count) {
+  const auto& [offsets, items] = input;
+  check_offsets(as_span(offsets), items.size());
+  const Lists lists{offsets.data(), items.data(), offsets.size() - 1};
   size_t falls = 0;
   for (Offset at = lists.offsets[0] + 1; at < lists.offsets[lists.size]; ++at) {
     falls += lists.values[at] <= lists.values[at - 1];
   }
-  for (size_t index = 1; index < lists.size; ++index) {
-    const Offset at = lists.offsets[index];
-    if (at == lists.offsets[0] || at == lists.offsets[index + 1]) continue;
-    falls -= lists.values[at] <= lists.values[at - 1];
+  for (size_t index = 0; index < lists.size; ++index) {
+    const std::span<const Item> list = lists[index];
+    if (list.empty()) continue;
+    require(list.front() >= 0 && static_cast<size_t>(list.back()) < item_count,
+            "an item is out of range");
+    if (lists.offsets[index] > lists.offsets[0]) falls -= list.front() <= list.data()[-1];
   }
-  return falls == 0;
+  require(falls == 0, "the items of a basket must rise");
+  return lists;
 }
 
 }  // namespace
@@ -44,8 +51,7 @@ std::vector<WeightedLists> as_baskets(const std::vector<RowsInput>& input, size_
   std::vector<WeightedLists> baskets;
   size_t total = 0;
   for (const auto& [lists, weights] : input) {
-    WeightedLists& batch = baskets.emplace_back(WeightedLists{as_lists(lists, item_count)});
-    require(each_rises(batch), "the items of a basket must rise");
+    WeightedLists& batch = baskets.emplace_back(WeightedLists{as_rising_lists(lists, item_count)});
     if (!weights) {
       total += batch.size;
       continue;

@@ -3,6 +3,15 @@
 #include <ctime>
 
 namespace basketry {
+namespace {
+
+double thread_seconds() {
+  timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
+}
+
+}  // namespace
 
 Team::Team(Query query, int threads, Root root)
     : query_(std::move(query)),
@@ -38,10 +47,8 @@ Team::TaskSeconds Team::task_seconds() {
 }
 
 std::unique_lock<std::mutex> Team::end_task(Worker& worker) {
-  timespec used{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-  const double now = static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
-  const double seconds = now - std::exchange(worker.seconds_used_, now);
+  const double now = thread_seconds();
+  const double seconds = now - std::exchange(worker.task_start_, now);
   std::unique_lock lock(mutex_);
   task_seconds_ = {std::max(task_seconds_.longest, seconds), task_seconds_.total + seconds};
   return lock;
@@ -71,7 +78,7 @@ void Team::work(const Root* root) {
   if (root) {
     const std::lock_guard lock(mutex_);
     root_done_ = true;
-    changed_.notify_all();
+    announce();
   }
   if (--working_ == 0) outlet_.close();
 }
@@ -81,11 +88,28 @@ void Team::share(Worker& owner, int begin, int end, Turn turn) {
   {
     const std::lock_guard lock(mutex_);
     open_loops_.push_back(&loop);
-    changed_.notify_all();
+    announce();
   }
   help_until(owner, [&] { return loop.next == loop.end && loop.running == 0; });
   owner.stop_if_asked();
   owner.reporter.resume(loop.path);
+}
+
+void Team::announce() {
+  ++changes_;
+  changed_.notify_all();
+}
+
+// Work usually turns up sooner than a sleeping thread could be woken, so it stays awake a while.
+void Team::wait(std::unique_lock<std::mutex>& lock) {
+  const auto has_changed = [this, before = changes_.load()] { return changes_ != before; };
+  ++idle_;
+  lock.unlock();
+  const auto bedtime = std::chrono::steady_clock::now() + tuning::kIdleAwake;
+  while (!has_changed() && std::chrono::steady_clock::now() < bedtime) std::this_thread::yield();
+  lock.lock();
+  changed_.wait(lock, has_changed);
+  --idle_;
 }
 
 // Never throws, since other threads may be reading what the caller's stack and arena hold.
@@ -93,9 +117,8 @@ void Team::help_until(Worker& worker, const std::function<bool()>& done) {
   std::unique_lock lock = end_task(worker);
   while (!done()) {
     if (open_loops_.empty()) {
-      ++idle_;
-      changed_.wait(lock);
-      --idle_;
+      wait(lock);
+      worker.task_start_ = thread_seconds();
       continue;
     }
     // The newest loop first, so that its owner can soon go on.
@@ -110,7 +133,7 @@ void Team::help_until(Worker& worker, const std::function<bool()>& done) {
       loop.turn(worker, index);
     });
     lock = end_task(worker);
-    if (--loop.running == 0 && loop.next == loop.end) changed_.notify_all();
+    if (--loop.running == 0 && loop.next == loop.end) announce();
   }
 }
 

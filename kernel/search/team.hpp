@@ -48,6 +48,8 @@ class Team {
   void share(Worker& owner, int begin, int end, Turn turn);
   void help_until(Worker& worker, const std::function<bool()>& done);
   std::unique_lock<std::mutex> end_task(Worker& worker);
+  void announce();
+  void wait(std::unique_lock<std::mutex>& lock);
   void guarded(const std::function<void()>& action);
   void stop_and_join();
 
@@ -58,6 +60,7 @@ class Team {
   std::vector<std::thread> threads_;
   std::atomic<int> idle_;
   std::atomic<int> working_;
+  std::atomic<unsigned> changes_ = 0;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<SharedLoop*> open_loops_;  // those with turns not yet begun
@@ -98,7 +101,7 @@ class Worker {
   friend class Team;
 
   Team& team_;
-  double seconds_used_ = 0;  // by its thread, at the end of its last task
+  double task_start_ = 0;  // by its thread's clock
 };
 
 }  // namespace basketry

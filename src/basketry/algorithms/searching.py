@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -114,17 +114,17 @@ class SearchFinds:
 
     def _count(self, goal: Goal, stop_above: int | None = None) -> Census:
         round_ = self._round_for(replace(goal, stop_above=stop_above))
-        census: Counter[int] = Counter()
+        census: defaultdict[int, int] = defaultdict(int)
         total = 0
         with closing(self._job.engine.stream(round_, self._data)) as blocks:
             for (entries,) in blocks:
-                self._job.resources.progress.advance(0)  # so that a Deadline is asked
+                before = total
                 for length, itemsets in _expand(entries.reshape(-1, 3).tolist(), goal):
                     census[length] += itemsets
                     total += itemsets
-                    self._job.resources.progress.advance(itemsets)
                     if stop_above is not None and total > stop_above:
                         return dict(census)
+                self._job.resources.progress.advance(total - before)
         round_.figures.finds = total
         return dict(sorted(census.items()))
 

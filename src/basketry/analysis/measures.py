@@ -14,9 +14,8 @@ import numpy as np
 from basketry import _kernel
 from basketry.core.arrays import Floats, RuleCounts
 from basketry.core.errors import check_choice
+from basketry.core.interval import wilson
 from basketry.core.resources import interruptibly
-
-_Z_95 = 1.959963984540054
 
 
 class Counts(NamedTuple):
@@ -29,15 +28,6 @@ class Counts(NamedTuple):
     def excess(self) -> Floats:
         """N times the number of baskets beyond those that chance would give."""
         return self.both * self.total - self.left * self.right
-
-
-def _wilson(counts: Counts, z: float) -> Floats:
-    both, left = counts.both, counts.left
-    bound = (both + z * z / 2 + z * np.sqrt(both * (left - both) / left + z * z / 4)) / (
-        left + z * z
-    )
-    is_at_the_edge = both == (left if z > 0 else 0)
-    return np.where(is_at_the_edge, float(z > 0), bound)
 
 
 def _conviction(c: Counts) -> Floats:
@@ -57,8 +47,8 @@ _WITHOUT_TOTAL: dict[str, Callable[[Counts], Floats]] = {
     "cosine": lambda c: c.both / np.sqrt(c.left * c.right),
     "kulczynski": lambda c: c.both * (c.left + c.right) / (2 * c.left * c.right),
     "imbalance": lambda c: abs(c.left - c.right) / (c.left + c.right - c.both),
-    "confidence_low": lambda c: _wilson(c, -_Z_95),
-    "confidence_high": lambda c: _wilson(c, _Z_95),
+    "confidence_low": lambda c: wilson(c.both, c.left, -1),
+    "confidence_high": lambda c: wilson(c.both, c.left, 1),
 }
 _WITH_TOTAL: dict[str, Callable[[Counts], Floats]] = {
     "support": lambda c: c.both / c.total,

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from statistics import NormalDist
 
 import altair as alt
+import numpy as np
 
 from basketry.charts import style
 from basketry.charts.rows import RuleRow
+from basketry.core.interval import wilson
 
 MOST_RULES = 15
 _TITLE = "The top rules"
@@ -73,11 +73,8 @@ def leading(ranked: Sequence[RuleRow]) -> list[RuleRow]:
 
 
 def interval(rule: RuleRow) -> tuple[float, float]:
-    """Wilson's, as in the measures `confidence_low` and `confidence_high`."""
-    z, trials = NormalDist().inv_cdf(0.975), rule.antecedent_count
-    middle = rule.count + z * z / 2
-    reach = z * math.sqrt(rule.count * (1 - rule.confidence) + z * z / 4)
-    return (middle - reach) / (trials + z * z), min((middle + reach) / (trials + z * z), 1)
+    low, high = (wilson(np.array(rule.count), np.array(rule.antecedent_count), s) for s in (-1, 1))
+    return float(low), float(high)
 
 
 def _share(field: str) -> alt.X:

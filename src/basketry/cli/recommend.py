@@ -80,7 +80,7 @@ def _delimited(found: list[Recommendation], format_name: str) -> str:
                 row.lift,
                 row.count,
                 antecedent,
-                row.best_seller,
+                json.dumps(row.best_seller),
             ]
         )
     return text.getvalue().rstrip("\n")

@@ -167,7 +167,8 @@ def _after_spmf_names(file: TextFile) -> _Start:
 def _first_rows(start: _Start, dialect: Dialect) -> _Rows:
     block = start.file.first_block(start.offset, dialect, _LEAST_LINES)
     rows = ((number, tidy_row(cells)) for number, cells in block.rows(dialect))
-    found = list(islice(((number, row) for number, row in rows if row), SAMPLE_ROWS))
+    most = SAMPLE_ROWS if dialect.quoting else _LEAST_LINES  # bare words have little to work out
+    found = list(islice(((number, row) for number, row in rows if row), most))
     return _Rows([row for _, row in found], block, [number for number, _ in found])
 
 

@@ -22,6 +22,7 @@ from basketry.readers.files import InputFile
 
 LONGEST_LINE = 64 << 20
 _SMALLEST_BLOCK = 1 << 16
+_WORTH_A_THREAD = 1 << 20
 _LARGEST_BLOCK = 8 << 20
 _BLOCKS_IN_MEMORY = 48  # a block and all that is made of it, in flight on one thread
 _ENCODING_ADVICE = "If it is text, give its `encoding`, such as cp1252, utf-16 or gbk."
@@ -100,7 +101,7 @@ class TextFile:
 
     def block_size(self, resources: Resources) -> int:
         most = resources.piece(_BLOCKS_IN_MEMORY, _SMALLEST_BLOCK, _LARGEST_BLOCK)
-        return max(_SMALLEST_BLOCK, min(most, self.file.size // resources.threads + 1))
+        return min(most, max(_WORTH_A_THREAD, self.file.size // resources.threads + 1))
 
     def first_block(self, start: int, dialect: Dialect, least_lines: int) -> TextBlock:
         """A block that has that many lines, if the file does and they are not huge."""
