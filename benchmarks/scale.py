@@ -38,12 +38,12 @@ class StandIn:
 
 STAND_INS = {
     "kosarak": StandIn(
-        990_002, 41_270, {4: 0.88, 22: 0.1, 100: 0.019, 700: 0.001}, 0.0002, {"noise": 0.6}
+        990_002, 41_270, {4: 0.88, 22: 0.1, 100: 0.019, 700: 0.001}, 0.001, {"noise": 0.6}
     ),
-    "accidents": StandIn(340_183, 468, {42: 1}, 0.01, {"patterns": 30, "pattern-size": 8}),
-    "susy": StandIn(5_000_000, 190, {21.5: 1}, 0.01, {"patterns": 60}),
+    "accidents": StandIn(340_183, 468, {39: 1}, 0.1, {"patterns": 30, "pattern-size": 8}),
+    "susy": StandIn(5_000_000, 190, {21.5: 1}, 0.1, {"patterns": 60}),
     "webdocs": StandIn(
-        1_692_082, 5_267_656, {181: 1}, 0.005, {"patterns": 2000, "noise": 0.6}, True
+        1_692_082, 5_267_656, {181: 1}, 0.01, {"patterns": 2000, "noise": 0.6}, True
     ),
 }
 

@@ -16,7 +16,7 @@ class InputRows : public InputPart {
   int part_count() const { return static_cast<int>(part_count_); }
   InputPart part_at(size_t index) const { return {worker, input, index, part_count_}; }
 
-  // A part's tally of each item, and then that of its rows.
+  // A part's tally of each item, and then the weight of all its rows.
   Word* tallies_of(size_t index) const { return tallies_ + index * (width_ + kSpacing); }
 
  private:
@@ -38,10 +38,7 @@ inline Survey survey(Worker& worker, const InputRows& source) {
   const int width = worker.query.item_count();
   worker.for_each(source.part_count(), width, [&](Worker&, int part) {
     Word* const tallies = source.tallies_of(part);
-    source.part_at(part).each_row([&](Count weight, const auto& each_item) {
-      tallies[width] += tally_of_row(weight);
-      each_item([&](Item item) { tallies[item] += tally_of_row(weight); });
-    });
+    tallies[width] = tally_all(source.part_at(part), tallies);
   });
   Count count = 0;
   for (int part = 0; part < source.part_count(); ++part) {

@@ -15,6 +15,7 @@ struct Masks {
   const Item* items;
   int tail;
   int width;
+  int stride;  // how many items to branch on before the rows are merged again
 };
 
 inline void explore(Worker& worker, const Masks& projection);
@@ -25,7 +26,7 @@ inline void explore(Worker& worker, const Masks& projection);
 inline MaskRows merge(Arena& arena, const MaskRows rows, Word kept, int tail) {
   const MaskRows merged = MaskRows::take(arena, rows.size);
   const Arena::Scope scope(arena);
-  const int bits = std::bit_width(rows.size) + 1;
+  const int bits = std::min<int>(std::bit_width(rows.size) + 1, tuning::kMostMergeBits);
   auto* latest = arena.take_cleared<std::uint32_t>(flag(bits));
   const Packer packer(kept);
   const Word tail_flags = first_flags(tail);
@@ -55,7 +56,9 @@ inline void explore_masks(Worker& worker, const MaskRows& rows, const Item* item
 
   if (fits_table(worker, tail, rows.size)) return explore_table(worker, rows, kept, kept_items);
   const MaskRows merged = merge(worker.arena, rows, kept, tail);
-  explore(worker, Masks{merged, kept_items, tail, width});
+  const bool was_in_vain = merged.size > rows.size - rows.size / tuning::kMergedOneIn;
+  const int stride = std::max(tuning::kItemsPerMerge, was_in_vain ? tail / 2 : 0);
+  explore(worker, Masks{merged, kept_items, tail, width, stride});
 }
 
 inline void branch(Worker& worker, const Masks& parent, int item) {
@@ -88,7 +91,7 @@ inline void branch(Worker& worker, const Masks& parent, int item) {
 // Branches on the last few items. The rest are the first turn, on rows merged again without those.
 inline void explore(Worker& worker, const Masks& projection) {
   const bool merges_again = projection.rows.size > tuning::kFewRows;
-  const int rest = merges_again ? std::max(projection.tail - tuning::kItemsPerMerge, 0) : 0;
+  const int rest = merges_again ? std::max(projection.tail - projection.stride, 0) : 0;
   const int branches = projection.tail - rest;
   worker.for_each(branches + (rest > 0), projection.tail, [&](Worker& helper, int turn) {
     if (turn > 0 || rest == 0) return branch(helper, projection, rest + turn - (rest > 0));

@@ -43,6 +43,17 @@ inline RowStart rows_in(Word tallied) {
   return static_cast<RowStart>(tallied >> 32);
 }
 
+// Lists no items, for a source with so many rows that looking at every item afterwards costs less.
+template <class Source>
+Count tally_all(const Source& source, Word* tallies) {
+  Count count = 0;
+  source.each_row([&](Count weight, const auto& each_item) {
+    count += weight;
+    each_item([&, addend = tally_of_row(weight)](Item item) { tallies[item] += addend; });
+  });
+  return count;
+}
+
 // Takes the tallies of the items that were `seen`, among `width`, and keeps the frequent ones.
 inline Survey sift(Worker& worker, std::span<Item> seen, int width, const Item* items,
                    Count count) {
@@ -80,7 +91,13 @@ inline Survey sift(Worker& worker, std::span<Item> seen, int width, const Item* 
 
 inline Survey survey(Worker& worker, const RowsWithItem& source) {
   Item* const seen = worker.arena.take<Item>(source.stop + 1);
-  const size_t size = tally(worker, source, seen, tally_of_row);
+  size_t size = source.stop;
+  if (size <= tuning::kItemsScannedPerRow * source.size()) {
+    std::iota(seen, seen + size, 0);
+    tally_all(source, worker.tallies.data());
+  } else {
+    size = tally(worker, source, seen, tally_of_row);
+  }
   return sift(worker, {seen, size}, source.stop, source.rows.items,
               source.rows.counts[source.item]);
 }

@@ -4,6 +4,10 @@
 
 #include <vector>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 #include "base/buffer.hpp"
 
 namespace basketry {
@@ -32,8 +36,9 @@ class Arena {
   // Uncleared memory, followed by a spare cache line so that a vector may run over the end.
   template <class Value>
   Value* take(size_t size) {
-    const size_t bytes = round_up(size * sizeof(Value), kCacheLine) + kCacheLine;
+    const size_t bytes = round_up(size * sizeof(Value), kCacheLine) + kCacheLine + kGuardBytes;
     if (bytes > static_cast<size_t>(end_ - top_)) open_block(bytes);
+    guard(size * sizeof(Value) + kCacheLine, bytes);
     return reinterpret_cast<Value*>(std::exchange(top_, top_ + bytes));
   }
 
@@ -45,6 +50,18 @@ class Arena {
   }
 
  private:
+  // The address sanitizer cannot see the bounds within a block unless it is told.
+#ifdef __SANITIZE_ADDRESS__
+  static constexpr size_t kGuardBytes = kCacheLine;
+  void guard(size_t usable, size_t bytes) const {
+    ASAN_POISON_MEMORY_REGION(top_, bytes);
+    ASAN_UNPOISON_MEMORY_REGION(top_, usable);
+  }
+#else
+  static constexpr size_t kGuardBytes = 0;
+  void guard(size_t, size_t) const {}
+#endif
+
   [[gnu::noinline]] void open_block(size_t bytes) {
     if (used_blocks_ == blocks_.size()) blocks_.emplace_back();
     Buffer<char>& block = blocks_[used_blocks_];

@@ -34,6 +34,9 @@ inline constexpr std::chrono::microseconds kIdleAwake{500};
 inline constexpr std::size_t kPartsPerThread = 4;
 inline constexpr std::size_t kPartEntriesPerItem = 8;
 
+// A survey looks at every item's tally if there are at most this many items for each row.
+inline constexpr std::size_t kItemsScannedPerRow = 4;
+
 // Rows stay sparse lists while under one in this many of their cells is set.
 inline constexpr std::size_t kDenseOneIn = 16;
 
@@ -46,6 +49,12 @@ inline constexpr std::size_t kMostColumnRows = 1024;
 // Masks are merged again after this many items, unless there are only a few rows.
 inline constexpr int kItemsPerMerge = 4;
 inline constexpr std::size_t kFewRows = 48;
+
+// After a merge that saved under one row in this many, the next waits for half of the items.
+inline constexpr std::size_t kMergedOneIn = 8;
+
+// A merge's hash table has at most 2 to this power of slots, so that it stays in the cache.
+inline constexpr int kMostMergeBits = 16;
 
 // Subsets of k items are counted in a table when 2^k is at most this many times the rows.
 inline constexpr std::size_t kTableCellsPerRow = 64;
