@@ -4,7 +4,7 @@ BIN := .venv/bin
 KERNEL := $(wildcard kernel/*/*.cpp kernel/*/*.hpp)
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test quick lint format benchmark install clean
+.PHONY: demo test quick lint sanitize cross fuzz format benchmark install clean
 
 demo: install
 	$(BIN)/basketry mine examples/shop.csv --min-length 2 --top 10 --format table
@@ -20,7 +20,19 @@ lint: install .venv/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/clang-format --dry-run --Werror $(KERNEL)
+
+sanitize: install .venv/.test
+	tools/sanitize.sh address,undefined
+	tools/sanitize.sh thread
+
+cross: .venv/.build
+	tools/cross_compile.sh
+
+FUZZ_SECONDS ?= 300
+fuzz: install .venv/.fuzz
+	tools/fuzz/run.sh $(FUZZ_SECONDS)
 
 format: .venv/.lint
 	$(BIN)/ruff check --fix-only .
@@ -40,7 +52,7 @@ clean:
 	$(BIN)/pip install --quiet --no-build-isolation -Cbuild-dir=build --editable .
 	touch $@
 
-.venv/.build .venv/.test .venv/.lint .venv/.benchmark: .venv/.%: pyproject.toml | .venv/.made
+.venv/.build .venv/.test .venv/.lint .venv/.fuzz .venv/.benchmark: .venv/.%: pyproject.toml | .venv/.made
 	$(BIN)/pip install --quiet --group $*
 	touch $@
 

@@ -48,7 +48,7 @@ class ScatteredEngine:
     parallelism = 3
     task_memory = 1 << 30
 
-    def open(self, resources):
+    def _start(self, resources):
         return self
 
     def source(self, baskets):

@@ -18,6 +18,9 @@ RESULTS = {
     "integer-itemsets": lambda: bk.mine(
         [[2, 10], [10, 9_000_000_000]], min_count=1, target="maximal"
     ),
+    "checked-rules": lambda: (
+        bk.rules(BASKETS, min_count=1, measures="all").prune().validate([["tea", "café"], ["tea"]])
+    ),
     "empty-rules": lambda: bk.rules(BASKETS, min_count=4),
     "rules-without-total": lambda: bk.rules(
         bk.Itemsets.from_counts({"a": 3, "b": 2, ("a", "b"): 2})

@@ -10,8 +10,9 @@ from decimal import Decimal
 from typing import Any
 
 from basketry.core.baskets import Baskets
-from basketry.core.errors import plural
+from basketry.core.errors import plural, quoted
 from basketry.core.figures import Figures, RoundFigures
+from basketry.core.names import is_placeholder
 from basketry.core.resources import format_size
 from basketry.results.base import Result
 from basketry.writers.escaping import visible
@@ -38,6 +39,9 @@ def summarise(
         say(f"Read {plural(len(baskets), 'basket')} from {baskets._reading.describe()}.")
     for note in result.notes:
         say(f"Note: {note}")
+    items = result._origin.items
+    for name in filter(is_placeholder, items.names.take(items.label_of_rank[:100]).to_strings()):
+        say(f"Note: {quoted(name)} looks like a placeholder. `exclude={name!r}` leaves it out.")
     figures, settings = result.figures, result.settings
     has_jobs = figures and any(round_.job_id for round_ in figures.rounds)
     if figures and (verbose or has_jobs or figures.algorithm in ("apriori", "son")):
@@ -49,7 +53,8 @@ def summarise(
     threshold = (
         f" with a count of {settings['min_count']:,} or more" if "min_count" in settings else ""
     )
-    say(f"Found {Decimal(rows):,} {kind}{threshold}, in {seconds:.2f} s.")
+    verb = "Kept the first" if settings.get("top") == rows else "Found"
+    say(f"{verb} {Decimal(rows):,} {kind}{threshold}, in {seconds:.2f} s.")
 
 
 def _as_flag(match: re.Match[str]) -> str:
@@ -78,7 +83,8 @@ def _figure_lines(figures: Figures, with_groups: bool) -> Iterator[str]:
     yield f"Algorithm {figures.algorithm}, in {plural(figures.partitions, 'partition')}:"
     for round_ in figures.rounds:
         facts = [f"{round_.seconds:.3f} s"]
-        for number, noun in ((round_.candidates, "candidates"), (round_.finds, "found")):
+        candidates = "candidate" if round_.candidates == 1 else "candidates"
+        for number, noun in ((round_.candidates, candidates), (round_.finds, "found")):
             facts += [] if number is None else [f"{Decimal(number):,} {noun}"]
         for size, verb in ((round_.shuffled_bytes, "shuffled"), (round_.spilled_bytes, "spilled")):
             facts += [f"{format_size(size)} {verb}"] if size else []

@@ -16,6 +16,25 @@ Item = str | int
 
 _MOST_NAMES_TO_MATCH = 100_000
 
+_PLACEHOLDERS = {
+    "none",
+    "null",
+    "nan",
+    "na",
+    "n/a",
+    "#n/a",
+    "\\\\n",
+    "nil",
+    "unknown",
+    "undefined",
+    "missing",
+    "-",
+    "--",
+    "?",
+    "(blank)",
+    "blank",
+}
+
 BLANKS = (
     "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009"
     "\u200a\u200b\u2028\u2029\u202f\u205f\u3000\ufeff"
@@ -35,6 +54,10 @@ class NameChanges:
 def tidy_name(text: str, *, ignore_case: bool = False) -> str:
     text = text.strip(BLANKS)
     return unicodedata.normalize("NFC", text.casefold() if ignore_case else text)
+
+
+def is_placeholder(name: str) -> bool:
+    return name.casefold() in _PLACEHOLDERS
 
 
 def as_item(value: object) -> Item:

@@ -25,7 +25,7 @@ ENGINE_NAMES = ("local", *_CLUSTERS)
 class EngineOptions(Protocol):
     """What a user gives as `engine` in place of a name. It can serve any number of jobs."""
 
-    def open(self, resources: Resources) -> Engine: ...
+    def _start(self, resources: Resources) -> Engine: ...
 
 
 def is_of_spark(source: object) -> bool:
@@ -60,11 +60,11 @@ def _engine_of(source: Any) -> SparkEngine | None:
 
 def open_engine(engine: str | EngineOptions, resources: Resources) -> Engine:
     if isinstance(engine, EngineOptions):
-        return engine.open(resources)
+        return engine._start(resources)
     check_choice("engine", engine, ENGINE_NAMES)
     if engine == "local":
         return LocalEngine(resources)
     defaults: EngineOptions = getattr(
         importlib.import_module(f"{__name__}.{engine}"), _CLUSTERS[engine]
     )()
-    return defaults.open(resources)
+    return defaults._start(resources)

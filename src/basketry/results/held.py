@@ -59,7 +59,7 @@ class HeldResult(Result[Any]):
             return super().top(k, by)
         chunks = self._held.best
         if k > BEST_ROWS or by not in (None, self._RANKED_BY):
-            with closing(self._open().engine.open(Resources.of())) as cluster:
+            with closing(self._open().engine._start(Resources.of())) as cluster:
                 mapper = partial(_first_of_partition, self._empty, first)
                 blocks = cluster.stream(Round(RoundFigures("top"), mapper), self._held.data)
                 chunks = [to_chunk(self, block) for block in blocks]
@@ -120,7 +120,7 @@ class HeldResult(Result[Any]):
 
     def _each_chunk(self, method: Method) -> Any:
         empty = method(self._empty)
-        with closing(self._open().engine.open(Resources.of())) as cluster:
+        with closing(self._open().engine._start(Resources.of())) as cluster:
             round_ = Round(RoundFigures("select"), partial(_of_each_block, self._empty, method))
             return held_result(empty, hold_round(cluster, empty, round_, self._held.data))
 

@@ -47,7 +47,7 @@ def write_folder(
 ) -> None:
     session = held.engine.session
     folders.check_folder(session, path, empty._origin.files, overwrite)
-    with closing(held.engine.open(Resources.of())) as cluster:
+    with closing(held.engine._start(Resources.of())) as cluster:
         cells = cluster.on_executors(held.data).frame
     if format_.name == "parquet":
         description = describe(empty._document()) | {"rows": held.census.total()}

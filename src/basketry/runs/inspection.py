@@ -13,7 +13,7 @@ from basketry.algorithms.auto import auto
 from basketry.algorithms.job import Job
 from basketry.algorithms.ladder import rungs, trial_of
 from basketry.core.baskets import Baskets
-from basketry.core.names import Item
+from basketry.core.names import Item, is_placeholder
 from basketry.core.progress import Deadline
 from basketry.core.resources import Resources
 from basketry.core.settings import DEFAULT_MAX_RESULTS, Selection
@@ -25,26 +25,6 @@ _COMMONEST = 10
 _EXAMPLES = 10
 _LEAST_LONG_BASKET = 50
 _LONG_TIMES_MEDIAN = 10
-_PLACEHOLDERS = frozenset(
-    (
-        "none",
-        "null",
-        "nan",
-        "na",
-        "n/a",
-        "#n/a",
-        "\\n",
-        "nil",
-        "unknown",
-        "undefined",
-        "missing",
-        "-",
-        "--",
-        "?",
-        "(blank)",
-        "blank",
-    )
-)
 
 
 @dataclass(frozen=True, repr=False)
@@ -94,7 +74,7 @@ def inspect_baskets(run: Run, baskets: Baskets) -> Inspection:
 
     names = items.names.to_strings()
     by_count: list[int] = items.label_of_rank.tolist()
-    placeholders = (label for label in by_count if names[label].casefold() in _PLACEHOLDERS)
+    placeholders = (label for label in by_count if is_placeholder(names[label]))
     return Inspection(
         source=reading.name,
         layout=reading.layout,

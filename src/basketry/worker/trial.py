@@ -32,7 +32,7 @@ class _Listener:
     parallelism = 1
     task_memory = 1 << 30
 
-    def open(self, resources: Resources) -> _Listener:
+    def _start(self, resources: Resources) -> _Listener:
         return self
 
     def source(self, baskets: Baskets) -> None:

@@ -63,7 +63,7 @@ class HadoopEngine:
             for name, value in self.define.items()
         }
 
-    def open(self, resources: Resources) -> Engine:
+    def _start(self, resources: Resources) -> Engine:
         from basketry.engines.hadoop.engine import StreamingEngine
 
         return StreamingEngine(self, resources)

@@ -41,12 +41,12 @@ class SparkBaskets(Baskets):
 
     def __len__(self) -> int:
         if self._size is None:
-            with closing(self._spark.open(Resources.of())) as cluster:
+            with closing(self._spark._start(Resources.of())) as cluster:
                 cluster.source(self)
         return super().__len__()
 
     def _fetch(self, resources: Resources, skipped: Skipped) -> Iterator[Batch]:
-        with closing(self._spark.open(resources)) as cluster:
+        with closing(self._spark._start(resources)) as cluster:
             data = cluster.source(self)
             skipped.update(self._skipped)
             if not isinstance(data, OnDriver):

@@ -37,7 +37,7 @@ class SparkEngine:
         for option in ("task_memory", "gather_below", "fetch_limit"):
             self._bytes(option)
 
-    def open(self, resources: Resources) -> Cluster:
+    def _start(self, resources: Resources) -> Cluster:
         from basketry.engines.spark.cluster import Cluster
 
         return Cluster(self, resources)

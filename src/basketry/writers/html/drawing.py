@@ -21,8 +21,9 @@ def draw_rules(digest: Digest, kind: str) -> Chart:
 
 
 def draw_all(digest: Digest) -> Iterator[Chart]:
-    if digest.kind == "rules" and digest.size:
-        yield from (draw_rules(digest, kind) for kind in ("top", "graph", "scatter"))
+    if digest.kind == "rules":
+        yield from (draw_rules(digest, kind) for kind in ("top", "graph", "scatter") if digest.size)
+        return
     if combinations := digest.frequent(MOST_BARS, single=False):
         caption = "Sets of two or more items, by the baskets that hold them all."
         yield bars(combinations, "The most frequent combinations", caption)

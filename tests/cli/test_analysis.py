@@ -1,0 +1,60 @@
+"""The commands and flags that shorten, check and use rules."""
+
+import csv
+import json
+
+import pytest
+
+import basketry as bk
+from tests.helpers import SHOP, run
+
+
+def test_the_checks_come_before_top(file, tmp_path):
+    later = file("".join(SHOP.read_text().splitlines(keepends=True)[:900]))
+    flags = ["--prune", "--significant", "--correction", "holm", "--validate", later]
+    done = run("rules", SHOP, *flags, "--by", "count", "--top", 7, "-o", tmp_path / "a.parquet")
+    checked = bk.rules(SHOP).prune().significant(correction="holm").validate(later)
+    assert bk.load(tmp_path / "a.parquet") == checked.top(7, "count")
+    assert f"The checks kept {len(checked):,} of" in done.stderr
+    assert "Kept the first 7 rules" in done.stderr
+
+
+def test_recommend(tmp_path):
+    saved = tmp_path / "rules.parquet"
+    bk.rules([["tea", "=1+1"]] * 3 + [["jam"]]).write(saved)
+    rows = csv.DictReader(run("recommend", saved, "--cart", "tea").stdout.splitlines())
+    assert [(row["item"], row["antecedent"], row["best_seller"]) for row in rows] == [
+        ('"=1+1"', '["tea"]', "false"),
+        ("jam", "[]", "true"),
+    ]
+    assert "Did you mean 'tea'" in run("recommend", saved, "--cart", "tae").stderr
+
+
+def test_explain_a_rule_that_was_not_mined():
+    flags = ["--antecedent", "a", "--consequent", "b", "--format", "jsonl"]
+    found = json.loads(run("explain", "-", *flags, input="a b\na\na c\nb\n").stdout)
+    assert (found["count"], found["antecedent_count"], found["consequent_count"]) == (1, 3, 2)
+
+
+def test_a_placeholder_gets_a_note():
+    assert "--exclude NONE leaves it out" in run("rules", "-", input="a NONE\na NONE\n").stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["rules", SHOP, "--top", "many"], "--top: invalid int value"),
+        (["rules", SHOP, "--min-supp", "1%"], "unrecognized arguments"),
+        (["explain", SHOP, "--antecedent", "Gin"], "required: --consequent"),
+        (["report", "rules.parquet", "-o", "report.csv"], "ends in .html"),
+        (["mien"], "invalid choice"),
+    ],
+)
+def test_mistakes(arguments, message):
+    assert message in run(*arguments, status=2).stderr
+
+
+def test_help_and_version():
+    assert run("--version").stdout == f"basketry {bk.__version__}\n"
+    assert "recommend" in run().stdout
+    assert "0.005 or 0.5%" in " ".join(run("mine", "-h").stdout.split())
