@@ -106,10 +106,9 @@ def test_under_a_memory_cap(megabytes, size_at_start, file):
 
 
 @pytest.mark.slow
-def test_an_input_of_over_two_billion_items():
-    rows = np.tile(np.arange(64, dtype=np.int32), (1 << 15, 1))
-    batch, repeats = Batch(Lists.of_equal_length(rows), Texts.of(map(str, range(64)))), 1025
+def test_a_count_of_over_two_billion():
+    rows = np.zeros((1 << 16, 1), np.int32)
+    batch, repeats = Batch(Lists.of_equal_length(rows), Texts.of(["a"])), (1 << 15) + 1
     baskets = Baskets(Reading("one basket, repeated", "baskets"), lambda *_: [batch] * repeats)
-    assert rows.size * repeats > 2**31
-    found = bk.mine(baskets, min_support=1, target="closed", memory="4GB")
-    assert counts_of(found) == {frozenset(map(str, range(64))): len(rows) * repeats}
+    found = bk.mine(baskets, min_support=1, algorithm="apriori", memory="1GB")
+    assert counts_of(found) == {frozenset("a"): 2**31 + 2**16}

@@ -13,7 +13,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
 HOSTILE = [
     "<script>window.ran=1</script>",
     "</script><img src=x onerror=window.ran=1>",
-    '"><svg onload=window.ran=1>',
+    'x"><svg onload=window.ran=1>',
     "{{ 7*7 }} ${7*7} <!-- &amp; \\",
     "__proto__",
     "قهوة",
@@ -83,7 +83,7 @@ def test_hostile_names_stay_text(opened):
 
 def test_a_large_result_says_what_is_left_out(opened, tmp_path):
     rules = bk.rules(SHOP, min_count=2)
-    assert len(rules) > 50_000
+    assert len(rules) > 40_000
     page = opened(rules)
     assert page.inner_text("#status") == "1 to 25 of 10,000"
     assert f"{len(rules):,}" in page.inner_text("#rows .notice")

@@ -21,7 +21,7 @@ def test_the_checks_come_before_top(file, tmp_path):
 
 def test_recommend(tmp_path):
     saved = tmp_path / "rules.parquet"
-    bk.rules([["tea", "=1+1"]] * 3 + [["jam"]]).write(saved)
+    bk.rules([["tea", "=1+1"]] * 3 + [["jam"]], min_count=1).write(saved)
     rows = csv.DictReader(run("recommend", saved, "--cart", "tea").stdout.splitlines())
     assert [(row["item"], row["antecedent"], row["best_seller"]) for row in rows] == [
         ('"=1+1"', '["tea"]', "false"),

@@ -23,7 +23,7 @@ _PLACEHOLDERS = {
     "na",
     "n/a",
     "#n/a",
-    "\\\\n",
+    "\\n",
     "nil",
     "unknown",
     "undefined",
