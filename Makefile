@@ -4,7 +4,7 @@ BIN := .venv/bin
 KERNEL := $(wildcard kernel/*/*.cpp kernel/*/*.hpp)
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test quick lint sanitize cross fuzz format benchmark install clean
+.PHONY: demo test quick lint sanitize sanitize-address sanitize-thread cross fuzz format benchmark install clean
 
 demo: install
 	$(BIN)/basketry mine examples/shop.csv --min-length 2 --top 10 --format table
@@ -23,8 +23,12 @@ lint: install .venv/.lint
 	$(BIN)/lint-imports
 	$(BIN)/clang-format --dry-run --Werror $(KERNEL)
 
-sanitize: install .venv/.test
+sanitize: sanitize-address sanitize-thread
+
+sanitize-address: install .venv/.test
 	tools/sanitize.sh address,undefined
+
+sanitize-thread: install .venv/.test
 	tools/sanitize.sh thread
 
 cross: .venv/.build

@@ -16,7 +16,9 @@ import basketry as bk
 from basketry.core.arrays import Lists, Texts
 from basketry.core.baskets import Baskets, Batch, Reading
 from basketry.core.progress import Progress
-from tests.helpers import COMMAND, SHOP, counts_of
+from basketry.core.settings import Method, Selection
+from basketry.runs import open_run
+from tests.helpers import COMMAND, SHOP
 
 ALGORITHMS = ("auto", "apriori", "son", "fpgrowth", "nlist")
 
@@ -107,8 +109,10 @@ def test_under_a_memory_cap(megabytes, size_at_start, file):
 
 @pytest.mark.slow
 def test_a_count_of_over_two_billion():
+    """Only the first round, since the others would spill many gigabytes."""
     rows = np.zeros((1 << 16, 1), np.int32)
     batch, repeats = Batch(Lists.of_equal_length(rows), Texts.of(["a"])), (1 << 15) + 1
     baskets = Baskets(Reading("one basket, repeated", "baskets"), lambda *_: [batch] * repeats)
-    found = bk.mine(baskets, min_support=1, algorithm="apriori", memory="1GB")
-    assert counts_of(found) == {frozenset("a"): 2**31 + 2**16}
+    with open_run(Method(), memory="1GB") as run:
+        _, counts = run.start(baskets, Selection.of(min_support=1))
+    assert [counts.total] == counts.frequent.counts.tolist() == [2**31 + 2**16]

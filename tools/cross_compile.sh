@@ -6,5 +6,5 @@ read -ra includes < <(.venv/bin/python -c "import nanobind, sysconfig
 print('-isystem', nanobind.include_dir(), '-isystem', sysconfig.get_path('include'))")
 
 printf '%s\n' kernel/*/*.cpp | xargs -P "$(nproc)" -n 1 \
-    aarch64-linux-gnu-g++ -std=c++20 -O2 -Wall -Wextra -Werror -Ikernel "${includes[@]}" \
+    aarch64-linux-gnu-g++ -std=c++20 -O1 -Wall -Wextra -Werror -Wno-psabi -Ikernel "${includes[@]}" \
     -DBASKETRY_VARIANT=portable -DBASKETRY_VECTOR_BITS=128 -c -o /dev/null

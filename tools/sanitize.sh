@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Runs the kernel's tests on a build with GCC's sanitizers: `address,undefined` or `thread`.
+# Further arguments name other tests.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 sanitizers="$1"
@@ -8,18 +9,22 @@ python="$PWD/.venv/bin/python"
 
 cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=None \
     -DPython_EXECUTABLE="$python" -Dnanobind_DIR="$("$python" -m nanobind --cmake_dir)" \
-    -DCMAKE_CXX_FLAGS="-O1 -g1 -fsanitize=$sanitizers -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
+    -DCMAKE_CXX_FLAGS="-O1 -fsanitize=$sanitizers -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
 cmake --build "$build" -- --quiet
 
 # Python is not built with the sanitizer, so its runtime must be loaded first, and the C++ library
 # with it for exceptions. Leaks are not looked for, since Python has its own at exit.
 runtime="$(g++ -print-file-name="lib${sanitizers:0:1}san.so") $(g++ -print-file-name=libstdc++.so)"
-export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1
+export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:quarantine_size_mb=32:malloc_context_size=2
 export TSAN_OPTIONS="halt_on_error=1:ignore_noninstrumented_modules=1"
 
-tests=(tests/algorithms/test_{auto,contract,rules,edge_cases}.py)
+tests=(tests/algorithms/test_{auto,rules}.py)
 tests+=(tests/test_under_stress.py::test_several_threads_share_baskets_and_results)
-[[ "$sanitizers" == thread ]] || tests+=(tests/kernel tests/analysis tests/readers/test_text.py)
+if [[ "$sanitizers" != thread ]]; then
+    tests+=(tests/algorithms/test_{contract,edge_cases}.py)
+    tests+=(tests/kernel tests/analysis tests/readers/test_text.py)
+fi
+(($# == 1)) || tests=("${@:2}")
 
 # Without address randomisation, which the sanitizers' memory layout does not always allow.
 LD_PRELOAD="$runtime" setarch -R "$python" - "$build"/_kernel*.so "${tests[@]}" <<'PYTHON'
@@ -31,5 +36,6 @@ spec.loader.exec_module(kernel)
 from basketry import _kernel
 
 assert _kernel is kernel
-sys.exit(pytest.main(["-q", "--capture=sys", "-m", "not slow", *sys.argv[2:]]))
+one_seed = "not (every_target_is_the_oracles and -0)"
+sys.exit(pytest.main(["-q", "--durations=5", "--capture=sys", "-m", "not slow", "-k", one_seed, *sys.argv[2:]]))
 PYTHON

@@ -1,6 +1,7 @@
 """Feeds atheris's bytes to the decoders of shuffled blocks. They may raise only `BasketryError`."""
 
 import base64
+import inspect
 import sys
 import zlib
 from contextlib import suppress
@@ -9,10 +10,15 @@ import atheris
 import numpy as np
 import pyarrow as pa
 
-with atheris.instrument_imports(include=["basketry.engines"]):
-    from basketry import BasketryError
-    from basketry.engines.hadoop import records
-    from basketry.engines.spark import wire
+from basketry import BasketryError
+from basketry.engines.hadoop import records
+from basketry.engines.spark import wire
+
+# One by one, since atheris cannot hook the loader of an editable install.
+for owner in (records, wire, wire._Stream):
+    for _, function in inspect.getmembers(owner, inspect.isfunction):
+        if function.__module__.startswith("basketry"):
+            atheris.instrument_func(function)
 
 BLOCK = (np.arange(5), np.ones(3, np.uint8), np.zeros(2))
 

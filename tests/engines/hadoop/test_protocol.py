@@ -3,11 +3,14 @@
 Everything passes through the real descriptions, records and notes. None of this tests Hadoop.
 """
 
+import base64
 import io
 import random
+import zlib
 from collections import defaultdict
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
 import basketry as bk
@@ -134,3 +137,13 @@ def test_the_cause_of_a_crash_reaches_the_driver(hadoop, monkeypatch):
     monkeypatch.setattr(item_counts.NameCounter, "add", crash)
     with pytest.raises(bk.BasketryError, match=r"no room for names.*mapreduce\.map\.memory\.mb"):
         bk.mine(SHOP, min_count=30, engine=hadoop)
+
+
+@pytest.mark.parametrize(
+    ("type_name", "size"), [("2)<i8", None), ("|O8", None), ("<i8", 2**60)], ids=str
+)
+def test_a_block_that_is_wrong_despite_its_checksum(type_name, size):
+    raw = f'[["{type_name}", [1]]]\n'.encode() + bytes(8)
+    body = (size or len(raw)).to_bytes(8, "little") + pa.compress(raw, "zstd", asbytes=True)
+    with pytest.raises(bk.BasketryError, match="damaged"):
+        records.unpack(base64.b64encode(zlib.crc32(body).to_bytes(4, "little") + body))

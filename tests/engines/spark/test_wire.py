@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+import basketry as bk
 from basketry.core.figures import RoundFigures
 from basketry.core.resources import Resources
 from basketry.engines.rounds import Round
@@ -51,3 +52,10 @@ def test_pyspark_is_not_imported_until_it_is_needed():
     code = "import sys, basketry.cli.main; basketry.SparkEngine(); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pyspark", "pandas"} & set(modules)
+
+
+@pytest.mark.parametrize("arrays", [2**50, -1])
+def test_a_damaged_size_takes_no_memory(arrays):
+    cells = pa.record_batch({"data": [np.array([0, arrays, 5]).tobytes()]})
+    with pytest.raises(bk.BasketryError, match="damaged"):
+        list(blocks_in([cells]))

@@ -28,7 +28,8 @@ from basketry.core.errors import InputError
 _PAYLOAD_BYTES = 1 << 20
 _NOTE = b"note"
 _PART = re.compile(rb"part(-\d{1,18}){3}")
-_DAMAGED = (ValueError, TypeError, IndexError, OSError)
+_DAMAGED = (ValueError, TypeError, IndexError, OSError, OverflowError)
+_BEST_ZSTD_RATIO = 1 << 15  # four bytes for a run of 128 KB
 
 
 @dataclass
@@ -65,7 +66,10 @@ def unpack(text: bytes) -> Block:
         data = base64.b64decode(text, validate=True)
         if len(data) < 12 or zlib.crc32(data[4:]) != int.from_bytes(data[:4], "little"):
             raise ValueError("its checksum is wrong")
-        raw = pa.decompress(data[12:], int.from_bytes(data[4:12], "little"), "zstd", asbytes=True)
+        size = int.from_bytes(data[4:12], "little")
+        if size > _BEST_ZSTD_RATIO * len(data):
+            raise ValueError("its size is wrong")
+        raw = pa.decompress(data[12:], size, "zstd", asbytes=True)
         return tuple(_arrays(raw))
     except _DAMAGED as error:
         raise InputError(f"A block of an earlier task is damaged: {error}.") from None
@@ -74,7 +78,7 @@ def unpack(text: bytes) -> Block:
 def _arrays(raw: bytes) -> Iterator[Any]:
     position = raw.index(b"\n") + 1
     for type_name, shape in json.loads(raw[:position]):
-        if np.dtype(type_name).kind not in "biuf":
+        if not re.fullmatch(r"[<|][biuf][1248]", type_name):
             raise ValueError("it holds more than numbers")
         array = np.frombuffer(raw, type_name, int(np.prod(shape)), position)
         position += array.nbytes

@@ -120,12 +120,11 @@ class _Stream:
         return len(self._left) > 0
 
     def read(self, size: int, dtype: np.dtype[Any]) -> NDArray[Any]:
-        array = np.empty(size, dtype)
-        room = array.view(np.uint8)
-        while len(room):
-            if not self.has_more():
+        """Takes no memory until the bytes have come, since a damaged size can be anything."""
+        wanted, parts = size * dtype.itemsize, [np.empty(0, np.uint8)]
+        while wanted:
+            if wanted < 0 or not self.has_more():
                 raise ValueError("it is cut short")
-            taken = min(len(room), len(self._left))
-            room[:taken] = self._left[:taken]
-            room, self._left = room[taken:], self._left[taken:]
-        return array
+            parts.append(self._left[:wanted])
+            self._left, wanted = self._left[len(parts[-1]) :], wanted - len(parts[-1])
+        return np.concatenate(parts).view(dtype)
