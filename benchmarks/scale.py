@@ -1,7 +1,7 @@
 """Counting at scale, on generated stand-ins for the field's large sets.
 
-They are synthetic, and share with their namesakes only the numbers of baskets and items and the mean
-size of a basket. The method is that of versus_pyfim.
+They are synthetic, and share with their namesakes only the numbers of baskets and items and the
+mean size of a basket. The method is that of versus_pyfim.
 """
 
 from __future__ import annotations

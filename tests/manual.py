@@ -1,8 +1,8 @@
 """Runs the examples of a page of the manual, in order, in the current folder.
 
-A `console` block's commands run in a shell, and must print what is shown under them, if anything is.
-A `pycon` block is a doctest, and a `python` block is simply run. `...` stands for any text, and times
-may differ. `sh` blocks install things, and tests/test_install.py does what they say.
+A `console` block's commands run in a shell, and must print what is shown under them, if anything
+is. A `pycon` block is a doctest, and a `python` block is simply run. `...` stands for any text, and
+times may differ. `sh` blocks install things, and tests/test_install.py does what they say.
 """
 
 import doctest

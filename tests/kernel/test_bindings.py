@@ -132,7 +132,7 @@ def test_offsets_hold_past_two_billion_items():
 
 
 def test_a_search_of_over_two_billion_baskets_is_refused():
-    search, rows, *others = searcher(_kernel.search_auto, "all")
+    search, _, *others = searcher(_kernel.search_auto, "all")
     with pytest.raises(bk.BasketryError, match="2 billion baskets"):
         search([(SETS, np.full(7, 2**29, np.int32))], *others)
     search([(SETS, np.full(7, 2**28, np.int32))], *others)

@@ -79,7 +79,7 @@ def _held(frame: Any, total: int) -> Any:
     counts = to_numpy(singles["freq"].combine_chunks())
     items = Items.in_natural_order(batch.names, counts, batch.integers)
     empty = Itemsets(Origin(items, total, {}, holds_subsets=True), [])
-    with closing(SparkEngine(frame.sparkSession).open(Resources.of())) as cluster:
+    with closing(SparkEngine(frame.sparkSession)._start(Resources.of())) as cluster:
         data = OnExecutors(cluster.step(frame, partial(_to_labels, items)))
         round_ = Round(RoundFigures("load"), _unchanged)
         return held_result(empty, hold_round(cluster, empty, round_, data))

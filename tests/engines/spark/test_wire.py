@@ -41,7 +41,7 @@ def _sum_of(numbers, task, blocks):
 @pytest.mark.xdist_group("spark")
 def test_large_side_data(executors):
     numbers = np.random.default_rng(0).integers(0, 1 << 30, 7_000_000)
-    with closing(executors.open(Resources.of())) as cluster:
+    with closing(executors._start(Resources.of())) as cluster:
         for _ in range(2):
             round_ = Round(RoundFigures("sum"), partial(_sum_of, numbers))
             sums = {int(block[0][0]) for block in cluster.stream(round_, cluster.placed([]))}
