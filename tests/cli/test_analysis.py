@@ -58,3 +58,18 @@ def test_help_and_version():
     assert run("--version").stdout == f"basketry {bk.__version__}\n"
     assert "recommend" in run().stdout
     assert "0.005 or 0.5%" in " ".join(run("mine", "-h").stdout.split())
+
+
+def test_a_value_may_start_with_a_dash():
+    done = run("mine", "--containing", "-10%", "-", "--format", "fimi", input="-10% a\n" * 2)
+    assert done.stdout == "-10% (2)\n-10% a (2)\n"
+
+
+def test_no_option_or_note_is_dropped_silently(file, tmp_path):
+    bk.mine(SHOP).write(saved := tmp_path / "sets.parquet")
+    assert "no effect" in run("rules", saved, "--exclude", "Gin", status=2).stderr
+    assert "is empty" in run("rules", saved, "--validate", "", status=1).stderr
+    assert "not a saved result" in run("recommend", SHOP, status=1).stderr
+    other = file("Order,Product\n1,Gin\n1,Limes\n,Gin\n")
+    assert "skipped: 1" in run("rules", saved, "--validate", other).stderr
+    assert "skipped: 1" in run("explain", other, "--antecedent=Gin", "--consequent=Limes").stderr

@@ -3,6 +3,7 @@ import math
 from typing import Annotated
 
 from basketry import api
+from basketry.cli.messages import describe_input
 from basketry.cli.options import Input, Machine
 from basketry.cli.output import Output
 from basketry.cli.parser import option
@@ -25,3 +26,4 @@ def explain(
     )
     finite = {name: None if value == math.inf else value for name, value in found.to_dict().items()}
     output.print(json.dumps(finite) if is_json else repr(found), baskets._reading.files)
+    describe_input(baskets, baskets.notes)

@@ -15,7 +15,7 @@ from basketry.cli.inspect import inspect
 from basketry.cli.messages import say
 from basketry.cli.mine import mine
 from basketry.cli.output import ReaderLeft
-from basketry.cli.parser import Command, call, parser_of
+from basketry.cli.parser import Command, call, parse
 from basketry.cli.recommend import recommend
 from basketry.cli.report import report
 from basketry.cli.rules import rules
@@ -57,7 +57,7 @@ def main() -> NoReturn:
 
 def _run(words: list[str]) -> None:
     if words and (command := COMMANDS.get(words[0])):
-        call(command, vars(parser_of(command).parse_intermixed_args(words[1:])))
+        call(command, parse(command, words[1:]))
         return
     overview = argparse.ArgumentParser(
         "basketry",

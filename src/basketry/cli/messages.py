@@ -4,7 +4,7 @@ import ast
 import re
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
@@ -32,13 +32,17 @@ def say(text: str) -> None:
             print(with_flags(text), file=sys.stderr, flush=True)
 
 
+def describe_input(baskets: Baskets | None, notes: Sequence[str]) -> None:
+    if baskets is not None:
+        say(f"Read {plural(len(baskets), 'basket')} from {baskets._reading.describe()}.")
+    for note in notes:
+        say(f"Note: {note}")
+
+
 def summarise(
     baskets: Baskets | None, result: Result[Any], rows: int, seconds: float, *, verbose: bool
 ) -> None:
-    if baskets is not None:
-        say(f"Read {plural(len(baskets), 'basket')} from {baskets._reading.describe()}.")
-    for note in result.notes:
-        say(f"Note: {note}")
+    describe_input(baskets, result.notes)
     items = result._origin.items
     for name in filter(is_placeholder, items.names.take(items.label_of_rank[:100]).to_strings()):
         say(f"Note: {quoted(name)} looks like a placeholder. `exclude={name!r}` leaves it out.")
@@ -53,7 +57,7 @@ def summarise(
     threshold = (
         f" with a count of {settings['min_count']:,} or more" if "min_count" in settings else ""
     )
-    verb = "Kept the first" if settings.get("top") == rows else "Found"
+    verb = "Kept the first" if settings.get("top") == rows > 1 else "Found"
     say(f"{verb} {Decimal(rows):,} {kind}{threshold}, in {seconds:.2f} s.")
 
 

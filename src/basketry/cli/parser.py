@@ -49,6 +49,17 @@ def parser_of(command: Command) -> argparse.ArgumentParser:
     return parser
 
 
+def parse(command: Command, words: list[str]) -> dict[str, Any]:
+    """argparse would take a value such as `-10%` for a flag, unless it is joined to its own."""
+    parser = parser_of(command)
+    takes_value = {flag: a.nargs != 0 for a in parser._actions for flag in a.option_strings}
+    joined: list[str] = []
+    for word in words:
+        is_value = bool(joined) and takes_value.get(joined[-1]) and word not in takes_value
+        joined.append(f"{joined.pop()}={word}" if is_value and word.startswith("-") else word)
+    return vars(parser.parse_intermixed_args(joined))
+
+
 def call(function: Callable[..., Any], values: dict[str, Any]) -> Any:
     """A parameter that is a dataclass stands for its fields."""
     return function(

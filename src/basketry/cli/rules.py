@@ -1,15 +1,15 @@
 import time
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from basketry import api
 from basketry.analysis.measures import ON_REQUEST, requested
-from basketry.cli.messages import say, summarise
+from basketry.cli.messages import describe_input, say, summarise
 from basketry.cli.options import Input, Running, Sort, Wanted
 from basketry.cli.output import Output
 from basketry.cli.parser import option
 from basketry.core.baskets import Baskets
-from basketry.core.errors import InputError, SavedResultError, plural
+from basketry.core.errors import InputError, OptionError, SavedResultError, plural
 from basketry.core.settings import RuleSelection
 from basketry.results.itemsets import Itemsets
 from basketry.results.rules import Rules
@@ -42,7 +42,7 @@ class WantedRules:
         ),
     ] = None
     baskets: Annotated[
-        str | None,
+        list[str] | None,
         option("Rules", "PATH", "Where to recount, for saved itemsets that lack their subsets."),
     ] = None
 
@@ -74,13 +74,14 @@ class Checks:
         str | None, option("Checks", "NAME", "bh (the default), holm, bonferroni or none.")
     ] = None
     validate: Annotated[
-        str | None, option("Checks", "PATH", "Recount the rules in these other baskets.")
+        list[str] | None,
+        option("Checks", "PATH", "Recount the rules in these other baskets. May be repeated."),
     ] = None
     by: Annotated[str | None, option("Output", "COLUMN", "Rank by this: lift by default.")] = None
 
     @property
     def tests(self) -> bool:
-        return bool(self.significant or self.alpha or self.correction)
+        return self.significant or (self.alpha, self.correction) != (None, None)
 
     @property
     def need_all_rules(self) -> bool:
@@ -90,8 +91,11 @@ class Checks:
         if self.prune:
             found = found.prune()
         if self.tests:
-            correction = None if self.correction == "none" else self.correction or "bh"
-            found = found.significant(self.alpha or "0.05", correction)
+            given: dict[str, Any] = {"alpha": self.alpha, "correction": self.correction}
+            options = {name: value for name, value in given.items() if value is not None}
+            if self.correction == "none":
+                options["correction"] = None
+            found = found.significant(**options)
         return (found if others is None else found.validate(others)).sort(self.by)
 
 
@@ -111,9 +115,14 @@ def rules(
         source = _baskets_or_itemsets(given)
         baskets = source if isinstance(source, Baskets) else None
         recounted, others = (
-            replace(given, source=[path]).read() if path else None
-            for path in (wanted_rules.baskets, checks.validate)
+            replace(given, source=paths).read() if paths else None
+            for paths in (wanted_rules.baskets, checks.validate)
         )
+        if baskets is recounted is others is None and given != Input(given.source):
+            raise OptionError(
+                f"{given.source[0]} holds itemsets, so options for reading, such as `exclude`, "
+                "can have no effect. Give them with the baskets."
+            )
         read = (found for found in (baskets, recounted, others) if found is not None)
         output.check(
             [*given.source, *(file for found in read for file in found._reading.files)], run
@@ -128,6 +137,8 @@ def rules(
         if selection.top:
             stream = Stream.of(stream.first(selection.top)[0])
         result, rows = output.write(stream, sort, run.resources.progress)
+    if others is not None:
+        describe_input(others, others.notes)
     summarise(baskets, result, rows, time.perf_counter() - started, verbose=running.verbose)
 
 

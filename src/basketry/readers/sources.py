@@ -55,7 +55,8 @@ def open_source(given: Any, options: ReadOptions) -> tuple[str, tuple[str, ...],
         name = (
             files[0].name
             if len(files) == 1
-            else f"{without_secrets(paths[0])} ({plural(len(files), 'file')})"
+            else f"{without_secrets(paths[0])}{' and others' * (len(paths) > 1)} "
+            f"({plural(len(files), 'file')})"
         )
         return (
             name,

@@ -21,12 +21,20 @@ from basketry.results.rules import Rules
 from basketry.results.validation import VALIDATION
 from basketry.writers.parquet import FORMAT_VERSION, METADATA_KEY
 
+_PARQUET_START = b"PAR1"
+
 
 def load_saved(path: str) -> Itemsets | Rules:
     files = find_files(path)
     described, chunks = None, []
     beside = description_of_parts(files[0])
     for file in files:
+        with file.open() as stream:
+            if stream.read(len(_PARQUET_START)) != _PARQUET_START:
+                raise InputError(
+                    f"{file.name} is not a saved result. Mine it first, and write the result to a "
+                    "name that ends in .parquet."
+                )
         try:
             with file.open_seekable() as stream:
                 saved = pq.ParquetFile(stream, page_checksum_verification=True)

@@ -126,6 +126,8 @@ class _Planner:
         if shapes.is_bare_onehot(self._sample):
             return Plan("onehot", self._columns)
         skipped = shapes.leading_ids(self._sample)
+        if len(self._columns) == skipped + 1 and find_list_separator(cells_at(self._rows, skipped)):
+            return self._list_column(skipped)
         if doubt := shapes.why_not_baskets(self._sample, skipped):
             self._refuse(
                 f"{self._sample.name} has no header that is plain to see, and {doubt}. Its first "
@@ -195,10 +197,25 @@ class _Planner:
             item=items[0],
             quantity=quantities[0] if quantities else None,
             drops_refunds=given is not None,
+            notes=self._doubt_about_lines(keys, items[0]),
         )
+
+    def _doubt_about_lines(self, keys: list[int], item: int) -> tuple[str, ...]:
+        has_spaces = any(" " in cell for cell in cells_at(self._rows, item))
+        is_guessed = not self._keys and has_spaces and self._is_plural(item)
+        if not (is_guessed and is_unique(cells_at(self._rows, keys[0]))):
+            return ()
+        name = self._columns[item]
+        return (f"No basket repeats at the start. If {name} holds lists, give `item={name!r}`.",)
 
     def _without_ids(self, layout: str) -> Plan:
         """All the columns but those that name or measure the row."""
+        labels = [*self._columns, *(row[0] for row in self._rows if row)]
+        if layout == "onehot" and "Grand Total" in labels:
+            raise InputError(
+                f"{self._sample.name} is a pivot table with totals, which would count as an item "
+                "or a basket. Turn off its grand totals, or give the rows that it was made from."
+            )
         keys = {*self._keys, *self._sample.index_columns}
         if not self._sample.bare:
             keys |= set(shapes.id_columns(layout, self._rows, self._roles, self._columns))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from basketry.core.errors import InputError, quoted
+from basketry.readers.detect.words import role_of
 
 # The rarer a character is in names, the more its presence means.
 _CANDIDATES = "\t;|,"
@@ -33,6 +35,8 @@ def find_separator(name: str, text: str) -> str:
     if separator is None:
         is_one_quoted_column = '""' in lines and not any(" " in line for line in lines)
         return "," if is_one_quoted_column else " "
+    if by_header := _separator_of_header(lines, separator):
+        return by_header
     spaced = sum(" " in line for line in lines) / len(lines)
     if share < _LEAST_SHARE_OF_LINES and spaced > 0.5 and separator != "\t":
         raise InputError(
@@ -51,6 +55,16 @@ def find_list_separator(cells: Sequence[str]) -> str | None:
     if share >= _LEAST_SHARE_OF_LISTS:
         return separator
     return " " if all(map(is_integers, filled)) and any(" " in cell for cell in filled) else None
+
+
+def _separator_of_header(lines: Sequence[str], commonest: str) -> str | None:
+    """Under `Order,Items`, a semicolon is part of a cell, however many lines have one."""
+    for line in takewhile(lambda line: commonest not in line, lines):
+        for mark in _CANDIDATES:
+            names_items = mark in line and "item" in map(role_of, line.split(mark))
+            if names_items and 2 * sum(mark in other for other in lines) > len(lines):
+                return mark
+    return None
 
 
 def _commonest(lines: Sequence[str]) -> tuple[str | None, float]:

@@ -35,7 +35,8 @@ def open_parquet(name: str, files: Sequence[InputFile], options: ReadOptions) ->
             parquet = pq.ParquetFile(stream)
             if is_saved_folder or b"basketry" in (parquet.metadata.metadata or {}):
                 raise SavedResultError(
-                    f"{file.name} is a result that basketry saved. Open it with load."
+                    f"{file.name} is a result that basketry saved. Open it with load, or give it "
+                    "to the commands rules, report or recommend."
                 )
             schema = parquet.schema_arrow
             first = next(parquet.iter_batches(sample_rows(len(schema))), None)

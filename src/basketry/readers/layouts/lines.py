@@ -67,7 +67,8 @@ def _keys(columns: Sequence[Column]) -> tuple[Int32s, Texts]:
     parts = []
     for column in columns:
         cells = Coded.of(column)
-        codes, names = renumber(tidy(cells.names), _NO_KEY + _TOTALS)
+        given = tidy(cells.names)
+        codes, names = renumber(given, [*_NO_KEY, *_TOTALS, *_subtotals_and_rules(given)])
         parts.append((codes[cells.codes], names))
     if len(parts) == 1:
         return parts[0]
@@ -79,6 +80,15 @@ def _keys(columns: Sequence[Column]) -> tuple[Int32s, Texts]:
     baskets = np.full(len(whole), NO_ITEM, np.int32)
     baskets[whole], keys = Texts.from_arrow(joined).numbered()
     return baskets, keys
+
+
+def _subtotals_and_rules(keys: Texts) -> list[str]:
+    """Excel's `1001 Total`, and the dashes under a header. Only likely keys are decoded."""
+    filled = np.flatnonzero(np.diff(keys.offsets))
+    last_bytes = keys.data[keys.offsets[1:][filled] - 1]
+    likely = filled[(last_bytes == ord("l")) | (last_bytes == ord("-"))]
+    names = keys.take(likely).to_strings() if len(likely) else []
+    return [name for name in names if name.endswith(" Total") or not name.strip("-:")]
 
 
 def _above_zero(column: Column, name: str, source: str, is_given: bool) -> Flags:
