@@ -14,7 +14,13 @@ from tests.helpers import ROOT, skip_unless_required
 
 ON_SPARK = [pytest.mark.cluster, pytest.mark.xdist_group("spark")]
 ON_LOOPBACK = {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
-QUIET = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
+QUIET = {
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    # On such short jobs, Java's optimising compiler takes more time than it saves.
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",
+    "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1",
+}
 SUBMIT_QUIETLY = (
     "".join(f"--conf {name}={value} " for name, value in QUIET.items()) + "pyspark-shell"
 )

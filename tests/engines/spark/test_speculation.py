@@ -41,7 +41,7 @@ def test_a_duplicated_attempt(tmp_path):
 def start_daemon(daemons, name, host, *arguments):
     launcher = Path(sys.executable).with_name("spark-class")
     command = [launcher, f"org.apache.spark.deploy.{name}", "--host", host, "--webui-port", 0]
-    settings = "-Dspark.master.rest.enabled=false"
+    settings = "-Dspark.master.rest.enabled=false -XX:TieredStopAtLevel=1"
     process = subprocess.Popen(
         list(map(str, [*command, *arguments])),
         env=os.environ
