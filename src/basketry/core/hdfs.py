@@ -14,7 +14,6 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import islice
 from typing import Any, NoReturn
-from urllib.parse import quote
 
 import pyarrow as pa
 from pyarrow import fs
@@ -77,7 +76,7 @@ class _Handler(fs.FileSystemHandler):  # type: ignore[misc]
         return pa.PythonFile(HdfsReader(cat, self._sizes[path], self._heads[path]), mode="r")
 
     def open_output_stream(self, path: str, metadata: object) -> pa.NativeFile:
-        target = self._root + quote(path)  # `-put` alone takes its target for a URI
+        target = self._pattern(path)
         return pa.PythonFile(_Writer(partial(self._shell.writing, "-put", "-", target)), mode="w")
 
     def move(self, source: str, target: str) -> None:

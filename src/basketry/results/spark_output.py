@@ -27,12 +27,13 @@ from basketry.writers.parquet import describe
 
 def frame_of_rows(result: Result[Any], session: Any) -> Any:
     """Of rows that the driver has."""
+    session = find_session(session)  # which explains a missing pyspark
     from pyspark.sql.pandas.types import from_arrow_schema
 
     schema = _plain_schema(result)
     table = pa.Table.from_batches(_plain_batches(result)) if len(result) else schema.empty_table()
     with explained():
-        return find_session(session).createDataFrame(table, from_arrow_schema(schema))
+        return session.createDataFrame(table, from_arrow_schema(schema))
 
 
 def frame_of_cells(empty: Result[Any], cells: Any) -> Any:

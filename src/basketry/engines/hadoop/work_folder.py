@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
-from urllib.parse import quote
 
 from basketry.core.errors import EngineError, OptionError, quoted
 from basketry.core.hadoop_command import FileShell
@@ -48,7 +47,7 @@ class WorkFolder:
             else:
                 folder = uri.rpartition("/")[0]
                 self._shell.run("-mkdir", "-p", folder)
-                with self._shell.writing("-put", "-", quote(uri, safe=":/@")) as stream:
+                with self._shell.writing("-put", "-", uri) as stream:
                     yield stream
 
     def copy_parts(self, folder: str, output: IO[bytes]) -> None:
