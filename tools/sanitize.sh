@@ -10,7 +10,7 @@ python="$PWD/.venv/bin/python"
 cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=None \
     -DPython_EXECUTABLE="$python" -Dnanobind_DIR="$("$python" -m nanobind --cmake_dir)" \
     -DCMAKE_CXX_FLAGS="-O1 -fsanitize=$sanitizers -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
-cmake --build "$build" -- --quiet
+MAKEFLAGS="" cmake --build "$build" -- --quiet
 
 # Python is not built with the sanitizer, so its runtime must be loaded first, and the C++ library
 # with it for exceptions. Leaks are not looked for, since Python has its own at exit.

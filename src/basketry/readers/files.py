@@ -121,11 +121,13 @@ def _local_file(path: Path) -> InputFile:
 
 
 def _remote_files(uri: str) -> list[InputFile]:
-    from pyarrow.fs import FileSelector
+    from pyarrow.fs import FileSelector, FileType
 
     filesystem, path = locate_uri(uri)
     name = without_secrets(uri)
     fixed = re.sub(r"/[^/]*[*\[].*", "", path).rstrip("/")
+    if glob.has_magic(path) and filesystem.get_file_info(path).type != FileType.NotFound:
+        fixed = path.rstrip("/")  # a name with brackets, as on a local disk
     pattern = path[len(fixed) :].strip("/")
     name = name.rstrip("/").removesuffix(pattern).rstrip("/")
     found = [filesystem.get_file_info(fixed)]
