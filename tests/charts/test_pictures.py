@@ -5,6 +5,8 @@ import pytest
 import basketry as bk
 from tests.helpers import SHOP
 
+pytestmark = pytest.mark.slow
+
 KINDS = ("scatter", "graph", "top")
 
 

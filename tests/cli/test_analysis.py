@@ -8,6 +8,8 @@ import pytest
 import basketry as bk
 from tests.helpers import SHOP, run
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_checks_come_before_top(file, tmp_path):
     later = file("".join(SHOP.read_text().splitlines(keepends=True)[:900]))
