@@ -74,8 +74,9 @@ def explain_rule(
         counts[:1],
     )
     measures = {}
+    measure = measurer(rule, len(baskets))
     for name in (*MEASURES, *ON_REQUEST):
-        values = measurer(rule, len(baskets))(name)
+        values = measure(name)
         measures[name] = None if values is None or math.isnan(values[0]) else float(values[0])
     before, after = items.to_tuples(Lists.of(sides))
     count, left_count, right_count = counts.tolist()
