@@ -28,6 +28,7 @@ struct ListsOf {
   std::span<const Value> operator[](size_t index) const {
     return {values + offsets[index], values + offsets[index + 1]};
   }
+  ListsOf slice(size_t begin, size_t end) const { return {offsets + begin, values, end - begin}; }
   size_t total_length() const { return size ? offsets[size] - offsets[0] : 0; }
 };
 

@@ -25,7 +25,9 @@ auto find_all(const Index& index, const ListsInput& input) {
 }
 
 auto find_subsets(const Index& index, const ListsInput& input) {
-  return to_array(without_gil([&] { return index.index.find_subsets(as_lists(input, kAnyItem)); }));
+  Buffer<Offset> rows;
+  without_gil([&] { index.index.find_subsets(as_lists(input, kAnyItem), false, rows); });
+  return to_array(std::move(rows));
 }
 
 auto rules_of(const Index& index, const Input<std::int64_t>& counts, size_t begin, size_t end,

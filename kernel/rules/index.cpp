@@ -10,7 +10,7 @@ ItemsetIndex::ItemsetIndex(Lists itemsets)
   slots_ = Buffer<Slot>(size_t{1} << bits_, Slot{0, kEmpty});
 
   // In groups, so that the slots of a group are fetched from memory side by side.
-  constexpr size_t kGroup = 32;
+  constexpr size_t kGroup = tuning::kItemsetsFetchedAhead;
   Word hashes[kGroup];
   for (size_t start = 0; start < itemsets.size; start += kGroup) {
     const size_t size = std::min(kGroup, itemsets.size - start);
@@ -18,47 +18,54 @@ ItemsetIndex::ItemsetIndex(Lists itemsets)
       prefetch(hashes[member] = hash_items(itemsets[start + member]));
     }
     for (size_t member = 0; member < size; ++member) {
-      size_t index = first_slot(hashes[member]);
-      while (slots_[index].row != kEmpty) index = (index + 1) & (slots_.size() - 1);
-      slots_[index] = {static_cast<std::uint32_t>(hashes[member]),
-                       static_cast<std::uint32_t>(start + member)};
+      insert(hashes[member], static_cast<std::uint32_t>(start + member));
     }
   }
 }
 
-void ItemsetIndex::prefetch_subsets(size_t begin, size_t end, const std::int64_t* counts) const {
-  constexpr size_t kMost = 512;
-  Word keys[kMost];  // hashes, and then rows
-  size_t size = 0, found = 0;
-  for (size_t row = begin; row < end && size + itemsets_[row].size() <= kMost; ++row) {
-    const Word hash = hash_items(itemsets_[row]);
-    for (Item item : itemsets_[row]) prefetch(keys[size++] = hash - hash_item(item));
-  }
-  for (size_t at = 0; at < size; ++at) {
-    // Most are in their first slot or the next.
-    const size_t index = first_slot(keys[at]);
-    const bool is_later = slots_[index].check != static_cast<std::uint32_t>(keys[at]);
-    keys[found] = slots_[(index + is_later) & (slots_.size() - 1)].row;
-    found += keys[found] != kEmpty;
-  }
-  for (size_t at = 0; at < found; ++at) {
-    __builtin_prefetch(counts + keys[at]);
-    __builtin_prefetch(itemsets_.values + itemsets_.offsets[keys[at]]);
+// A repeat gets no slot, or many of them would make a run that every search must pass.
+void ItemsetIndex::insert(Word hash, std::uint32_t row) {
+  Slot& slot = slots_[probe(hash, [&](std::uint32_t other) {
+    const bool is_repeat = std::ranges::equal(itemsets_[row], itemsets_[other]);
+    has_lookalikes_ |= !is_repeat;
+    return is_repeat;
+  })];
+  if (slot.row == kEmpty) slot = {static_cast<std::uint32_t>(hash), row};
+}
+
+void ItemsetIndex::find_subsets(Lists supersets, bool are_there, Buffer<Offset>& rows) const {
+  rows.resize(supersets.total_length());
+  Offset* row = rows.data();
+  // Until it is looked up, each row holds its hash. In groups, as above.
+  for (size_t start = 0; start < supersets.size; start += tuning::kItemsetsFetchedAhead) {
+    const size_t stop = std::min(start + tuning::kItemsetsFetchedAhead, supersets.size);
+    Offset* key = row;
+    for (size_t index = start; index < stop; ++index) {
+      const Word hash = hash_items(supersets[index]);
+      for (Item item : supersets[index]) prefetch(*key++ = hash - hash_item(item));
+    }
+    if (are_there && !has_lookalikes_) {
+      for (; row < key; ++row) *row = row_at(probe(*row, [](std::uint32_t) { return true; }));
+      continue;
+    }
+    for (size_t index = start; index < stop; ++index) {
+      for (size_t position = 0; position < supersets[index].size(); ++position, ++row) {
+        *row = find_without(supersets[index], position, *row);
+      }
+    }
   }
 }
 
-Buffer<Offset> ItemsetIndex::find_subsets(Lists supersets) const {
-  Buffer<Offset> rows;
-  rows.reserve(supersets.total_length());
-  for (size_t index = 0; index < supersets.size; ++index) {
-    const std::span<const Item> items = supersets[index];
-    const Word hash = hash_items(items);
-    for (Item item : items) prefetch(hash - hash_item(item));
-    for (size_t position = 0; position < items.size(); ++position) {
-      rows.push_back(find_without(items, hash, position));
+Offset ItemsetIndex::find_without(std::span<const Item> items, size_t position, Word hash) const {
+  return row_at(probe(hash, [&](std::uint32_t row) {
+    const std::span<const Item> other = itemsets_[row];
+    if (other.size() + 1 != items.size()) return false;
+    Item differences = 0;
+    for (size_t index = 0; index < other.size(); ++index) {
+      differences |= other[index] ^ items[index + (index >= position)];
     }
-  }
-  return rows;
+    return differences == 0;
+  }));
 }
 
 }  // namespace basketry

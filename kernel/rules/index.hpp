@@ -15,42 +15,15 @@ class ItemsetIndex {
 
   Lists itemsets() const { return itemsets_; }
 
-  // `is_it(items)` says whether those items are the ones looked for.
-  template <class IsIt>
-  Offset find(Word hash, const IsIt& is_it) const {
-    for (size_t index = first_slot(hash);; index = (index + 1) & (slots_.size() - 1)) {
-      const Slot slot = slots_[index];
-      if (slot.row == kEmpty) return kNoRow;
-      if (slot.check == static_cast<std::uint32_t>(hash) && is_it(itemsets_[slot.row])) {
-        return slot.row;
-      }
-    }
-  }
-
   Offset find(std::span<const Item> items) const {
-    return find(hash_items(items), [&](auto other) { return std::ranges::equal(items, other); });
+    return row_at(probe(hash_items(items), [&](std::uint32_t row) {
+      return std::ranges::equal(items, itemsets_[row]);
+    }));
   }
 
-  // The row of `items`, whose hash is given, without the one at `position`.
-  Offset find_without(std::span<const Item> items, Word hash, size_t position) const {
-    return find(hash - hash_item(items[position]), [&](std::span<const Item> other) {
-      if (other.size() + 1 != items.size()) return false;
-      Item differences = 0;
-      for (size_t index = 0; index < other.size(); ++index) {
-        differences |= other[index] ^ items[index + (index >= position)];
-      }
-      return differences == 0;
-    });
-  }
-
-  // For each item of each superset in turn, the row of that superset without the item.
-  Buffer<Offset> find_subsets(Lists supersets) const;
-
-  // Fetches from memory, side by side, what `find_without` will read for the itemsets in rows
-  // [begin, end), and the entries of `counts` for the subsets.
-  void prefetch_subsets(size_t begin, size_t end, const std::int64_t* counts) const;
-
-  void prefetch(Word hash) const { __builtin_prefetch(&slots_[first_slot(hash)]); }
+  // For each item of each superset in turn, the row of that superset without the item. Where the
+  // caller knows that those `are_there`, most need not be read to be recognised.
+  void find_subsets(Lists supersets, bool are_there, Buffer<Offset>& rows) const;
 
  private:
   struct Slot {
@@ -60,10 +33,30 @@ class ItemsetIndex {
   static constexpr std::uint32_t kEmpty = ~std::uint32_t{0};
 
   size_t first_slot(Word hash) const { return hash >> (kWordBits - bits_); }
+  void prefetch(Word hash) const { __builtin_prefetch(&slots_[first_slot(hash)]); }
+  Offset row_at(size_t slot) const {
+    return slots_[slot].row == kEmpty ? kNoRow : slots_[slot].row;
+  }
+
+  // The slot of the row that `is_it` accepts, or the empty one where that belongs.
+  template <class IsIt>
+  size_t probe(Word hash, const IsIt& is_it) const {
+    for (size_t index = first_slot(hash);; index = (index + 1) & (slots_.size() - 1)) {
+      const Slot slot = slots_[index];
+      if (slot.row == kEmpty) return index;
+      if (slot.check == static_cast<std::uint32_t>(hash) && is_it(slot.row)) return index;
+    }
+  }
+
+  void insert(Word hash, std::uint32_t row);
+  Offset find_without(std::span<const Item> items, size_t position, Word hash) const;
 
   Lists itemsets_;
   int bits_;
   Buffer<Slot> slots_;
+  // Whether any itemset passed another with its `check` on the way to its slot. If none did, the
+  // first match is the right one for every itemset that is here.
+  bool has_lookalikes_ = false;
 };
 
 }  // namespace basketry

@@ -15,49 +15,62 @@ class RuleMaker {
   RuleMaker(const ItemsetIndex& index, const std::int64_t* counts, const RuleQuery& query)
       : index_(index), counts_(counts), query_(query) {}
 
-  void split(Offset row) {
-    row_ = row;
-    grow(row, hash_items(index_.itemsets()[row]), 0);
+  void split(size_t begin, size_t end) {
+    const Lists itemsets = index_.itemsets();
+    index_.find_subsets(itemsets.slice(begin, end), true, subsets_);
+    for (Offset subset : subsets_) __builtin_prefetch(counts_ + std::max<Offset>(subset, 0));
+    for (row_ = begin; row_ < end; ++row_) {
+      move_each(itemsets[row_], &subsets_[itemsets.offsets[row_] - itemsets.offsets[begin]], 0);
+    }
   }
 
   RuleRows rules;
 
  private:
-  // Moves each item of the antecedent from `first` on, in turn, over to the consequent.
-  void grow(Offset antecedent, Word hash, size_t first) {
-    const std::span<const Item> items = index_.itemsets()[antecedent];
-    if (items.size() < 2) return;
-    for (size_t position = first; position < items.size(); ++position) {
-      const Offset smaller = required(index_.find_without(items, hash, position));
+  // Moves each item of the antecedent from `first` on, in turn, over to the consequent. `subsets`
+  // has the row of the antecedent without each of its items.
+  void move_each(std::span<const Item> antecedent, const Offset* subsets, size_t first) {
+    if (antecedent.size() < 2) return;
+    for (size_t position = first; position < antecedent.size(); ++position) {
+      const Offset smaller = required(subsets[position]);
       const double confidence =
           static_cast<double>(counts_[row_]) / static_cast<double>(counts_[smaller]);
       if (confidence < query_.min_confidence) continue;
-      consequent_.push_back(items[position]);
-      rules.itemsets.push_back(row_);
+      consequent_.push_back(antecedent[position]);
+      rules.itemsets.push_back(static_cast<Offset>(row_));
       rules.antecedents.push_back(smaller);
       rules.consequents.push_back(consequent_row());
-      if (std::ssize(consequent_) < query_.max_consequent) {
-        grow(smaller, hash - hash_item(items[position]), position);
-      }
+      if (std::ssize(consequent_) < query_.max_consequent) move_more(smaller, position);
       consequent_.pop_back();
     }
+  }
+
+  void move_more(Offset antecedent, size_t first) {
+    if (deeper_subsets_.size() < consequent_.size()) deeper_subsets_.emplace_back();
+    Buffer<Offset>& subsets = deeper_subsets_[consequent_.size() - 1];
+    index_.find_subsets(index_.itemsets().slice(antecedent, antecedent + 1), true, subsets);
+    move_each(index_.itemsets()[antecedent], subsets.data(), first);
   }
 
   // Most consequents are one of a few items, whose rows are remembered.
   Offset consequent_row() {
     if (consequent_.size() > 1) return required(index_.find(consequent_));
-    auto& [item, row] = singles_[consequent_[0] % singles_.size()];
+    auto& [item, row] = singles_[static_cast<size_t>(consequent_[0]) % kSingles];
     if (item != consequent_[0]) row = required(index_.find(consequent_));
     item = consequent_[0];
     return row;
   }
 
+  static constexpr size_t kSingles = 4096;
+
   const ItemsetIndex& index_;
   const std::int64_t* counts_;
   const RuleQuery& query_;
-  Offset row_ = 0;
+  size_t row_ = 0;
+  Buffer<Offset> subsets_;
+  std::vector<Buffer<Offset>> deeper_subsets_;  // for each length of consequent
   std::vector<Item> consequent_;
-  std::vector<std::pair<Item, Offset>> singles_{4096, {kNoItem, kNoRow}};
+  std::vector<std::pair<Item, Offset>> singles_{kSingles, {kNoItem, kNoRow}};
 };
 
 void add_sides(std::vector<Item>& antecedent, std::vector<Item>& consequent, size_t first,
@@ -80,9 +93,7 @@ RuleRows make_rules(const ItemsetIndex& index, const std::int64_t* counts, size_
                     const RuleQuery& query) {
   RuleMaker maker(index, counts, query);
   for (size_t start = begin; start < end; start += tuning::kItemsetsFetchedAhead) {
-    const size_t stop = std::min(start + tuning::kItemsetsFetchedAhead, end);
-    index.prefetch_subsets(start, stop, counts);
-    for (size_t row = start; row < stop; ++row) maker.split(static_cast<Offset>(row));
+    maker.split(start, std::min(start + tuning::kItemsetsFetchedAhead, end));
   }
   return std::move(maker.rules);
 }

@@ -21,7 +21,7 @@ struct RuleRows {
 };
 
 // The rules of the itemsets in rows [begin, end). `counts` has an entry for each row of the index.
-// Throws if a side of a rule is not in the index.
+// Both sides of every rule must be in the index; it throws on finding that one is not.
 RuleRows make_rules(const ItemsetIndex& index, const std::int64_t* counts, size_t begin, size_t end,
                     const RuleQuery& query);
 

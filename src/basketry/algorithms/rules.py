@@ -7,17 +7,29 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from itertools import pairwise
 from math import comb
+from typing import NamedTuple
 
 import numpy as np
 
 from basketry import _kernel
-from basketry.core.arrays import Counted, Int64s, Lists, RuleCounts
+from basketry.core.arrays import Counted, Flags, Int64s, Lists, RuleCounts
 from basketry.core.errors import LimitError
 from basketry.core.resources import Resources, interruptibly
 from basketry.core.settings import RuleSelection
 
 _RULES_IN_A_PIECE = 1 << 17
 _MOST_RULES_TO_RECOUNT = 50_000_000
+
+
+class _Parts(NamedTuple):
+    """A number for each rule's whole itemset, and for each of its sides."""
+
+    whole: Int64s
+    antecedents: Int64s
+    consequents: Int64s
+
+    def where(self, kept: Flags) -> _Parts:
+        return _Parts(*(numbers[kept] for numbers in self))
 
 
 class RuleMaker:
@@ -55,9 +67,9 @@ class RuleMaker:
         self._resources.progress.stage("Count rules")
         census = np.zeros(self._lengths.max(initial=0) + 1, np.int64)
         with closing(self._resources.map(self._rows, self._spans())) as pieces:
-            for rows, _, _ in pieces:
-                census += np.bincount(self._lengths[rows], minlength=len(census))
-                self._resources.progress.advance(len(rows))
+            for rows, _ in pieces:
+                census += np.bincount(self._lengths[rows.whole], minlength=len(census))
+                self._resources.progress.advance(len(rows.whole))
                 if stop_above is not None and census.sum() > stop_above:
                     break
         return dict(enumerate(census.tolist()))
@@ -74,12 +86,12 @@ class RuleMaker:
     def best(self, wanted: RuleSelection) -> tuple[float, float] | None:
         """The highest confidence and lift among the rules of another selection, if it has any."""
         other = copy.copy(self)
-        other._wanted, counts = wanted, self._itemsets.counts
+        other._wanted = wanted
         found = []
-        for rows, antecedents, consequents in self._resources.map(other._rows, other._spans()):
-            if len(rows):
-                confidences = counts[rows] / counts[antecedents]
-                lifts = confidences * (self._total or 0) / counts[consequents]
+        for _, counts in self._resources.map(other._rows, other._spans()):
+            if len(counts.whole):
+                confidences = counts.whole / counts.antecedents
+                lifts = confidences * (self._total or 0) / counts.consequents
                 found.append((confidences.max(), lifts.max()))
         return (max(c for c, _ in found), max(lift for _, lift in found)) if found else None
 
@@ -88,25 +100,29 @@ class RuleMaker:
         marks = np.arange(0, ends[-1] if len(ends) else 0, _RULES_IN_A_PIECE)
         return pairwise(sorted({0, len(ends), *np.searchsorted(ends, marks).tolist()}))
 
-    def _rows(self, span: tuple[int, int]) -> tuple[Int64s, Int64s, Int64s]:
-        wanted, counts = self._wanted, self._itemsets.counts
-        rows, antecedents, consequents = self._index.rules(
-            counts, *span, wanted.min_confidence.surely_below, wanted.max_consequent
+    def _rows(self, span: tuple[int, int]) -> tuple[_Parts, _Parts]:
+        """The rows of the rules, and their counts."""
+        wanted, all_counts = self._wanted, self._itemsets.counts
+        rows = _Parts(
+            *self._index.rules(
+                all_counts, *span, wanted.min_confidence.surely_below, wanted.max_consequent
+            )
         )
-        kept = wanted.met_by(counts[rows], counts[antecedents], counts[consequents], self._total)
+        counts = _Parts(*map(all_counts.take, rows))
+        kept = wanted.met_by(*counts, self._total)
         if self._min_length > 2:
-            kept &= self._lengths[rows] >= self._min_length
-        for holders, side in zip(self._holders, (rows, antecedents, consequents), strict=False):
-            kept &= holders[side]
-        if kept.all():
-            return rows, antecedents, consequents
-        return rows[kept], antecedents[kept], consequents[kept]
+            kept &= self._lengths[rows.whole] >= self._min_length
+        for holders, part in zip(self._holders, rows, strict=False):
+            kept &= holders[part]
+        return (rows, counts) if kept.all() else (rows.where(kept), counts.where(kept))
 
     def _make(self, span: tuple[int, int]) -> RuleCounts:
-        rows, antecedents, consequents = self._rows(span)
-        itemsets = self._itemsets
+        rows, counts = self._rows(span)
+        lists = self._itemsets.lists
         return RuleCounts(
-            itemsets.take(antecedents), itemsets.take(consequents), itemsets.counts[rows]
+            Counted(*lists.take(rows.antecedents), counts.antecedents),
+            Counted(*lists.take(rows.consequents), counts.consequents),
+            counts.whole,
         )
 
 

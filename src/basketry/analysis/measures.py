@@ -31,9 +31,9 @@ class Counts(NamedTuple):
 
 
 def _conviction(c: Counts) -> Floats:
-    return np.where(
-        c.both == c.left, np.inf, (c.total - c.right) * c.left / ((c.left - c.both) * c.total)
-    )
+    conviction = (c.total - c.right) * c.left / ((c.left - c.both) * c.total)
+    conviction[np.isnan(conviction)] = np.inf  # a rule that never fails, though it never could
+    return conviction
 
 
 def _p_value(counts: Counts) -> Floats:
