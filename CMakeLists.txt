@@ -18,7 +18,8 @@ target_link_libraries(kernel_options INTERFACE Threads::Threads)
 
 file(GLOB sources CONFIGURE_DEPENDS kernel/*/*.cpp)
 list(FILTER sources EXCLUDE REGEX "variant.cpp$")
-nanobind_add_module(_kernel NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
+# Symbols are stripped on installing, unless `-Cinstall.strip=false` keeps them for a profiler.
+nanobind_add_module(_kernel NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(_kernel PRIVATE kernel_options)
 
 # The search is compiled once for each instruction set, and one is chosen at run time.

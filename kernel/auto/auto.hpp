@@ -6,6 +6,9 @@
 //   columns.hpp  dense: each item is a bitmap of baskets
 //   words.hpp    up to 64 baskets: each item is one word
 //
+// A sparse branch reads its rows (sources.hpp) to count their items (survey.hpp), and again to
+// write the projection (rewrite.hpp). input.hpp does the same for the whole input, in parts.
+//
 // A projection is the baskets that hold the current itemset, cut down to the items that are
 // frequent, and not perfect, among them. Its first `tail` items may still be branched on. For
 // `closed` and `maximal` it also keeps the rest, the *passed* items, up to `width`: they show from

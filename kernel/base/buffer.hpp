@@ -1,51 +1,15 @@
-// A growable array that does not clear its memory and can hand it over, so that NumPy and Arrow
-// wrap a result without a copy.
+// A growable array that does not clear its memory. NumPy and Arrow wrap one without a copy.
 #pragma once
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <memory>
-#include <new>
 #include <utility>
 
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
+#include "base/memory.hpp"
 #include "base/tuning.hpp"
-#include "base/types.hpp"
 
 namespace basketry {
-
-inline constexpr size_t kCacheLine = 64;
-
-constexpr size_t round_up(size_t value, size_t step) {
-  return (value + step - 1) / step * step;
-}
-
-// Aligned memory, to be given back with std::free.
-inline void* allocate(size_t bytes) {
-  const bool huge = bytes >= tuning::kHugePageBytes;
-  const size_t alignment = huge ? tuning::kHugePageBytes : kCacheLine;
-  bytes = round_up(std::max<size_t>(bytes, 1), alignment);
-  void* memory = std::aligned_alloc(alignment, bytes);
-  if (!memory) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
-  if (huge) madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
-  return memory;
-}
-
-// glibc keeps freed memory that lies between live blocks, which can double a process's size.
-inline void release_freed_memory() {
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
-}
 
 template <class Value>
 class Buffer {
@@ -58,7 +22,7 @@ class Buffer {
     Buffer(std::move(other)).swap(*this);
     return *this;
   }
-  ~Buffer() { std::free(data_); }
+  ~Buffer() { give_back(data_, capacity_ * sizeof(Value)); }
 
   Value* data() { return data_; }
   const Value* data() const { return data_; }
@@ -94,13 +58,6 @@ class Buffer {
     swap(exact);
   }
 
-  // The caller now owns the memory, and gives it back with std::free.
-  Value* release() {
-    reserve(1);
-    size_ = capacity_ = 0;
-    return std::exchange(data_, nullptr);
-  }
-
  private:
   void swap(Buffer& other) noexcept {
     std::swap(data_, other.data_);
@@ -112,7 +69,7 @@ class Buffer {
     capacity = std::max(capacity, 2 * capacity_);
     auto* larger = static_cast<Value*>(allocate(capacity * sizeof(Value)));
     std::copy_n(data_, size_, larger);
-    std::free(std::exchange(data_, larger));
+    give_back(std::exchange(data_, larger), capacity_ * sizeof(Value));
     capacity_ = capacity;
   }
 

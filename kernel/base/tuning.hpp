@@ -10,12 +10,17 @@ namespace basketry::tuning {
 // filling them.
 inline constexpr std::size_t kHugePageBytes = 2 << 20;
 
+// Freed blocks of these sizes are kept for reuse, up to a total that a process may hold idle.
+inline constexpr std::size_t kSmallestSpareBytes = 128 << 10;
+inline constexpr std::size_t kLargestSpareBytes = 32 << 20;
+inline constexpr std::size_t kMostSpareBytes = 128 << 20;
+
 // The first block of an arena. Later ones double.
 inline constexpr std::size_t kArenaBlockBytes = 256 << 10;
 
 // Chunks of listed itemsets start small, for small jobs, and double up to the largest size.
 inline constexpr std::size_t kFirstChunkItems = 1 << 14;
-inline constexpr std::size_t kLargestChunkItems = 1 << 20;
+inline constexpr std::size_t kLargestChunkItems = 1 << 19;
 
 // Finished chunks that may wait for their reader, for each thread.
 inline constexpr std::size_t kQueuedChunks = 2;
@@ -69,8 +74,12 @@ inline constexpr std::size_t kShortBasket = 64;
 // How far ahead scattered baskets, and the slots of a large dictionary, are fetched from memory.
 inline constexpr std::size_t kBasketsFetchedAhead = 8;
 inline constexpr std::size_t kNamesFetchedAhead = 16;
+inline constexpr std::size_t kTextFetchedAhead = 256;
 
-// Rules are made from this many itemsets at a time, after their subsets are fetched.
+// A dictionary with more slots than this is large.
+inline constexpr std::size_t kMostCachedSlots = 1 << 16;
+
+// An index fetches the slots of this many itemsets side by side.
 inline constexpr std::size_t kItemsetsFetchedAhead = 32;
 
 // A witness gives a passed item a bitmap if it is in at least one in this many of its baskets.

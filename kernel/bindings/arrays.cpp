@@ -9,12 +9,16 @@ void check_offsets(std::span<const Offset> offsets, size_t value_count) {
           "offsets must rise, and stay within the values");
 }
 
+Lists with_any_items(const ListsInput& input) {
+  const auto& [offsets, items] = input;
+  check_offsets(as_span(offsets), items.size());
+  return {offsets.data(), items.data(), offsets.size() - 1};
+}
+
 // Items may fail to rise only where one list ends and the next begins. If so, only the ends of
 // each list can be out of range.
 Lists as_rising_lists(const ListsInput& input, size_t item_count) {
-  const auto& [offsets, items] = input;
-  check_offsets(as_span(offsets), items.size());
-  const Lists lists{offsets.data(), items.data(), offsets.size() - 1};
+  const Lists lists = with_any_items(input);
   size_t falls = 0;
   for (Offset at = lists.offsets[0] + 1; at < lists.offsets[lists.size]; ++at) {
     falls += lists.values[at] <= lists.values[at - 1];
@@ -33,10 +37,8 @@ Lists as_rising_lists(const ListsInput& input, size_t item_count) {
 }  // namespace
 
 Lists as_lists(const ListsInput& input, size_t item_count) {
-  const auto& [offsets, items] = input;
-  check_offsets(as_span(offsets), items.size());
-  const Lists lists{offsets.data(), items.data(), offsets.size() - 1};
-  within(as_span(items).subspan(lists.offsets[0], lists.total_length()), 0, item_count);
+  const Lists lists = with_any_items(input);
+  within(as_span(input.second).subspan(lists.offsets[0], lists.total_length()), 0, item_count);
   return lists;
 }
 

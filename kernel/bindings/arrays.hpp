@@ -77,10 +77,10 @@ std::vector<WeightedLists> as_baskets(const std::vector<RowsInput>& input, size_
 // The array takes the buffer's memory.
 template <class Value, class Exposed = Value>
 Output<Exposed> to_array(Buffer<Value> buffer) {
-  const size_t size = buffer.size();
-  Value* data = buffer.release();
-  const nb::capsule owner(data, [](void* memory) noexcept { std::free(memory); });
-  return Output<Exposed>(data, {size}, owner);
+  buffer.reserve(1);  // since null is no array
+  auto* const held = new Buffer<Value>(std::move(buffer));
+  const nb::capsule owner(held, [](void* it) noexcept { delete static_cast<Buffer<Value>*>(it); });
+  return Output<Exposed>(held->data(), {held->size()}, owner);
 }
 
 inline auto to_arrays(ListsBuilder lists) {

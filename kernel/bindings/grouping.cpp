@@ -5,7 +5,7 @@
 namespace basketry::bindings {
 namespace {
 
-constexpr size_t kMostBaskets = size_t{1} << 53;
+constexpr size_t kMostExactDouble = size_t{1} << 53;
 
 struct HeldPrefixes {
   std::tuple<ListsInput, ListsInput, std::optional<ListsInput>> input;
@@ -37,7 +37,7 @@ auto loads_of(const ListsInput& sample, const Input<std::int64_t>& counts, std::
   return to_array(without_gil([&] {
     const int item_count = static_cast<int>(counts.size());
     const Occurrences baskets(as_baskets({{sample, std::nullopt}}, item_count), item_count);
-    return estimate_loads(baskets, within(as_span(counts), 0, kMostBaskets), min_count);
+    return estimate_loads(baskets, within(as_span(counts), 0, kMostExactDouble), min_count);
   }));
 }
 

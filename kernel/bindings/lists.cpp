@@ -3,6 +3,28 @@
 #include "bindings/arrays.hpp"
 
 namespace basketry::bindings {
+namespace {
+
+// Only the lists that are taken are checked, since a few are often taken from very many.
+template <class Value, class Exposed = Value>
+auto take(const std::pair<Input<Offset>, Input<Exposed>>& input, const Input<Offset>& positions) {
+  return to_arrays(without_gil([&] {
+    const auto& [offsets, values] = input;
+    require(offsets.size() > 0, "there are no offsets");
+    const ListsOf<Value> lists{offsets.data(), reinterpret_cast<const Value*>(values.data()),
+                               offsets.size() - 1};
+    const Offset last = lists.offsets[lists.size];
+    bool is_sound = static_cast<size_t>(last) <= values.size();
+    for (Offset position : within(as_span(positions), 0, lists.size)) {
+      const Offset begin = lists.offsets[position], end = lists.offsets[position + 1];
+      is_sound &= begin >= 0 && begin <= end && end <= last;
+    }
+    require(is_sound, "offsets must rise, and stay within the values");
+    return take_lists(lists, as_span(positions));
+  }));
+}
+
+}  // namespace
 
 void bind_lists(nb::module_& module) {
   module.def("count_items", [](const ListsInput& baskets, size_t item_count) {
@@ -32,20 +54,8 @@ void bind_lists(nb::module_& module) {
                }));
              });
 
-  module.def("take_lists", [](const ListsInput& input, const Input<Offset>& positions) {
-    return to_arrays(without_gil([&] {
-      // Only the lists that are taken are checked, since a few are often taken from very many.
-      const auto& [offsets, items] = input;
-      require(offsets.size() > 0, "there are no offsets");
-      const Lists lists{offsets.data(), items.data(), offsets.size() - 1};
-      for (Offset position : within(as_span(positions), 0, lists.size)) {
-        const Offset begin = lists.offsets[position], end = lists.offsets[position + 1];
-        require(begin >= 0 && begin <= end && static_cast<size_t>(end) <= items.size(),
-                "offsets must rise, and stay within the values");
-      }
-      return take_lists(lists, as_span(positions));
-    }));
-  });
+  module.def("take_lists", take<Item>);
+  module.def("take_texts", take<char, std::uint8_t>);
 
   module.def("rank_lists", [](const ListsInput& lists) {
     return to_array(without_gil([&] { return rank_lists(as_lists(lists, kAnyItem)); }));

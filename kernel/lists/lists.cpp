@@ -129,16 +129,6 @@ ListsBuilder group_lines(std::span<const Item> baskets, std::span<const Item> it
   return grouped;
 }
 
-ListsBuilder take_lists(Lists lists, std::span<const Offset> positions) {
-  size_t length = 0;
-  for (Offset position : positions) length += lists[position].size();
-  ListsBuilder taken;
-  taken.offsets.reserve(positions.size() + 1);
-  taken.values.reserve(length);
-  for (Offset position : positions) taken.add_list(lists[position]);
-  return taken;
-}
-
 Buffer<std::int64_t> rank_lists(Lists lists) {
   const auto before = [&](size_t left, size_t right) {
     if (lists[left].size() != lists[right].size()) return lists[left].size() < lists[right].size();

@@ -21,7 +21,29 @@ ListsBuilder group_lines(std::span<const Item> baskets, std::span<const Item> it
                          size_t basket_count);
 
 // The lists at the given positions.
-ListsBuilder take_lists(Lists lists, std::span<const Offset> positions);
+template <class Value>
+ListsBuilderOf<Value> take_lists(ListsOf<Value> lists, std::span<const Offset> positions) {
+  // Most lists are short, and a copy of a fixed size costs no call and no mispredicted branch.
+  constexpr Offset kShort = kCacheLine / sizeof(Value);
+  ListsBuilderOf<Value> taken;
+  taken.offsets.resize(positions.size() + 1);
+  Offset* end = taken.offsets.data();
+  for (Offset position : positions) end[1] = end[0] + lists[position].size(), ++end;
+  taken.values.reserve(*end + kShort);
+  taken.values.resize(*end);
+  Value* out = taken.values.data();
+  for (Offset position : positions) {
+    const std::span<const Value> list = lists[position];
+    if (std::ssize(list) <= kShort &&
+        lists.offsets[position] + kShort <= lists.offsets[lists.size]) {
+      std::memcpy(out, list.data(), kCacheLine);
+    } else {
+      std::ranges::copy(list, out);
+    }
+    out += list.size();
+  }
+  return taken;
+}
 
 // For each list, how many distinct lists come before it in order of length, then of items.
 Buffer<std::int64_t> rank_lists(Lists lists);

@@ -129,11 +129,11 @@ Item* Reporter::add_row(int length, Count count) {
 }
 
 void Reporter::start_chunk(int length) {
-  // Room that is never used still costs, since a huge page is cleared and held as a whole.
-  const size_t mean_length = (chunk_.itemsets.values.size() + 1) / (chunk_.counts.size() + 1);
   if (chunk_.counts.size() > 0) deliver_chunk();
   chunk_items_ = std::clamp(2 * chunk_items_, tuning::kFirstChunkItems, tuning::kLargestChunkItems);
-  const size_t rows = chunk_items_ / std::max<size_t>(mean_length, 5) + 1;
+  // The items should fill up first: their room may be a huge page, which is resident even if
+  // unused.
+  const size_t rows = chunk_items_ / 4 - 1;
   chunk_.itemsets.values.reserve(std::max<size_t>(chunk_items_, length));
   chunk_.itemsets.offsets.reserve(rows + 1);
   chunk_.counts.reserve(rows);

@@ -7,7 +7,7 @@ namespace {
 
 // A small table is kept emptier, since its cost is mispredicted probes rather than memory.
 size_t most_names(size_t slots) {
-  return slots <= (1 << 16) ? slots / 4 : slots / 3 * 2;
+  return slots <= tuning::kMostCachedSlots ? slots / 4 : slots / 3 * 2;
 }
 
 const char* end_of(Texts names) {
@@ -21,7 +21,7 @@ Buffer<Item> Dictionary::add_all(Texts names) {
   const char* end = end_of(names);
   for (size_t index = 0; index < names.size; ++index) {
     if (const size_t later = index + tuning::kNamesFetchedAhead; later < names.size) {
-      __builtin_prefetch(&slots_[slot_of(key_of(names[later], end), bits_)]);
+      prefetch(names[later], end);
     }
     codes[index] = add(names[index], end);
   }

@@ -24,6 +24,12 @@ class Dictionary {
     return slot.code != kNoItem ? slot.code : insert(slot, key, name);
   }
 
+  // Whether the table has outgrown the cache, so that `prefetch` pays.
+  bool is_large() const { return slots_.size() > tuning::kMostCachedSlots; }
+  void prefetch(std::span<const char> name, const char* readable_end) const {
+    __builtin_prefetch(&slots_[slot_of(key_of(name, readable_end), bits_)]);
+  }
+
   Buffer<Item> add_all(Texts names);
 
   // The code of each name, or kNoItem. Safe from several threads while nothing is being added.

@@ -82,10 +82,22 @@ ParsedBaskets parse(std::span<const char> text, char separator, int skipped_fiel
     line_has_data = false;
   };
 
+  const char* later_field = text.data();
+  const auto prefetch_fields = [&](const char* block) {
+    later_field = std::max(later_field, block - kWordBits);
+    for (Word flags = delimiters.flag_64(block); flags; flags &= flags - 1) {
+      const char* delimiter = block + std::countr_zero(flags);
+      dictionary.prefetch({std::exchange(later_field, delimiter + 1), delimiter}, text_end);
+    }
+  };
+
   const char* field = text.data();
   for (size_t start = 0; start < text.size(); start += kWordBits) {
     const char* block = text.data() + start;
     const size_t left = text.size() - start;
+    if (dictionary.is_large() && left >= tuning::kTextFetchedAhead + kWordBits) {
+      prefetch_fields(block + tuning::kTextFetchedAhead);
+    }
     Word flags = left >= kWordBits ? delimiters.flag_64(block) : delimiters.flag_some(block, left);
     for (; flags; flags &= flags - 1) {
       const char* delimiter = block + std::countr_zero(flags);

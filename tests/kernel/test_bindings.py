@@ -61,6 +61,7 @@ CALLS = {
     "recode_as_sets, sorting": (_kernel.recode_as_sets, SETS, CODES, 100),
     "group_lines": (_kernel.group_lines, CODES, CODES, 3),
     "take_lists": (_kernel.take_lists, SETS, COUNTS),
+    "take_texts": (_kernel.take_texts, NAMES, CODES.astype(np.int64)),
     "rank_lists": (_kernel.rank_lists, SETS),
     "n_lists": (_kernel.n_lists, ROWS, 3),
     "level": (

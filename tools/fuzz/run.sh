@@ -7,7 +7,7 @@ mkdir -p build/fuzz
 options=(-max_total_time="$1" -artifact_prefix=build/fuzz/ -print_final_stats=1)
 
 clang++ -std=c++20 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -Ikernel \
-    tools/fuzz/text.cpp kernel/text/*.cpp -o build/fuzz/text
+    tools/fuzz/text.cpp kernel/{base,text}/*.cpp -o build/fuzz/text
 build/fuzz/text "${options[@]}" -max_len=600 2> build/fuzz/text.log &
 native=$!
 status=0

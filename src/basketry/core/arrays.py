@@ -1,7 +1,8 @@
 """Flat arrays as the kernel takes them, and their views as Arrow arrays.
 
 pyarrow imports pandas, which takes longer than most jobs, as soon as it is handed a Python or NumPy
-value or asked for `to_numpy`. These conversions go through buffers instead, and copy nothing.
+value or asked for `to_numpy`. Its `take` and `cast` import pyarrow.compute, which takes 0.1 s and
+15 MB. These conversions go through buffers instead, and copy nothing.
 """
 
 from __future__ import annotations
@@ -189,7 +190,7 @@ class Texts(NamedTuple):
         return strings
 
     def take(self, positions: NDArray[Any]) -> Texts:
-        return Texts.from_arrow(self.to_arrow().take(to_arrow(positions)))
+        return Texts(*_kernel.take_texts(self, np.ascontiguousarray(positions, np.int64)))
 
     def deal(self, hands: int, round_number: int = 0) -> list[NDArray[np.intp]]:
         """The positions that go to each of up to 256 hands. Equal strings go to the same one."""

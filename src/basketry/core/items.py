@@ -13,7 +13,7 @@ import pyarrow as pa
 from basketry import _kernel
 from basketry.core.arrays import NO_ITEM, Int32s, Int64s, Lists, Texts, to_arrow, to_numpy
 from basketry.core.baskets import Batch
-from basketry.core.errors import OptionError, quoted
+from basketry.core.errors import LimitError, OptionError, quoted
 from basketry.core.names import Item, nearest
 
 
@@ -74,7 +74,12 @@ class Items:
     @cached_property
     def values(self) -> pa.Array:
         """The items as users see them: integers or text."""
-        return self.names.to_arrow().cast(pa.int64() if self.integers else pa.string())
+        if self.integers:
+            return self.names.to_arrow().cast(pa.int64())
+        if self.names.offsets[-1] > np.iinfo(np.int32).max:
+            raise LimitError("The names of the frequent items take over 2 GB. Raise the threshold.")
+        buffers = [self.names.offsets.astype(np.int32), self.names.data]
+        return pa.Array.from_buffers(pa.string(), len(self), [None, *map(pa.py_buffer, buffers)])
 
     @cached_property
     def python_values(self) -> list[Item]:
