@@ -16,9 +16,12 @@ from basketry import _kernel
 from basketry.algorithms.job import Job
 from basketry.algorithms.rows import fitting_runs, narrowed
 from basketry.core.arrays import Block, Int32s, Int64s, Lists
+from basketry.core.baskets import Baskets
+from basketry.core.figures import Figures
 from basketry.core.items import Items
 from basketry.core.resources import Resources, instruction_set
-from basketry.engines.rounds import Dataset, Task
+from basketry.core.settings import Method, Selection
+from basketry.engines.rounds import Dataset, Engine, Task
 
 COUNTER_BYTES_PER_ENTRY = 16
 
@@ -93,9 +96,18 @@ def _gather_counts(blocks: Iterator[Block]) -> tuple[Int64s, Int64s]:
     )
 
 
-def recount(job: Job, itemsets: Lists) -> Int64s:
+def recount(
+    itemsets: Lists,
+    items: Items,
+    baskets: Baskets,
+    engine: Engine,
+    resources: Resources,
+    figures: Figures,
+) -> Int64s:
     """The count of each of any itemsets, which are in labels and not empty."""
-    codes = rarity_of_label(job.items)
+    source = engine.source(baskets)
+    job = Job(engine, source, resources, items, 0, 1, Selection(), Method(), figures)
+    codes = rarity_of_label(items)
     candidates = itemsets.recode_as_sets(codes, len(codes))
     order = np.argsort(candidates.items[candidates.offsets[:-1]], kind="stable")
     counts = np.zeros(itemsets.size, np.int64)

@@ -7,6 +7,7 @@ that is undefined for a rule is NaN.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -78,15 +79,18 @@ ON_REQUEST = (
 
 def measurer(rules: RuleCounts, total: int | None) -> Callable[[str], Floats | None]:
     """Gives a measure by its name, or None where it needs N and that is not known."""
-    columns = (rules.counts, rules.antecedents.counts, rules.consequents.counts)
-    both, left, right = (column.astype(np.float64) for column in columns)
+
+    @cache
+    def counts() -> Counts:
+        columns = (rules.counts, rules.antecedents.counts, rules.consequents.counts)
+        both, left, right = (column.astype(np.float64) for column in columns)
+        return Counts(both, left, right, float(total or 0))
 
     def measure(name: str) -> Floats | None:
         if total is None and name in _WITH_TOTAL:
             return None
         with np.errstate(divide="ignore", invalid="ignore"):
-            formula = (_WITH_TOTAL | _WITHOUT_TOTAL)[name]
-            return formula(Counts(both, left, right, float(total or 0)))
+            return (_WITH_TOTAL | _WITHOUT_TOTAL)[name](counts())
 
     return measure
 

@@ -7,7 +7,6 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -79,7 +78,7 @@ def _is_path(value: object) -> bool:
     """A string in a list is more often a basket that was not split."""
     if isinstance(value, str):
         return is_uri(value) or os.path.isfile(value)  # noqa: PTH113
-    return isinstance(value, os.PathLike | Path)
+    return isinstance(value, os.PathLike)
 
 
 def _open_files(name: str, files: Sequence[InputFile], options: ReadOptions) -> Source:

@@ -117,7 +117,7 @@ class Result(ABC, Generic[Chunk]):
         return self._first(whole_number("k", k, least=0), by)
 
     def to_arrow(self) -> pa.Table:
-        threads = Resources.of(threads=self._origin.threads)
+        threads = Resources(self._origin.threads, memory=0)
         return pa.Table.from_batches(list(threads.map(self._to_batch, self._chunks)))
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:

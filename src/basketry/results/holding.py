@@ -61,10 +61,10 @@ def hold_finds(cluster: Cluster, empty: Result[Any], found: Any, limits: Limits)
     held = hold_round(cluster, empty, listing[0], listing[1], limits.max_results and _TRIAL_BYTES)
     if not held.is_whole:
         held.data.free()
-        limits._check_census(empty._KIND, found)
+        limits.check_census(empty._KIND, found)
         held = hold_round(cluster, empty, *found.listing())
     try:
-        limits._check_rows(empty._KIND, held.census.total())
+        limits.check_rows(empty._KIND, held.census.total())
     except BaseException:
         held.data.free()
         raise

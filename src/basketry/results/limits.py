@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import NoReturn, Protocol, TypeVar
+from typing import NoReturn, Protocol, TypeVar, runtime_checkable
 
-from basketry.algorithms.rules import RuleMaker
 from basketry.core.arrays import Counted, RuleCounts
 from basketry.core.errors import LimitError
 from basketry.core.resources import available_memory, format_size
@@ -34,6 +33,12 @@ class Listable(Protocol[Chunk_co]):
     def census(self, stop_above: int | None = None) -> dict[int, int]: ...
 
 
+@runtime_checkable
+class Bounded(Protocol):
+    def ceiling(self) -> dict[int, int]:
+        """A census that is surely not too low, and costs next to nothing."""
+
+
 @dataclass(frozen=True)
 class Limits:
     max_results: int | None
@@ -53,7 +58,7 @@ class Limits:
         A small result is simply listed, as are rules that cannot be too many. One that outgrows a
         trial is counted, which is much faster than listing it, and is then listed again.
         """
-        if isinstance(found, RuleMaker):
+        if isinstance(found, Bounded):
             with suppress(LimitError):
                 self._check_size(kind, found.ceiling(), self._room())
                 return found.chunks()
@@ -65,16 +70,16 @@ class Limits:
                 held.append(chunk)
                 rows += chunk.size
                 size += chunk.nbytes
-                self._check_rows(kind, rows)
+                self.check_rows(kind, rows)
                 if size > trial:
                     break
         if size <= trial:
             return iter(held)
         held.clear()
-        self._check_census(kind, found)
+        self.check_census(kind, found)
         return found.chunks()
 
-    def _check_rows(self, kind: str, rows: int) -> None:
+    def check_rows(self, kind: str, rows: int) -> None:
         if self.max_results is not None and rows > self.max_results:
             self._refuse(kind, f"There are over {self.max_results:,} {kind}", "raise `max_results`")
 
@@ -82,14 +87,14 @@ class Limits:
         allowed = max(self.memory or 2**62, _LEAST_ROOM)
         return min(available_memory(), allowed) if self.in_memory else None
 
-    def _check_census(self, kind: str, found: Listable[Chunk]) -> None:
+    def check_census(self, kind: str, found: Listable[Chunk]) -> None:
         room = self._room()
         bounds = [self.max_results, room and room // _BYTES_PER_ROW[kind]]
         if any(bounds):
             self._check_size(kind, found.census(min(bound for bound in bounds if bound)), room)
 
     def _check_size(self, kind: str, census: dict[int, int], room: int | None) -> None:
-        self._check_rows(kind, sum(census.values()))
+        self.check_rows(kind, sum(census.values()))
         size = sum(
             n * (_BYTES_PER_ROW[kind] + _BYTES_PER_ITEM * length) for length, n in census.items()
         )

@@ -21,23 +21,15 @@ from basketry.results.rules import Rules
 from basketry.results.validation import VALIDATION
 from basketry.writers.parquet import FORMAT_VERSION, METADATA_KEY
 
-_PARQUET_START = b"PAR1"
-
 
 def load_saved(path: str) -> Itemsets | Rules:
     files = find_files(path)
     described, chunks = None, []
     beside = description_of_parts(files[0])
     for file in files:
-        with file.open() as stream:
-            if stream.read(len(_PARQUET_START)) != _PARQUET_START:
-                raise InputError(
-                    f"{file.name} is not a saved result. Mine it first, and write the result to a "
-                    "name that ends in .parquet."
-                )
         try:
             with file.open_seekable() as stream:
-                saved = pq.ParquetFile(stream, page_checksum_verification=True)
+                saved = _opened(stream, file)
                 description = _description(saved, file, beside)
                 if described not in (None, description):
                     raise InputError(
@@ -61,6 +53,16 @@ def load_saved(path: str) -> Itemsets | Rules:
         )
     result = Itemsets if described["kind"] == "itemsets" else Rules
     return result(origin, chunks)
+
+
+def _opened(stream: pa.NativeFile, file: InputFile) -> pq.ParquetFile:
+    try:
+        return pq.ParquetFile(stream, page_checksum_verification=True)
+    except pa.ArrowInvalid:
+        raise InputError(
+            f"{file.name} is not a saved result, or is cut off or corrupted. To save one, mine the "
+            "baskets and write to a name that ends in .parquet."
+        ) from None
 
 
 def _description(saved: pq.ParquetFile, file: InputFile, beside: bytes | None) -> dict[str, Any]:

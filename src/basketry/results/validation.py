@@ -9,13 +9,11 @@ import numpy as np
 
 from basketry import _kernel
 from basketry.algorithms.counting import recount
-from basketry.algorithms.job import Job
 from basketry.core.arrays import Lists, RuleCounts, offsets_of
 from basketry.core.baskets import Baskets
 from basketry.core.errors import InputError
 from basketry.core.figures import Figures
 from basketry.core.resources import Resources
-from basketry.core.settings import Method, Selection
 from basketry.engines import choose_engine, open_engine, read_anywhere
 from basketry.readers.options import ReadOptions
 from basketry.results.base import Origin
@@ -35,18 +33,9 @@ def validated(origin: Origin, rules: RuleCounts, source: object) -> tuple[Origin
         resources.progress,
         closing(open_engine(choose_engine(None, baskets), resources)) as engine,
     ):
-        job = Job(
-            engine,
-            engine.source(baskets),
-            resources,
-            origin.items,
-            0,
-            1,
-            Selection(),
-            Method(),
-            Figures("auto"),
+        counts[distinct] = recount(
+            itemsets.take(distinct), origin.items, baskets, engine, resources, Figures("auto")
         )
-        counts[distinct] = recount(job, itemsets.take(distinct))
     if rules.size and not counts.any():
         raise InputError(
             f"No basket of {baskets._reading.name} holds either side of any rule. Check that it "

@@ -92,7 +92,7 @@ class Run:
         contenders = replace(self._limits.for_itemsets_of_rules(), in_memory=False)
         stream = Stream(empty, contenders.checked("itemsets", found), why_empty)
         first, _ = stream.first(wanted.top)
-        self._limits._check_rows("itemsets", len(first))
+        self._limits.check_rows("itemsets", len(first))
         if wanted.top_sets_threshold and len(first):
             first._origin = first._origin.with_settings(min_count=int(first._whole().counts[-1]))
         return Stream.of(first)
@@ -226,23 +226,12 @@ class Run:
             )
         origin, own = itemsets._origin, itemsets._whole()
         sides = rule_sides(own.lists, wanted.max_consequent)
-        source = self._engine.source(baskets)
-        job = Job(
-            self._engine,
-            source,
-            self.resources,
-            origin.items,
-            0,
-            1,
-            Selection(),
-            self._method,
-            self.figures,
+        itemsets_and_sides = Lists.join([own.lists, sides])
+        counts = recount(
+            itemsets_and_sides, origin.items, baskets, self._engine, self.resources, self.figures
         )
-        counts = recount(job, Lists.join([own.lists, sides]))
-        if not np.array_equal(counts[: own.size], own.counts) or origin.total not in (
-            None,
-            len(baskets),
-        ):
+        has_same_total = origin.total in (None, len(baskets))
+        if not (has_same_total and np.array_equal(counts[: own.size], own.counts)):
             raise InputError(
                 "These are not the baskets that the itemsets came from: their counts differ. "
                 "Read the same source with the same options."

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from basketry.core.names import tidy_name
 
 SAMPLE_ROWS = 200
 
 Row = list[str]
-
-_tidy_cell = lru_cache(maxsize=1024)(tidy_name)
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,7 @@ class Sample:
 
 
 def tidy_row(cells: Iterable[str]) -> Row:
-    row = list(map(_tidy_cell, cells))
+    row = list(map(tidy_name, cells))
     while row and not row[-1]:
         row.pop()
     return row
