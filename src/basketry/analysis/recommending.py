@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -12,6 +13,8 @@ from basketry import _kernel
 from basketry.core.arrays import Int64s, Lists, RuleCounts
 from basketry.core.items import Items
 from basketry.core.names import Item
+
+_MOST_REMEMBERED = 1 << 16  # the same few rules win in most carts
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +43,7 @@ class Recommender:
         )
         self._label_of = {name: label for label, name in enumerate(items.names.to_strings())}
         self._best_sellers: list[int] = items.label_of_rank[items.counts_by_rank > 0].tolist()
+        self._recommendation = lru_cache(_MOST_REMEMBERED)(self._by_rule)
 
     def offers(self, carts: Lists, top: int) -> tuple[Lists, Int64s]:
         """For carts of rising labels: the labels to offer, best first, and the rule of each."""
@@ -51,7 +55,7 @@ class Recommender:
         carts = Lists(np.array([0, len(cart)]), np.array(sorted(cart), np.int32))
         labels, rules = self.offers(carts, top)
         offered = labels.items.tolist()
-        found = list(map(self._by_rule, offered, rules.tolist()))
+        found = list(map(self._recommendation, offered, rules.tolist()))
         return found + list(
             islice(self._fill(cart.union(offered)), min(top, len(self._items)) - len(found))
         )
