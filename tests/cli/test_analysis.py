@@ -67,6 +67,13 @@ def test_a_value_may_start_with_a_dash():
     assert done.stdout == "-10% (2)\n-10% a (2)\n"
 
 
+def test_dashes_as_a_path_and_as_an_item(file, tmp_path):
+    file("-- a\n" * 2, "-baskets.txt")
+    for excluded in (["--exclude", "--"], ["--exclude=--"]):
+        done = run("mine", "--format", "fimi", *excluded, "--", "-baskets.txt", cwd=tmp_path)
+        assert done.stdout == "a (2)\n"
+
+
 def test_no_option_or_note_is_dropped_silently(file, tmp_path):
     bk.mine(SHOP).write(saved := tmp_path / "sets.parquet")
     assert "no effect" in run("rules", saved, "--exclude", "Gin", status=2).stderr
@@ -74,4 +81,5 @@ def test_no_option_or_note_is_dropped_silently(file, tmp_path):
     assert "not a saved result" in run("recommend", SHOP, status=1).stderr
     other = file("Order,Product\n1,Gin\n1,Limes\n,Gin\n")
     assert "skipped: 1" in run("rules", saved, "--validate", other).stderr
+    assert "apply only to" in run("rules", saved, "--validate", other, "--exclude", "Gin").stderr
     assert "skipped: 1" in run("explain", other, "--antecedent=Gin", "--consequent=Limes").stderr

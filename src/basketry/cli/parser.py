@@ -3,6 +3,7 @@
 import argparse
 import dataclasses
 import inspect
+import re
 from collections.abc import Callable, Iterator
 from types import NoneType, UnionType
 from typing import Any, NamedTuple, get_args, get_origin
@@ -50,14 +51,18 @@ def parser_of(command: Command) -> argparse.ArgumentParser:
 
 
 def parse(command: Command, words: list[str]) -> dict[str, Any]:
-    """argparse would take a value such as `-10%` for a flag, unless it is joined to its own."""
+    """Rewrites the words that argparse would take for flags, or drop."""
     parser = parser_of(command)
     takes_value = {flag: a.nargs != 0 for a in parser._actions for flag in a.option_strings}
     joined: list[str] = []
-    for word in words:
+    for at, word in enumerate(words):
         is_value = bool(joined) and takes_value.get(joined[-1]) and word not in takes_value
+        if word == "--" and not is_value:  # the rest are paths
+            joined += [re.sub(r"^-(?=.)", "./-", path) for path in words[at + 1 :]]
+            break
         joined.append(f"{joined.pop()}={word}" if is_value and word.startswith("-") else word)
-    return vars(parser.parse_intermixed_args(joined))
+    # A value of two dashes survives with a space after it, which an item's name loses again.
+    return vars(parser.parse_intermixed_args([re.sub(r"^--.*=--$", r"\g<0> ", w) for w in joined]))
 
 
 def call(function: Callable[..., Any], values: dict[str, Any]) -> Any:

@@ -118,11 +118,11 @@ def rules(
             replace(given, source=paths).read() if paths else None
             for paths in (wanted_rules.baskets, checks.validate)
         )
-        if baskets is recounted is others is None and given != Input(given.source):
-            raise OptionError(
-                f"{given.source[0]} holds itemsets, so options for reading, such as `exclude`, "
-                "can have no effect. Give them with the baskets."
-            )
+        if baskets is None and given != Input(given.source):
+            cause = f"{given.source[0]} holds itemsets, so options for reading, such as `exclude`,"
+            if recounted is others is None:
+                raise OptionError(f"{cause} can have no effect. Give them with the baskets.")
+            say(f"Note: {cause} apply only to the files of `baskets` and `validate`.")
         read = (found for found in (baskets, recounted, others) if found is not None)
         output.check(
             [*given.source, *(file for found in read for file in found._reading.files)], run
