@@ -30,7 +30,7 @@ from basketry.compat import spark as compat
 from basketry.core.resources import Resources, format_size
 from benchmarks.harness import machine, print_table
 
-LEAST_COUNTS = {"retail": 9, "T10I4D100K": 10, "generated": 5_000}
+LEAST_COUNTS = {"retail": 9, "T10I4D100K": 10, "generated": 50_000}
 GENERATED_BASKETS = 5_000_000
 _WARM_UP_BASKETS = 10_000
 _REPEATS = 3
@@ -45,7 +45,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--case", action="append", choices=LEAST_COUNTS)
-    parser.add_argument("--master", default="local-cluster[2,1,6144]")
+    parser.add_argument("--master", default="local-cluster[2,1,8192]")
     arguments = parser.parse_args()
     spark = start(arguments.master)
     print(f"{machine()}, Spark {spark_version}, {arguments.master}\n")
@@ -66,7 +66,7 @@ def start(master: str) -> SparkSession:
     settings = {
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
-        "spark.executor.memory": "6g",
+        "spark.executor.memory": "8g",
         "spark.driver.memory": "2g",
     }
     spark = SparkSession.builder.master(master).config(map=settings).getOrCreate()

@@ -157,6 +157,3 @@ class Running(HadoopFlags, Machine):
         if self.master:
             raise OptionError("`master` is for Spark. Give `engine='spark'` too.")
         return nullcontext(hadoop or self.engine)
-
-
-Sort = Annotated[bool, option("Output", None, "Sort even a result of over a million rows.")]

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from basketry import api
 from basketry.analysis.measures import ON_REQUEST, requested
 from basketry.cli.messages import describe_input, say, summarise
-from basketry.cli.options import Input, Running, Sort, Wanted
-from basketry.cli.output import Output
+from basketry.cli.options import Input, Running, Wanted
 from basketry.cli.parser import option
+from basketry.cli.result_output import ResultOutput
 from basketry.core.baskets import Baskets
 from basketry.core.errors import InputError, OptionError, SavedResultError, plural
 from basketry.core.settings import RuleSelection
@@ -104,14 +104,13 @@ def rules(
     wanted: Wanted,
     wanted_rules: WantedRules,
     checks: Checks,
-    output: Output,
+    output: ResultOutput,
     running: Running,
-    sort: Sort = False,
 ) -> None:
     """Find association rules, in baskets or in itemsets that were saved as Parquet."""
     started = time.perf_counter()
     selection, rule_selection = wanted.selection(), wanted_rules.selection()
-    with running.open(in_memory=checks.need_all_rules or output.needs_memory(sort)) as run:
+    with running.open(in_memory=checks.need_all_rules or output.needs_memory) as run:
         source = _baskets_or_itemsets(given)
         baskets = source if isinstance(source, Baskets) else None
         recounted, others = (
@@ -124,8 +123,8 @@ def rules(
                 raise OptionError(f"{cause} can have no effect. Give them with the baskets.")
             say(f"Note: {cause} apply only to the files of `baskets` and `validate`.")
         read = (found for found in (baskets, recounted, others) if found is not None)
-        output.check(
-            [*given.source, *(file for found in read for file in found._reading.files)], run
+        output.check_for(
+            run, [*given.source, *(file for found in read for file in found._reading.files)]
         )
         stream = run.rules(source, selection, rule_selection, recounted)
         if checks.need_all_rules:
@@ -136,7 +135,7 @@ def rules(
             stream = Stream.of(checked)
         if selection.top:
             stream = Stream.of(stream.first(selection.top)[0])
-        result, rows = output.write(stream, sort, run.resources.progress)
+        result, rows = output.write(stream, run.resources.progress)
     if others is not None:
         describe_input(others, others.notes)
     summarise(baskets, result, rows, time.perf_counter() - started, verbose=running.verbose)
