@@ -21,8 +21,6 @@ from typing import Any
 Setup = Callable[..., Callable[[], Any]]
 """Does what is not timed, and gives the call that is."""
 
-_SLOW_SECONDS = 5
-
 
 @dataclass(frozen=True)
 class Measurement:
@@ -39,10 +37,12 @@ def measure(
     repeats: int = 5,
     summarise: Callable[[Any], Any] | None = None,
     patience: float = 0,
+    slow_seconds: float = 5,
 ) -> Measurement:
     """In a new process, so that peak memory is this job's alone. `summarise` is not timed."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_measure, setup, arguments, repeats, summarise, patience).result()
+        job = (setup, arguments, repeats, summarise, patience, slow_seconds)
+        return pool.submit(_measure, *job).result()
 
 
 def measure_within(seconds: float, *arguments: Any, **options: Any) -> Measurement | None:
@@ -58,6 +58,7 @@ def _measure(
     repeats: int,
     summarise: Callable[[Any], Any] | None,
     patience: float,
+    slow_seconds: float,
 ) -> Measurement:
     if patience:
         memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
@@ -69,7 +70,7 @@ def _measure(
     peak = peak_megabytes()
     answer = summarise(result) if summarise else result
     del result
-    if first > _SLOW_SECONDS:
+    if first > slow_seconds:
         return Measurement(first, peak, answer)
     return Measurement(statistics.median(_timed(call)[0] for _ in range(repeats)), peak, answer)
 

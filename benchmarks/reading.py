@@ -60,7 +60,7 @@ def with_split(path: Path) -> Callable[[], Any]:
 
 
 def compare(name: str, path: Path, peer: Callable[[Path], Any]) -> list[str]:
-    ours, theirs = measure(with_basketry, path, repeats=3), measure(peer, path, repeats=3)
+    ours, theirs = (measure(f, path, repeats=3, slow_seconds=30) for f in (with_basketry, peer))
     if ours.answer != theirs.answer:
         raise SystemExit(f"{name}: {ours.answer:,} baskets, where there are {theirs.answer:,}.")
     times = (f"{found.seconds:.2f} s" for found in (ours, theirs))

@@ -3,7 +3,8 @@
     python -m benchmarks.spark FOLDER [--case retail] [--master URL]
 
 FOLDER holds retail.dat and T10I4D100K.dat. Both sides start from the same cached DataFrame, and
-end with `count()` on a DataFrame of all the itemsets. The two counts must agree.
+end with `count()` on a DataFrame of all the itemsets. The counts must agree. Where Spark ML is
+given up, the local engine's count stands in for its own, and the ratios are lower bounds.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ import os
 import statistics
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from itertools import chain
@@ -21,6 +23,7 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from py4j.protocol import Py4JJavaError
 from pyspark import __version__ as spark_version
 from pyspark.ml.fpm import FPGrowth
 from pyspark.sql import DataFrame, SparkSession, functions
@@ -46,17 +49,20 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--case", action="append", choices=LEAST_COUNTS)
     parser.add_argument("--master", default="local-cluster[2,1,8192]")
+    parser.add_argument("--patience", type=float, default=300, help="seconds for Spark ML")
     arguments = parser.parse_args()
     spark = start(arguments.master)
     print(f"{machine()}, Spark {spark_version}, {arguments.master}\n")
+    # First, since a task that was given up may hold its core for a long time.
+    print(transform(load(spark, "retail", arguments.folder, Path())), end="\n\n")
     ratios: list[tuple[float, float]] = []
     with tempfile.TemporaryDirectory() as scratch:
         cases = arguments.case or LEAST_COUNTS
         frames = ((name, load(spark, name, arguments.folder, Path(scratch))) for name in cases)
-        print_table(_HEADER, (compare(name, frame, ratios) for name, frame in frames))
+        rows = (compare(name, frame, arguments.patience, ratios) for name, frame in frames)
+        print_table(_HEADER, rows)
     shortcut, without = map(statistics.geometric_mean, zip(*ratios, strict=True))
     print(f"\nGeometric mean: {shortcut:.1f} times as fast, and {without:.1f} with no shortcut.")
-    print(transform(load(spark, "retail", arguments.folder, Path())))
     spark.stop()
 
 
@@ -96,32 +102,49 @@ def save_generated(path: Path) -> None:
             writer.write_table(pa.table({"items": pa.LargeListArray.from_arrays(offsets, items)}))
 
 
-def compare(name: str, frame: DataFrame, ratios: list[tuple[float, float]]) -> list[str]:
+def compare(
+    name: str, frame: DataFrame, patience: float, ratios: list[tuple[float, float]]
+) -> list[str]:
     least, total = LEAST_COUNTS[name], frame.count()
     engines = [bk.SparkEngine(), bk.SparkEngine(gather_below=0)]
     few = frame.limit(_WARM_UP_BASKETS).repartition(2)
     for _ in range(_REPEATS):
-        with_spark_ml(few, 20, _WARM_UP_BASKETS)
+        with_spark_ml(few, 20, _WARM_UP_BASKETS, patience)
         with_basketry(few, 20, engines[1])
 
-    their_seconds, itemsets = timed(with_spark_ml, frame, least, total)
-    cells, speeds = [name, f"{least:,}", f"{itemsets:,}", f"{their_seconds:.1f} s"], []
-    for engine in engines:
-        runs = [timed(with_basketry, frame, least, engine) for _ in range(_REPEATS)]
+    ours = [[timed(with_basketry, frame, least, e) for _ in range(_REPEATS)] for e in engines]
+    their_seconds, itemsets = timed(with_spark_ml, frame, least, total, patience)
+    over = "over " if itemsets is None else ""
+    if itemsets is None:
+        assert name == "generated", "Spark ML needs more --patience"
+        their_seconds = patience
+        itemsets = sum(bk.count(bk.generate(baskets=total), min_count=least).values())
+    frame.unpersist()
+
+    cells, speeds = [name, f"{least:,}", f"{itemsets:,}", f"{over}{their_seconds:.1f} s"], []
+    for runs in ours:
         assert all(found == itemsets for _, (found, _) in runs), "the answers differ"
         seconds, (_, figures) = sorted(runs, key=lambda run: run[0])[_REPEATS // 2]
         speeds.append(their_seconds / seconds)
-        cells += [f"{seconds:.2f} s", f"{speeds[-1]:.1f}"]
+        cells += [f"{seconds:.2f} s", f"{over}{speeds[-1]:.1f}"]
     ratios.append((speeds[0], speeds[1]))
-    frame.unpersist()
     tasks = [group.seconds for group in chain(*(round_.groups for round_ in figures.rounds))]
     shuffled = sum(round_.shuffled_bytes for round_ in figures.rounds)
     return [*cells, format_size(shuffled), f"{max(tasks) / statistics.mean(tasks):.2f}"]
 
 
-def with_spark_ml(frame: DataFrame, least: int, total: int) -> int:
-    # It rounds the product up, so half a basket less gives exactly that count.
-    return FPGrowth(minSupport=(least - 0.5) / total).fit(frame).freqItemsets.count()
+def with_spark_ml(frame: DataFrame, least: int, total: int, patience: float) -> int | None:
+    alarm = threading.Timer(patience, frame.sparkSession.sparkContext.cancelAllJobs)
+    alarm.start()
+    try:
+        # It rounds the product up, so half a basket less gives exactly that count.
+        return FPGrowth(minSupport=(least - 0.5) / total).fit(frame).freqItemsets.count()
+    except Py4JJavaError as error:
+        if "cancelled" not in str(error):
+            raise
+        return None
+    finally:
+        alarm.cancel()
 
 
 def with_basketry(frame: DataFrame, least: int, engine: bk.SparkEngine) -> tuple[int, Any]:

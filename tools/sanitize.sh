@@ -36,6 +36,5 @@ spec.loader.exec_module(kernel)
 from basketry import _kernel
 
 assert _kernel is kernel
-one_seed = "not (every_target_is_the_oracles and -0)"
-sys.exit(pytest.main(["-q", "--durations=5", "--capture=sys", "-m", "not slow", "-k", one_seed, *sys.argv[2:]]))
+sys.exit(pytest.main(["-q", "--durations=5", "--capture=sys", "-m", "not slow", *sys.argv[2:]]))
 PYTHON

@@ -52,7 +52,7 @@ def expected(shape, seed, target):
     return oracle.select(case(shape, seed)[2], target)
 
 
-@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_target_is_the_oracles(shape, seed, monkeypatch):
     baskets, min_count, _ = case(shape, seed)

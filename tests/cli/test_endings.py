@@ -59,6 +59,7 @@ def test_a_full_disk_leaves_the_old_file(file, name):
     assert [(path.name, path.read_text()) for path in output.parent.iterdir()] == [(name, "before")]
 
 
+@pytest.mark.slow
 def test_a_result_of_over_a_million_rows_streams_whole(file, tmp_path):
     path = file(" ".join(map(str, range(21))))
     done = run("mine", path, "--min-count", 1, "-o", tmp_path / "a.fimi")

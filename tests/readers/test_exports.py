@@ -106,6 +106,7 @@ def test_excel(tmp_path, layout):
         bk.read(tmp_path / "a.xlsx", sheet="Costs")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", ["bare baskets", "lines", "onehot"])
 def test_many_blocks_with_line_breaks_in_quotes(file, layout):
     rows = [[str(cell).replace("Oat ", "Oat\n") for cell in row] for row in ROWS[layout]]

@@ -2,6 +2,8 @@ import pytest
 
 import basketry as bk
 
+pytestmark = pytest.mark.slow
+
 RETAIL = "online-retail-2010-12"
 MEMBERS = {"basket": ["Member_number", "Date"], "item": "itemDescription"}
 CODES = {"basket": "InvoiceNo", "item": "StockCode"}
