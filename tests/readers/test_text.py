@@ -110,6 +110,7 @@ def test_refuses(file, content, options, message):
         ("order,item\n1,a\n,b\n,c\n", {}, "no basket, which were skipped: 2"),
         ("order,item,qty\n1,a,1\n1,b,-1\n", {}, "0 or less: 1. `quantity='qty'`"),
         ("Milk,tea\nmilk\n", {}, "differ only by case: 'Milk', 'milk'"),
+        ("Oat milk,tea\nOat\xa0milk\n", {}, "only by a no-break space"),
         ("a,b\n", {"exclude": "c"}, "'c', which no basket holds"),
         ("order,item\n1,a\n1,b\nEnd of report\n", {}, "single cell"),
         ("T1,a,b\nT2,a\nT3,b\nT4,c\nT5,a\n", {}, "holds ids"),

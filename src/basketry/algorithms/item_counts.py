@@ -107,9 +107,17 @@ def count_items(
     figures.candidates, figures.finds = distinct, len(frequent)
     twins = [name for part in parts for name in Texts(*part[4:6]).to_strings()]
     twins.sort(key=lambda name: (name.casefold(), name))
-    note = f"Some names differ only by case: {listed(twins, 4)}. `ignore_case=True` merges them."
+    notes = []
+    if twins:
+        notes.append(
+            f"Some names differ only by case: {listed(twins, 4)}. `ignore_case=True` merges them."
+        )
+    if spaced := _space_twins(Texts.join([names, rare])):
+        notes.append(
+            f"Some names differ from others only by a no-break space: {listed(spaced, 4)}."
+        )
     best = max(int(part.facts[3]) for part in parts)
-    return ItemCounts(total, distinct, best, frequent, (note,) if twins else ())
+    return ItemCounts(total, distinct, best, frequent, tuple(notes))
 
 
 def _tally(keys: int, task: Task, batches: Iterator[Batch | Block]) -> Iterator[tuple[int, Block]]:
@@ -166,3 +174,10 @@ def _case_twins(names: Texts) -> Texts:
 
     codes, _ = Texts.from_arrow(pc.utf8_lower(names.to_arrow())).numbered()
     return names.take(np.flatnonzero(np.bincount(codes)[codes] > 1))
+
+
+def _space_twins(names: Texts) -> list[str]:
+    if "\xa0".encode() not in names.flat.tobytes():
+        return []
+    known = set(names.to_strings())
+    return sorted(name for name in known if "\xa0" in name and name.replace("\xa0", " ") in known)
