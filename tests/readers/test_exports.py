@@ -106,6 +106,19 @@ def test_excel(tmp_path, layout):
         bk.read(tmp_path / "a.xlsx", sheet="Costs")
 
 
+def test_merged_and_failed_cells_in_excel(tmp_path):
+    book = openpyxl.Workbook()
+    rows = [["Order", "Product"], [1, "a"], [1, "b"], [1, "c"], [2, "a"], [2, "#N/A"], [None, "d"]]
+    for row in [[], *([None, *row] for row in rows)]:
+        book.active.append(row)
+    for cells in ("B3:B5", "B6:B7", "A1:A2"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+    baskets = bk.read(tmp_path / "a.xlsx")
+    assert contents(baskets) == [["a"], ["a", "b", "c"]]
+    assert "Lines whose item is blank: 1." in baskets.notes
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("layout", ["bare baskets", "lines", "onehot"])
 def test_many_blocks_with_line_breaks_in_quotes(file, layout):

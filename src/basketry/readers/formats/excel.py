@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from basketry.core.errors import InputError, listed, quoted
 from basketry.core.names import as_item
@@ -39,14 +41,34 @@ def _read_sheet(file: InputFile, wanted: str | int | None) -> tuple[TextFile, st
         name = _choose(file, workbook, wanted)
         sheet = workbook.get_sheet_by_name(name)
         text = io.StringIO(newline="")
-        rows = sheet.iter_rows() if sheet.height else ()
+        rows = _unmerged_rows(sheet) if sheet.height else ()
         # Excel has no integers: 7 is stored as 7.0.
         csv.writer(text).writerows([as_item(cell) for cell in row] for row in rows)
     except CalamineError as error:
-        raise InputError(f"{file.name} cannot be opened as an Excel workbook: {error}.") from None
+        raise InputError(
+            f"{file.name} cannot be opened as an Excel workbook: {error}. If it is text, as some "
+            "exports are, give it a name that ends in .csv."
+        ) from None
     text.seek(0)
     copy = spool(text, f"{file.name} (sheet {quoted(name)})")
     return TextFile(copy, None), name, [other for other in workbook.sheet_names if other != name]
+
+
+def _unmerged_rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
+    """A cell that is merged down, as an order's number often is, stands in each of its rows."""
+    first_column = sheet.start[1] if sheet.start else 0  # rows are given from the sheet's top
+    merged_at = defaultdict(list)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        merged_at[top].append((left - first_column, bottom))
+    carried: list[tuple[int, int, Any]] = []
+    for number, row in enumerate(sheet.iter_rows()):
+        carried = [merge for merge in carried if merge[1] >= number]
+        for column, _, value in carried:
+            row[column] = value
+        carried += [
+            (at, end, row[at]) for at, end in merged_at.get(number, ()) if 0 <= at < len(row)
+        ]
+        yield row
 
 
 def _choose(file: InputFile, workbook: CalamineWorkbook, wanted: str | int | None) -> str:

@@ -49,6 +49,9 @@ def _lines_of(plan: Plan, options: ReadOptions, piece: Piece) -> Lines:
     piece.skipped["Lines with no basket, which were skipped: {}."] += int(
         np.count_nonzero(items[~kept] != NO_ITEM)
     )
+    if (codes == NO_ITEM).any():
+        is_blank = kept & ~cells.tidied().filled
+        piece.skipped["Lines whose item is blank: {}."] += int(np.count_nonzero(is_blank))
     if plan.quantity is not None:
         name = plan.columns[plan.quantity]
         refunds = kept & ~_above_zero(piece.columns[-1], name, piece.source, plan.drops_refunds)
