@@ -151,3 +151,8 @@ def test_explain():
     never = bk.explain(letters("a", "b", "c"), antecedent=["a", "b"], consequent="c")
     assert never.measures["confidence"] is None
     assert "undefined" in repr(never)
+
+
+def test_no_baskets_validate_nothing():
+    with pytest.raises(bk.BasketryError, match="No basket"):
+        bk.rules([["a", "b"]], min_count=1).validate([])

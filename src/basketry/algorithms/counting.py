@@ -111,5 +111,6 @@ def recount(
     candidates = itemsets.recode_as_sets(codes, len(codes))
     order = np.argsort(candidates.items[candidates.offsets[:-1]], kind="stable")
     counts = np.zeros(itemsets.size, np.int64)
-    _, counts[order] = count_round(job, "recount", job.encoded(codes), candidates.take(order), 0)
+    positions, found = count_round(job, "recount", job.encoded(codes), candidates.take(order), 1)
+    counts[order[positions]] = found
     return counts
