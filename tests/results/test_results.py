@@ -35,6 +35,20 @@ def test_filter():
         bk.rules(itemsets.filter(min_length=2))
 
 
+def test_a_looser_filter_says_that_it_adds_nothing():
+    itemsets = bk.mine(BASKETS, min_count=2)
+    assert "`min_count=2`" in itemsets.filter(min_support="1%").notes[0]
+    rules = bk.rules(itemsets, min_confidence=0.8)
+    assert "`min_confidence=0.8`" in rules.filter(min_confidence=0.1).notes[0]
+    assert rules.filter(min_confidence=0.8, min_count=2, min_lift=1).notes == ()
+
+
+def test_settings_tell_what_was_left_out():
+    found = bk.mine(bk.read(BASKETS, exclude="d"), min_count=1).filter(min_count=2, containing="a")
+    assert found.settings["exclude"] == ["d"]
+    assert found.settings["filters"] == [{"min_count": 2, "containing": ["a"]}]
+
+
 def test_rows_are_frozen():
     (row,) = bk.mine([["a"]], min_count=1)
     with pytest.raises(dataclasses.FrozenInstanceError):

@@ -62,3 +62,9 @@ def test_foreign_cut_and_newer_files(file, tmp_path):
     ):
         with pytest.raises(bk.BasketryError, match=message):
             bk.load(tmp_path / f"{name}.parquet")
+
+
+def test_a_copy_that_lost_rows_is_refused(tmp_path):
+    pq.write_table(pq.read_table(SAVED / "v1-itemsets.parquet")[:2], tmp_path / "a.parquet")
+    with pytest.raises(bk.BasketryError, match="has 2 rows of a result of 7"):
+        bk.load(tmp_path / "a.parquet")

@@ -20,7 +20,7 @@ from basketry.core.figures import Figures
 from basketry.core.items import Items
 from basketry.core.names import option_names
 from basketry.core.resources import Resources, interruptibly
-from basketry.core.settings import Selection
+from basketry.core.settings import RuleSelection, Selection
 from basketry.core.thresholds import whole_number
 from basketry.writers import choose_format, write_document
 from basketry.writers.document import Document
@@ -250,11 +250,27 @@ class Result(ABC, Generic[Chunk]):
         in_range = (lengths >= wanted.min_length) & (lengths <= wanted.max_length)
         return (chunk.counts >= wanted.least_count(self.total or 0)) & in_range
 
+    def _notes_on_looser(self, wanted: Selection, rules: RuleSelection | None = None) -> list[str]:
+        """A filter only drops rows, which is easily forgotten."""
+        asked = {"min_count": wanted.least_count(self.total or 0)} if wanted.has_threshold else {}
+        asked |= {
+            name: value for name, value in (rules.describe() if rules else {}).items() if value
+        }
+        return [
+            f"These were found with `{name}={before}`, so a lower one adds no rows. Mine again."
+            for name in ("min_count", "min_confidence", "min_lift")
+            if name in asked and asked[name] < (before := self.settings.get(name) or 0)
+        ]
+
     def _names(self, value: object) -> tuple[str, ...]:
         return option_names(value, ignore_case=bool(self._origin.settings.get("ignore_case")))
 
     def _filtered_origin(self, notes: Sequence[str] = (), **given: object) -> Origin:
-        described = {name: str(value) for name, value in given.items() if value is not None}
+        described = {
+            name: value if type(value) in (bool, int, float, list) else str(value)
+            for name, value in given.items()
+            if value is not None
+        }
         origin: Origin = replace(self._origin, notes=(*self._origin.notes, *notes))
         return origin.with_settings(filters=[*origin.settings.get("filters", []), described])
 

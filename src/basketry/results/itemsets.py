@@ -92,7 +92,11 @@ class Itemsets(Result[Counted]):
         }
         wanted = Selection.of(**bounds)
         labels, notes = self._origin.items.named("containing", self._names(containing))
-        origin = self._filtered_origin(notes, **bounds, containing=option_names(containing) or None)
+        origin = self._filtered_origin(
+            [*notes, *self._notes_on_looser(wanted)],
+            **bounds,
+            containing=list(option_names(containing)) or None,
+        )
         if labels or not wanted.keeps_subsets:
             origin = replace(origin, holds_subsets=False)
         flags = (self._frequent_enough(c, wanted) & c.lists.hold_all(labels) for c in self._chunks)

@@ -121,6 +121,7 @@ class Rules(Result[RuleCounts]):
             return kept
 
         notes = [note for _, its_notes in found for note in its_notes]
+        notes += self._notes_on_looser(wanted, wanted_rules)
         given = {option: list(value) for option, value in names.items() if value}
         origin = self._filtered_origin(notes, **bounds, **rule_bounds, **given)
         return self._select(map(flags, self._chunks), origin)

@@ -37,6 +37,7 @@ def load_saved(path: str) -> Itemsets | Rules:
                     )
                 if described is None:
                     described, origin = description, _origin(description)
+                    whole_rows = int(description["rows"])
                 chunks += [
                     _chunk(batch, described["kind"], origin.items) for batch in saved.iter_batches()
                 ]
@@ -46,10 +47,10 @@ def load_saved(path: str) -> Itemsets | Rules:
             ) from error
     assert described
     rows = sum(chunk.size for chunk in chunks)
-    if rows != described.get("rows", rows):
+    if rows != whole_rows:
         raise InputError(
-            f"{without_secrets(path)} has {rows:,} rows of a result of {described['rows']:,}. "
-            "Load the whole folder, with no part missing or added."
+            f"{without_secrets(path)} has {rows:,} rows of a result of {whole_rows:,}. "
+            "Load it as it was saved, with no row or part missing or added."
         )
     result = Itemsets if described["kind"] == "itemsets" else Rules
     return result(origin, chunks)

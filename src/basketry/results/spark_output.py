@@ -51,7 +51,7 @@ def write_folder(
     with closing(held.engine._start(Resources.of())) as cluster:
         cells = cluster.on_executors(held.data).frame
     if format_.name == "parquet":
-        description = describe(empty._document()) | {"rows": held.census.total()}
+        description = describe(empty._document(), held.census.total())
         folders.write_parquet(
             frame_of_cells(empty, cells), path, json.dumps(description), overwrite
         )

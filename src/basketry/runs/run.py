@@ -242,8 +242,8 @@ class Run:
 def _origin(baskets: Baskets, job: Job, counts: ItemCounts) -> Origin:
     reading, wanted = baskets._reading, job.selection
     settings = wanted.describe(job.total) | {"min_count": job.min_count}
-    if reading.ignore_case:
-        settings["ignore_case"] = True
+    kept_choices = ("exclude", "quantity", "ignore_case")
+    settings |= {name: value for name, value in reading.choices.items() if name in kept_choices}
     notes = (*baskets.notes, *counts.notes, *job.notes)
     if not (wanted.has_threshold or wanted.top_sets_threshold) and job.total:
         notes += (advice.chosen(job.min_count, job.total),)

@@ -24,7 +24,9 @@ def write_parquet(document: Document, stream: BinaryIO) -> None:
         stream, document.schema, compression="zstd", store_schema=False, write_page_checksum=True
     ) as writer:
         group: list[pa.RecordBatch] = []
+        rows = 0
         for batch in document.batches:
+            rows += len(batch)
             group.append(batch)
             if sum(map(len, group)) >= _ROWS_IN_A_GROUP:
                 writer.write_table(pa.Table.from_batches(group))
@@ -32,14 +34,15 @@ def write_parquet(document: Document, stream: BinaryIO) -> None:
         if group:
             writer.write_table(pa.Table.from_batches(group))
         # Last, so that a run which fails while writing to a pipe leaves nothing that `load` opens.
-        writer.add_key_value_metadata({METADATA_KEY: json.dumps(describe(document))})
+        writer.add_key_value_metadata({METADATA_KEY: json.dumps(describe(document, rows))})
 
 
-def describe(document: Document) -> dict[str, object]:
+def describe(document: Document, rows: int) -> dict[str, object]:
     assert document.items is not None
     return {
         "format_version": FORMAT_VERSION,
         "kind": document.kind,
+        "rows": rows,
         "baskets": document.total,
         "settings": dict(document.settings),
         "holds_subsets": document.holds_subsets,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -52,6 +51,8 @@ _SETTINGS = {
     "consequent": "With {} on the right",
     "prune": "Without the rules that a simpler rule matches",
     "validation_baskets": "Checked on {:,} other baskets",
+    "exclude": "Leaving out {}",
+    "quantity": "Only the lines where {} is above 0",
     "ignore_case": "Names merged across upper and lower case",
 }
 _DEFAULTS = {"target": "all", "min_length": 1, "max_consequent": 1}
@@ -120,9 +121,8 @@ def _conditions(step: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _value(name: str, value: Any) -> object:
-    """A later filter remembers its values as text."""
-    if name in ("containing", "antecedent", "consequent"):
-        return item_list(value if isinstance(value, list) else ast.literal_eval(value))
+    if isinstance(value, list):
+        return item_list(value)
     if name == "min_count":
         return int(float(value))
     if name in ("min_support", "min_confidence"):
