@@ -3,6 +3,7 @@
 import csv
 import json
 
+import openpyxl
 import pytest
 
 import basketry as bk
@@ -83,3 +84,12 @@ def test_no_option_or_note_is_dropped_silently(file, tmp_path):
     assert "skipped: 1" in run("rules", saved, "--validate", other).stderr
     assert "apply only to" in run("rules", saved, "--validate", other, "--exclude", "Gin").stderr
     assert "skipped: 1" in run("explain", other, "--antecedent=Gin", "--consequent=Limes").stderr
+
+
+def test_a_sheet_is_validated_on_text(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Gin", "Limes"])
+    book.save(path := tmp_path / "a.xlsx")
+    done = run("rules", path, "--sheet", "Sheet", "--validate", SHOP, "--top", 1)
+    assert "validation_lift" in done.stdout
+    assert "Kept the first rule with" in done.stderr

@@ -36,7 +36,9 @@ def graph(ranked: Sequence[RuleRow], out_of: int) -> style.Chart:
     has_lift = rules[0].lift is not None
     # The strongest come last, and so lie on top.
     paths = [(rule, path) for rule in rules[::-1] for path in _paths(rule, places)]
-    colour = style.shade("Lift" if has_lift else "Confidence", [_strength(r) for r in rules])
+    strengths = [_strength(rule) for rule in rules]
+    # Labels reach out on both sides, where they would run into a legend.
+    colour = style.shade("Lift" if has_lift else "Confidence", strengths, orient="bottom")
     lines = _at(
         _mark(rule, point, path=number, step=step)
         for number, (rule, path) in enumerate(paths)

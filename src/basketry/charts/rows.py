@@ -34,7 +34,7 @@ class RuleRow:
     def label(self, width: int) -> str:
         """Each side is cut by itself, so that the consequent always shows."""
         before, after = ", ".join(self.antecedent), ", ".join(self.consequent)
-        after = shortened(after, max(width // 3, width - cell_len(before)))
+        after = shortened(after, max(width // 2, width - cell_len(before)))
         return f"{shortened(before, width - cell_len(after))} → {after}"
 
     def describe(self) -> str:

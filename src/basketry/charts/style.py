@@ -23,13 +23,15 @@ def marks(rows: Iterable[Mapping[str, Any]]) -> alt.Chart:
     return alt.Chart({"values": list(rows)})
 
 
-def shade(title: str, values: Sequence[float]) -> alt.Color:
+def shade(title: str, values: Sequence[float], **legend: Any) -> alt.Color:
     """For the field `strength`. Lifts can span orders of magnitude."""
     is_wide = max(values, default=1) > 20 * min(values, default=1)
     return alt.Color(
         "strength:Q",
         scale=alt.Scale(range=_SHADES, type="log" if is_wide else "linear", interpolate="lab"),
-        legend=alt.Legend(title=title, gradientLength=140, gradientThickness=10, format=",.3~r"),
+        legend=alt.Legend(
+            title=title, gradientLength=140, gradientThickness=10, format=",.3~r", **legend
+        ),
     )
 
 

@@ -57,8 +57,10 @@ def summarise(
     threshold = (
         f" with a count of {settings['min_count']:,} or more" if "min_count" in settings else ""
     )
-    verb = "Kept the first" if settings.get("top") == rows > 1 else "Found"
-    say(f"{verb} {Decimal(rows):,} {kind}{threshold}, in {seconds:.2f} s.")
+    found = f"Found {Decimal(rows):,}"
+    if settings.get("top") == rows:
+        found = "Kept the first" + f" {rows:,}" * (rows > 1)
+    say(f"{found} {kind}{threshold}, in {seconds:.2f} s.")
 
 
 def _as_flag(match: re.Match[str]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +12,7 @@ from basketry.cli.parser import argument, option
 from basketry.core.baskets import Baskets
 from basketry.core.errors import OptionError
 from basketry.core.settings import DEFAULT_MAX_RESULTS, Method, Selection
-from basketry.readers.sources import Paths
+from basketry.readers.sources import Paths, is_workbook
 from basketry.runs import open_run
 from basketry.runs.run import Run
 
@@ -57,6 +57,11 @@ class Input:
     def read(self) -> Baskets:
         options = dict(vars(self))
         return api.read(Paths(options.pop("source")), **options)
+
+    def read_other(self, paths: list[str]) -> Baskets:
+        """With the same options, but for the sheet where only the source is a workbook."""
+        has_own_sheet = is_workbook(self.source[0]) and not is_workbook(paths[0])
+        return replace(self, source=paths, sheet=None if has_own_sheet else self.sheet).read()
 
 
 @dataclass

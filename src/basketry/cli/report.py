@@ -1,3 +1,4 @@
+from pathlib import PurePath
 from typing import Annotated
 
 from basketry import api, charts
@@ -5,7 +6,6 @@ from basketry.cli.messages import say
 from basketry.cli.output import Output
 from basketry.cli.parser import argument, option
 from basketry.core.errors import OptionError
-from basketry.writers import choose_format
 
 
 def report(
@@ -21,7 +21,7 @@ def report(
     from basketry.writers.html import write_html
 
     destination = Output(output, "html")
-    if output != "-" and choose_format(None, output).name != "html":
+    if output != "-" and ".htm" not in PurePath(output).name.lower():
         raise OptionError("A report is a web page. Give `output` a name that ends in .html.")
     charts.require()
     destination.check([rules])

@@ -1,5 +1,5 @@
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from basketry import api
@@ -34,12 +34,7 @@ class WantedRules:
     ] = None
     measures: Annotated[
         list[str] | None,
-        option(
-            "Rules",
-            "NAME",
-            f"Add a column: all, {', '.join(ON_REQUEST)}.",
-            "--measure",
-        ),
+        option("Rules", "NAME", f"Add a column: all, {', '.join(ON_REQUEST)}."),
     ] = None
     baskets: Annotated[
         list[str] | None,
@@ -68,10 +63,11 @@ class Checks:
         False
     )
     alpha: Annotated[
-        str | None, option("Checks", "SHARE", "The level of that test: 0.05 by default.")
+        str | None, option("Checks", "SHARE", "Tests at this level: 0.05 by default.")
     ] = None
     correction: Annotated[
-        str | None, option("Checks", "NAME", "bh (the default), holm, bonferroni or none.")
+        str | None,
+        option("Checks", "NAME", "Tests with bh (the default), holm, bonferroni or none."),
     ] = None
     validate: Annotated[
         list[str] | None,
@@ -114,7 +110,7 @@ def rules(
         source = _baskets_or_itemsets(given)
         baskets = source if isinstance(source, Baskets) else None
         recounted, others = (
-            replace(given, source=paths).read() if paths else None
+            given.read_other(paths) if paths else None
             for paths in (wanted_rules.baskets, checks.validate)
         )
         if baskets is None and given != Input(given.source):

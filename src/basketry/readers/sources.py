@@ -66,6 +66,10 @@ def open_source(given: Any, options: ReadOptions) -> tuple[str, tuple[str, ...],
     return name, (), _open_object(name, given, options)
 
 
+def is_workbook(path: str) -> bool:
+    return _FORMATS.get(Path(path).suffix.lower()) == "Excel"
+
+
 def _paths(given: object) -> list[str]:
     if isinstance(given, str | os.PathLike):
         return [os.fsdecode(given)]
