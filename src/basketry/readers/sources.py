@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -67,7 +68,7 @@ def open_source(given: Any, options: ReadOptions) -> tuple[str, tuple[str, ...],
 
 
 def is_workbook(path: str) -> bool:
-    return _FORMATS.get(Path(path).suffix.lower()) == "Excel"
+    return _FORMATS.get(PurePath(path).suffix.lower()) == "Excel"
 
 
 def _paths(given: object) -> list[str]:
