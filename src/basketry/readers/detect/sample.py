@@ -30,7 +30,9 @@ class Sample:
 
 
 def tidy_row(cells: Iterable[str]) -> Row:
-    row = list(map(tidy_name, cells))
+    row = list(cells)
+    if not ((text := "".join(row)).isascii() and text.isalnum()):
+        row = list(map(tidy_name, row))
     while row and not row[-1]:
         row.pop()
     return row

@@ -47,7 +47,7 @@ class TextBlock:
 
     def checked(self) -> NDArray[np.uint8]:
         """The bytes, which are surely text."""
-        if not self.data.all():
+        if self.data.min(initial=1) == 0:
             self._refuse(int(self.data.argmin()), "is binary")
         if self.data.max(initial=0) >= 0x80:
             try:
