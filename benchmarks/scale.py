@@ -66,7 +66,6 @@ def generate(stand_in: StandIn, whole: Path, tenth: Path) -> None:
 
 def longest_task(case: Case) -> float:
     """The largest share of a search that one thread did in one piece, when many were waiting."""
-    import basketry as bk
     from basketry import _kernel
 
     searches, start = [], _kernel.search_auto
@@ -76,7 +75,7 @@ def longest_task(case: Case) -> float:
         return searches[-1]
 
     with patch.object(_kernel, "search_auto", keep):
-        bk.count(case.path, min_count=case.min_count, threads=_MANY_THREADS)
+        with_basketry(case, _MANY_THREADS)()
     longest, total = zip(*(search.task_seconds() for search in searches), strict=True)
     return max(longest) / sum(total)
 

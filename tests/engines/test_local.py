@@ -142,3 +142,11 @@ def test_scattered_order_lines_beyond_memory(file, algorithm):
     source = bk.read(file("\n".join(["order,product", *lines])), basket="order", item="product")
     result = bk.mine(source, min_count=200, algorithm=algorithm, memory="512KB")
     assert counts_of(result) == oracle.itemsets(baskets, 200) != {}
+
+
+def test_baskets_that_a_user_holds_stay_in_memory(file):
+    path = file("a b\na b\nb c\n")
+    baskets = bk.read(path)
+    first = bk.mine(baskets, min_count=2)
+    path.unlink()
+    assert bk.mine(baskets, min_count=2) == first

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -83,6 +83,9 @@ class Baskets:
         self._make_recipe = make_recipe
         self._size: int | None = None  # once scanned, here or on a cluster
         self._kept: list[Batch] | None = None
+        self._may_fit = True
+        self._is_shared = False  # whether a user holds this, and so may use it again
+        self._is_on_last_scan = False
         self._shape: tuple[int, int] | None = None  # baskets and entries, once scanned
         self._integers = False
         self._skipped: Skipped = Counter()
@@ -128,12 +131,22 @@ class Baskets:
             for _ in self._scan(Resources.of()):
                 pass
 
+    def _expect_one_more_scan(self) -> None:
+        """That scan frees each batch as it goes. Any after it reads the source again."""
+        self._is_on_last_scan = not self._is_shared
+
     def _scan(self, resources: Resources) -> Iterator[Batch]:
-        if self._kept is not None:
+        if self._kept is None:
+            yield from self._scan_source(resources)
+        elif self._is_on_last_scan:
+            left, self._kept, self._is_on_last_scan = deque(self._kept), None, False
+            while left:
+                yield left.popleft()
+        else:
             yield from self._kept
-            return
-        # A second scan means that the batches did not fit, so there is no use in trying again.
-        kept: list[Batch] | None = None if self._shape else []
+
+    def _scan_source(self, resources: Resources) -> Iterator[Batch]:
+        kept: list[Batch] | None = [] if self._may_fit else None
         room = resources.memory // 4
         skipped: Skipped = Counter()
         baskets = entries = 0
@@ -152,4 +165,4 @@ class Baskets:
         if self._shape not in (None, (baskets, entries)):
             raise InputError(f"{self._reading.name} changed while in use. Read it again.")
         self._kept, self._skipped, self._size = kept, skipped, baskets
-        self._shape, self._integers = (baskets, entries), integers
+        self._shape, self._integers, self._may_fit = (baskets, entries), integers, kept is not None

@@ -30,6 +30,7 @@ def read_source(given: object, options: ReadOptions) -> Baskets:
             raise OptionError(
                 "These baskets have been read already. Give the options to that read."
             )
+        given._is_shared = True
         return given
     name, files, source = open_source(given, options)
     plan, scanner = source.plan, source.scanner

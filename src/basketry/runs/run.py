@@ -126,6 +126,8 @@ class Run:
         self, baskets: Baskets, wanted: Selection, named: Mapping[str, Sequence[str]]
     ) -> tuple[Finds, Itemsets, Callable[[], str]]:
         job, counts = self.start(baskets, wanted)
+        if wanted.has_threshold and not wanted.top and not wanted.containing:
+            baskets._expect_one_more_scan()
         ignore_case = baskets._reading.ignore_case
         folded = {
             option: option_names(names, ignore_case=ignore_case) for option, names in named.items()
