@@ -34,6 +34,22 @@ inline size_t words_for(size_t flags) {
   return (flags + kWordBits - 1) / kWordBits;
 }
 
+// Flag j of word i changes places with flag i of word j. Each step swaps two quarters of every
+// block.
+inline void transpose(Word (&square)[kWordBits]) {
+  Word low_halves = first_flags(kWordBits / 2);
+#pragma GCC unroll 6
+  for (int half = kWordBits / 2; half > 0; half /= 2, low_halves ^= low_halves << half) {
+    for (int block = 0; block < kWordBits; block += 2 * half) {
+      for (int row = block; row < block + half; ++row) {
+        const Word differing = (square[row] >> half ^ square[row + half]) & low_halves;
+        square[row] ^= differing << half;
+        square[row + half] ^= differing;
+      }
+    }
+  }
+}
+
 // Keeps the flags that a mask selects, and closes the gaps between them.
 class Packer {
  public:

@@ -2,9 +2,11 @@
 //
 // A projection shares its parent's bitmaps and only narrows the bitmap of baskets still in play,
 // until so few are left that packing them pays. Nothing is merged, so passed items keep their true
-// counts, which `maximal` needs. Items are ranked anew in each projection, at no cost.
+// counts, which `maximal` needs. Items are ranked anew in each projection, at no cost. For
+// `closed`, many baskets go on to masks as soon as their items are few enough.
 #pragma once
 
+#include "auto/masks.hpp"
 #include "auto/words.hpp"
 
 namespace basketry::BASKETRY_VARIANT {
@@ -68,16 +70,51 @@ inline void rank_tail(Columns& projection) {
             [](const Column& left, const Column& right) { return left.count > right.count; });
 }
 
+inline Item* items_of(Arena& arena, const Columns& projection) {
+  Item* const items = arena.take<Item>(projection.width);
+  for (int item = 0; item < projection.width; ++item) items[item] = projection.columns[item].item;
+  return items;
+}
+
+// For up to 64 items: the `count` baskets in play, a word each.
+inline MaskRows to_masks(Arena& arena, const Columns& projection, Count count) {
+  MaskRows rows = MaskRows::take(arena, count);
+  for (size_t word = 0; word < projection.words; ++word) {
+    Word square[kWordBits] = {};
+    for (int item = 0; item < projection.width; ++item) {
+      square[item] = projection.columns[item].bitmap[word];
+    }
+    transpose(square);
+    for (Word left = projection.in_play[word]; left; left &= left - 1) {
+      rows.masks[rows.size++] = square[lowest_flag(left)];
+    }
+  }
+  std::fill_n(rows.weights, count, 1);
+  return rows;
+}
+
+// Merging pays only over a deep search, which long baskets foretell.
+inline bool is_worth_merging(const Columns& projection, size_t count) {
+  if (projection.width > kWordBits || count <= tuning::kMostColumnRows) return false;
+  size_t entries = 0;
+  for (int item = 0; item < projection.tail; ++item) entries += projection.columns[item].count;
+  return entries >= tuning::kLeastLengthToMerge * count;
+}
+
 inline void explore_packed(Worker& worker, Columns& projection, Count count) {
+  Arena& arena = worker.arena;
   if (count <= kWordBits) {
     rank_tail(projection);
-    Word* words = pack(worker.arena, projection, count);
-    Item* items = worker.arena.take<Item>(projection.width);
-    for (int item = 0; item < projection.width; ++item) items[item] = projection.columns[item].item;
-    return explore(worker, Words{{words, items}, projection.tail, projection.width});
+    const ItemWords words{pack(arena, projection, count), items_of(arena, projection)};
+    return explore(worker, Words{words, projection.tail, projection.width});
+  }
+  if (!wants_maximal(worker) && is_worth_merging(projection, count)) {
+    rank_tail(projection);
+    return explore_masks(worker, to_masks(arena, projection, count), items_of(arena, projection),
+                         first_flags(projection.width), projection.tail);
   }
   if (projection.tail > 2 && words_for(count) * tuning::kPackColumnsAt <= projection.words) {
-    pack(worker.arena, projection, count);
+    pack(arena, projection, count);
   }
   explore(worker, projection);
 }

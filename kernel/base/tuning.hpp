@@ -51,6 +51,9 @@ inline constexpr int kUngradedBits = 21;
 // Beyond this many baskets, merging equal rows (which columns cannot do) outweighs density.
 inline constexpr std::size_t kMostColumnRows = 1024;
 
+// Columns of more baskets than that become masks if a basket has this many items to branch on.
+inline constexpr std::size_t kLeastLengthToMerge = 12;
+
 // Masks are merged again after this many items, unless there are only a few rows.
 inline constexpr int kItemsPerMerge = 4;
 inline constexpr std::size_t kFewRows = 48;

@@ -25,11 +25,14 @@ SHAPES = {
     "65 baskets": (65, 120, 0.1, 0.0, 3),
     "dense columns": (600, 110, 0.2, 0.0, 12),
     "too many baskets for columns": (1100, 90, 0.2, 0.0, 17),
+    "columns, then masks": (2400, 68, 0.45, 0.0, 480),
     "sparse rows": (3000, 900, 0.5, 0.85, 3),
     "sparse rows, then wide projections": (2500, 400, 0.9, 0.7, 7),
     "a count of 1": (90, 300, 0.012, 0.0, 1),
     "nearly full": (200, 13, 0.93, 0.0, 90),
 }
+SLOW = {"columns, then masks": pytest.mark.slow}
+SHAPE_NAMES = [pytest.param(name, marks=SLOW.get(name, ())) for name in SHAPES]
 
 
 @cache
@@ -53,7 +56,7 @@ def expected(shape, seed, target):
 
 
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", SHAPE_NAMES)
 def test_every_target_is_the_oracles(shape, seed, monkeypatch):
     baskets, min_count, _ = case(shape, seed)
     for target, simd, threads in product(TARGETS, _kernel.instruction_sets(), (1, 4)):
@@ -65,7 +68,7 @@ def test_every_target_is_the_oracles(shape, seed, monkeypatch):
         assert bk.count(baskets, **options) == oracle.census(right)
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", SHAPE_NAMES)
 def test_lengths_select_from_the_answer(shape):
     baskets, min_count, _ = case(shape, 1)
     for target in TARGETS:
