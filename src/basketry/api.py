@@ -1,10 +1,14 @@
-"""The public functions. docs/reference.md lists them."""
+"""The public functions. docs/reference.md lists them.
+
+What only one of them needs is imported there, since imports are most of a small job's time.
+"""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from basketry.analysis.measures import requested
 from basketry.core.baskets import Baskets
@@ -13,13 +17,14 @@ from basketry.core.names import Item
 from basketry.core.settings import DEFAULT_MAX_RESULTS, Method, RuleSelection, Selection
 from basketry.core.thresholds import Number, whole_number
 from basketry.engines import EngineOptions, choose_engine, read_anywhere
-from basketry.readers import synthetic
 from basketry.readers.options import ReadOptions
 from basketry.results.itemsets import Itemsets
 from basketry.results.rules import Rules
 from basketry.runs import open_run
-from basketry.runs.explanation import Explanation, explain_rule
-from basketry.runs.inspection import Inspection, inspect_baskets
+
+if TYPE_CHECKING:
+    from basketry.runs.explanation import Explanation
+    from basketry.runs.inspection import Inspection
 
 FilePath = str | os.PathLike[str]
 
@@ -79,6 +84,8 @@ def inspect(
     progress: bool | None = None,
 ) -> Inspection:
     """How the source was understood, what is in it, and what some thresholds would give."""
+    from basketry.runs.inspection import inspect_baskets
+
     with open_run(Method(), threads=threads, memory=memory, progress=progress) as run:
         return inspect_baskets(run, read(source))
 
@@ -248,6 +255,8 @@ def explain(
     progress: bool | None = None,
 ) -> Explanation:
     """The counts and measures of any rule in some baskets, with that many of the baskets."""
+    from basketry.runs.explanation import explain_rule
+
     examples = whole_number("examples", examples, least=0)
     with open_run(Method(), threads=threads, memory=memory, progress=progress) as run:
         return explain_rule(run, read(source), antecedent, consequent, examples)
@@ -286,6 +295,8 @@ def generate(
         noise: The share of a basket's items that are drawn singly, with a long tail of rare ones.
         seed: Of the random numbers.
     """
+    from basketry.readers import synthetic
+
     shape = synthetic.Quest(items, mean_size, patterns, pattern_size, correlation, noise, seed)
     return synthetic.generate(kind, baskets, shape)
 

@@ -16,7 +16,6 @@ from basketry.results.rules import Rules
 from basketry.writers.document import Document
 from basketry.writers.escaping import json_string
 from basketry.writers.readable import item_list
-from basketry.writers.table import as_text
 
 
 def recommend(
@@ -47,6 +46,8 @@ def recommend(
 
 
 def _table(found: list[Recommendation]) -> str:
+    from basketry.writers.table import as_text
+
     table = pa.table(
         {
             "item": pa.array([item_list([row.item]) for row in found], pa.large_string()),

@@ -18,7 +18,6 @@ from basketry.core.paths import is_uri, without_secrets
 from basketry.readers.detect.sample import SAMPLE_ROWS
 from basketry.readers.detect.words import role_of
 from basketry.readers.files import InputFile, find_files, spool
-from basketry.readers.formats import frames
 from basketry.readers.formats.delimited import open_delimited
 from basketry.readers.formats.jsonl import looks_like_json, open_jsonl
 from basketry.readers.formats.records import open_records
@@ -114,6 +113,8 @@ def _open_files(name: str, files: Sequence[InputFile], options: ReadOptions) -> 
 
 
 def _open_object(name: str, given: Any, options: ReadOptions) -> Source:
+    from basketry.readers.formats import frames
+
     package = type(given).__module__.partition(".")[0]
     if package == "polars" and hasattr(given, "collect"):
         given = given.collect()
@@ -140,9 +141,9 @@ def _open_iterable(name: str, given: Any, options: ReadOptions) -> Source:
     if isinstance(given, Mapping):
         has_item_column = any(isinstance(key, str) and role_of(key) == "item" for key in given)
         if options.named_columns or options.layout not in (None, "baskets") or has_item_column:
-            return frames.open_columns(
-                name, list(given), [list(v) for v in given.values()], options
-            )
+            from basketry.readers.formats.frames import open_columns
+
+            return open_columns(name, list(given), [list(v) for v in given.values()], options)
         given = given.values()
     if isinstance(given, bytes | bytearray) or not isinstance(given, Iterable):
         raise InputError(

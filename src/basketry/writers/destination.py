@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shutil
-import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -53,7 +52,7 @@ def _local_path(path: str) -> Path:
 
 
 def _unfinished_name() -> str:
-    return f".basketry-{uuid.uuid4().hex}.part"
+    return f".basketry-{os.urandom(16).hex()}.part"
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import statistics
+from collections import Counter
 from collections.abc import Sequence
 
 from basketry.core.errors import InputError
@@ -103,7 +103,7 @@ def why_not_baskets(sample: Sample, skipped: int) -> str | None:
     """What makes bare rows of one width look like records."""
     if not sample.rows:
         return None
-    width = statistics.mode(map(len, sample.rows))
+    [(width, _)] = Counter(map(len, sample.rows)).most_common(1)
     rows = [row[skipped:] for row in sample.rows if len(row) == width]
     is_even = len(rows) >= _NEARLY_ALL * len(sample.rows)
     if len(rows) < _FEW_ROWS or not is_even or width - skipped < 2:

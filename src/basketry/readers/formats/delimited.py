@@ -18,7 +18,6 @@ from basketry.readers.formats.csv_table import CsvPart, scan_csv
 from basketry.readers.formats.source import Source
 from basketry.readers.formats.text import LINES, Dialect, TextBlock, TextFile
 from basketry.readers.options import ReadOptions
-from basketry.readers.recipe import make_text_recipe
 
 _LEAST_LINES = 2 * MOST_TITLE_ROWS
 _LEAST_LINES_OF_INTEGERS = 5
@@ -79,12 +78,18 @@ def open_delimited(name: str, files: Sequence[TextFile], options: ReadOptions) -
     is_prefix = plan.keys == tuple(range(len(plan.keys)))
     is_basket_text = plan.layout == "baskets" and plan.item is None and is_prefix
     names = [start.item_names or first.item_names for start in (first, *others)]
+
+    def make_recipe() -> object:
+        from basketry.readers.recipe import make_text_recipe
+
+        return make_text_recipe(parts, names, dialect, plan, options, is_basket_text)
+
     source = Source(
         plan,
         sum(file.file.size for file in files),
         choices={"sep": separator, "header": plan.header_row is not None},
         notes=notes,
-        make_recipe=partial(make_text_recipe, parts, names, dialect, plan, options, is_basket_text),
+        make_recipe=make_recipe,
     )
     if not is_basket_text:
         return replace(source, table=partial(scan_csv, parts, dialect, plan))
