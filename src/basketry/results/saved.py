@@ -50,7 +50,7 @@ def load_saved(path: str) -> Itemsets | Rules:
     if rows != whole_rows:
         raise InputError(
             f"{without_secrets(path)} has {rows:,} rows of a result of {whole_rows:,}. "
-            "Load it as it was saved, with no row or part missing or added."
+            "Load it as it was saved, with no part missing or added, and every row."
         )
     result = Itemsets if described["kind"] == "itemsets" else Rules
     return result(origin, chunks)
