@@ -57,7 +57,7 @@ clean:
 	touch $@
 
 .venv/.build .venv/.test .venv/.lint .venv/.fuzz .venv/.benchmark: .venv/.%: pyproject.toml | .venv/.made
-	$(BIN)/pip install --quiet --group $*
+	$(BIN)/pip install --quiet --no-compile --group $*
 	touch $@
 
 .venv/.made:

@@ -65,4 +65,6 @@ def test_from_a_source_archive_and_from_its_wheel(archive, tmp_path):
 def test_from_a_git_url_with_clang_and_no_warning(tmp_path):
     if not (shutil.which("clang++") and (ROOT / ".git").exists()):
         skip_unless_required("this needs clang, and a clone")
-    install(tmp_path, f"git+{ROOT.as_uri()}", CXX="clang++", CXXFLAGS="-Werror")
+    # clang's warnings do not depend on optimising, which takes most of the build's time.
+    build = {"CXX": "clang++", "CXXFLAGS": "-Werror -O1", "SKBUILD_CMAKE_BUILD_TYPE": "None"}
+    install(tmp_path, f"git+{ROOT.as_uri()}", **build)
