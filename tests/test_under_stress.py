@@ -7,6 +7,7 @@ import resource
 import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -18,7 +19,8 @@ from basketry.core.baskets import Baskets, Batch, Reading
 from basketry.core.progress import Progress
 from basketry.core.settings import Method, Selection
 from basketry.runs import open_run
-from tests.helpers import COMMAND, SHOP
+from basketry.writers.lines import ItemJoiner
+from tests.helpers import COMMAND, SHOP, run
 
 ALGORITHMS = ("auto", "apriori", "son", "fpgrowth", "nlist")
 
@@ -87,7 +89,7 @@ def size_at_start():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("megabytes", [40, 100, 200, 400, 800, 3000])
+@pytest.mark.parametrize("megabytes", [40, 100, 200, 320, 400, 580, 800, 3000])
 def test_under_a_memory_cap(megabytes, size_at_start, file):
     dice = random.Random(0)
     path = file("".join(f"{' '.join(map(str, dice.sample(range(60), 16)))}\n" for _ in range(300)))
@@ -96,7 +98,7 @@ def test_under_a_memory_cap(megabytes, size_at_start, file):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (size_at_start + (megabytes << 20),) * 2)
 
-    command = [*COMMAND, "mine", path, "--min-count=2", "--sort", "-o", output]
+    command = [*COMMAND, "mine", path, "--min-count=2", "--threads=32", "--sort", "-o", output]
     done = subprocess.run(command, preexec_fn=cap, capture_output=True, text=True, timeout=120)
     assert list(output.parent.iterdir()) == [output]
     if done.returncode == 0 or megabytes > 2000:
@@ -107,12 +109,74 @@ def test_under_a_memory_cap(megabytes, size_at_start, file):
         assert "memory" in done.stderr
 
 
+@pytest.mark.parametrize(("megabytes", "threads"), [(200, 0), (450, 1), (1050, 3)])
+def test_a_memory_cap_limits_the_threads(megabytes, threads, size_at_start):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (size_at_start + (megabytes << 20),) * 2)
+
+    script = """if True:
+        import basketry.cli.main, pyarrow.compute
+        print(basketry.core.resources.Resources.of(threads=64).threads)
+    """
+    command = [sys.executable, "-c", script]
+    done = subprocess.run(command, preexec_fn=cap, capture_output=True, text=True)
+    assert done.stdout == (f"{threads}\n" if threads else "")
+    assert ("ulimit -v" in done.stderr) == (not threads)
+
+
+def test_a_library_that_does_not_fit_under_the_cap(file):
+    script = """if True:
+        import sys
+        from basketry.cli.main import main
+
+        class Full:
+            def find_spec(name, *_):
+                if name == "basketry.writers.parquet":
+                    raise ImportError("libssl.so.3: failed to map segment from shared object")
+
+        sys.meta_path.insert(0, Full)
+        main()
+    """
+    output = file("before", "out/rules.parquet")
+    command = [sys.executable, "-c", script, "rules", SHOP, "-o", output]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr[:20]) == (1, "Error: Out of memory")
+    assert [path.read_text() for path in output.parent.iterdir()] == ["before"]
+
+
+@pytest.mark.parametrize("partitions", [1, 4])
+def test_threads_that_cannot_be_started(partitions, file):
+    """The kernel's, and Python's. Basket text, since Arrow's CSV reader aborts without its own."""
+
+    def with_stacks_too_large():
+        resource.setrlimit(resource.RLIMIT_STACK, (8 << 30, resource.RLIM_INFINITY))
+        resource.setrlimit(resource.RLIMIT_AS, (4 << 30,) * 2)
+
+    options = [file("a b\nb c\n", "baskets.dat"), "--min-count=1", f"--partitions={partitions}"]
+    env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # or NumPy itself does not start
+    done = run("count", *options, status=1, preexec_fn=with_stacks_too_large, env=env)
+    assert "Error: No further thread can be started" in done.stderr
+
+
+def test_writing_keeps_to_the_threads_of_the_run(tmp_path, monkeypatch):
+    join, seen = ItemJoiner.__call__, []
+
+    def watched(joiner, column):
+        seen.append(threading.current_thread())
+        return join(joiner, column)
+
+    monkeypatch.setattr(ItemJoiner, "__call__", watched)
+    bk.mine([range(18)], min_count=1, threads=1).write(tmp_path / "sets.csv")
+    assert len(seen) > 1
+    assert set(seen) == {threading.current_thread()}
+
+
 @pytest.mark.slow
 def test_a_count_of_over_two_billion():
     """Only the first round, since the others would spill many gigabytes."""
     rows = np.zeros((1 << 16, 1), np.int32)
     batch, repeats = Batch(Lists.of_equal_length(rows), Texts.of(["a"])), (1 << 15) + 1
     baskets = Baskets(Reading("one basket, repeated", "baskets"), lambda *_: [batch] * repeats)
-    with open_run(Method(), memory="1GB") as run:
-        _, counts = run.start(baskets, Selection.of(min_support=1))
+    with open_run(Method(), memory="1GB") as opened:
+        _, counts = opened.start(baskets, Selection.of(min_support=1))
     assert [counts.total] == counts.frequent.counts.tolist() == [2**31 + 2**16]

@@ -1,6 +1,7 @@
 #include "search/team.hpp"
 
 #include <ctime>
+#include <system_error>
 
 namespace basketry {
 namespace {
@@ -26,6 +27,10 @@ Team::Team(Query query, int threads, Root root)
     for (int index = 0; index < threads; ++index) {
       threads_.emplace_back(&Team::work, this, index == 0 ? &root_ : nullptr);
     }
+  } catch (const std::system_error& error) {
+    stop_and_join();
+    throw LimitError(std::string("No further thread can be started (") + error.what() +
+                     "); use fewer `threads`.");
   } catch (...) {
     stop_and_join();
     throw;

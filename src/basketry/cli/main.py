@@ -49,7 +49,10 @@ def main() -> NoReturn:
     except BasketryError as error:
         say(f"Error: {error}")
         status = 2 if isinstance(error, OptionError) else 1
-    except MemoryError:
+    except (MemoryError, ImportError) as error:
+        # Libraries are loaded when first used, and the loader has its own words for no memory.
+        if isinstance(error, ImportError) and "failed to map segment" not in str(error):
+            raise
         say("Error: Out of memory. Raise the threshold, or set a lower `memory`.")
         status = 1
     _end(status)

@@ -10,12 +10,13 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
 from basketry import _kernel
-from basketry.core.errors import OptionError, quoted
+from basketry.core.errors import LimitError, OptionError, quoted
 from basketry.core.progress import Progress
 from basketry.core.thresholds import optional_number
 
@@ -23,6 +24,9 @@ Input = TypeVar("Input")
 Output = TypeVar("Output")
 
 MOST_THREADS = 1024
+# glibc reserves 72 MB of address space for a thread's stack and heap, and jobs have two sets of
+# threads, Python's and the kernel's. Half of a cap stays for the data.
+_ADDRESS_SPACE_PER_THREAD = 300 * 2**20
 _UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
@@ -47,8 +51,9 @@ class Resources:
         memory: int | str | None = None,
         progress: bool | None = False,
     ) -> Resources:
+        cap, _ = resource.getrlimit(resource.RLIMIT_AS)
         return cls(
-            min(optional_number("threads", threads) or _usable_cores(), MOST_THREADS),
+            min(optional_number("threads", threads) or _usable_cores(), _most_threads_under(cap)),
             available_memory() // 2 if memory is None else parse_size("memory", memory),
             Progress(progress),
         )
@@ -66,11 +71,11 @@ class Resources:
             yield from map(function, chain(first, inputs))
             return
         assert self._pool
-        pending: deque[Future[Output]] = deque(self._pool.submit(function, v) for v in first)
+        pending: deque[Future[Output]] = deque(_submit(self._pool, function, v) for v in first)
         del first
         try:
             for value in inputs:
-                pending.append(self._pool.submit(function, value))
+                pending.append(_submit(self._pool, function, value))
                 if len(pending) > self.threads:
                     yield pending.popleft().result()
             while pending:
@@ -88,9 +93,45 @@ def interruptibly(function: Callable[[], Output]) -> Output:
     """Runs a long native call on another thread, so that this one can answer Ctrl-C."""
     pool = ThreadPoolExecutor(1)
     try:
-        return pool.submit(function).result()
+        return _submit(pool, function).result()
     finally:
         pool.shutdown(wait=False)
+
+
+def _submit(
+    pool: ThreadPoolExecutor, function: Callable[..., Output], *values: object
+) -> Future[Output]:
+    try:
+        return pool.submit(function, *values)
+    except RuntimeError as error:
+        raise LimitError(
+            f"No further thread can be started ({error}); use fewer `threads`."
+        ) from error
+
+
+@cache
+def _most_threads_under(cap: int) -> int:
+    """glibc and Arrow abort, rather than raise, if they are the ones to find address space used up.
+
+    Worked out once, since later jobs use again what the first has reserved.
+    """
+    left = _address_space_left(cap)
+    if left is None:
+        return MOST_THREADS
+    if left < _ADDRESS_SPACE_PER_THREAD:
+        raise LimitError(
+            f"The cap on memory (ulimit -v) leaves {format_size(left)}, and a job needs "
+            f"{format_size(_ADDRESS_SPACE_PER_THREAD)} or more. Raise the cap."
+        )
+    return min(left // _ADDRESS_SPACE_PER_THREAD, MOST_THREADS)
+
+
+def _address_space_left(cap: int) -> int | None:
+    with suppress(OSError):
+        if cap != resource.RLIM_INFINITY:
+            pages = int(Path("/proc/self/statm").read_text().split()[0])
+            return max(cap - pages * os.sysconf("SC_PAGE_SIZE"), 2**20)
+    return None
 
 
 def instruction_set() -> str:
@@ -105,15 +146,12 @@ def instruction_set() -> str:
 
 def available_memory() -> int:
     """The least of what the machine has free, and what its container and process are allowed."""
-    page = os.sysconf("SC_PAGE_SIZE")
-    limits = [os.sysconf("SC_PHYS_PAGES") * page]
-    address_space, _ = resource.getrlimit(resource.RLIMIT_AS)
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    if left := _address_space_left(resource.getrlimit(resource.RLIMIT_AS)[0]):
+        limits.append(left)
     with suppress(OSError):
         if free := re.search(r"MemAvailable:\s*(\d+)", Path("/proc/meminfo").read_text()):
             limits.append(int(free[1]) * 1024)
-        if address_space != resource.RLIM_INFINITY:
-            used = int(Path("/proc/self/statm").read_text().split()[0]) * page
-            limits.append(max(address_space - used, 2**20))
     for path in _CONTAINER_LIMITS:
         with suppress(OSError, ValueError):  # absent, or the word "max"
             limits.append(int(Path(path).read_text()))

@@ -48,7 +48,7 @@ class Origin:
     figures: Figures | None = None
     files: tuple[str, ...] = ()
     """The input, which no output may replace."""
-    threads: int = 1
+    threads: int | None = None
     """Those that the run was allowed."""
 
     def with_settings(self, **settings: Any) -> Origin:
@@ -117,7 +117,7 @@ class Result(ABC, Generic[Chunk]):
         return self._first(whole_number("k", k, least=0), by)
 
     def to_arrow(self) -> pa.Table:
-        threads = Resources(self._origin.threads, memory=0)
+        threads = Resources.of(threads=self._origin.threads)
         return pa.Table.from_batches(list(threads.map(self._to_batch, self._chunks)))
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
@@ -301,6 +301,7 @@ class Result(ABC, Generic[Chunk]):
             settings=origin.settings,
             items=origin.items,
             holds_subsets=origin.holds_subsets,
+            threads=origin.threads,
         )
 
 

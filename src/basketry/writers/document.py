@@ -24,3 +24,4 @@ class Document:
     settings: Mapping[str, Any] = field(default_factory=dict)
     items: Items | None = None
     holds_subsets: bool = False
+    threads: int | None = None

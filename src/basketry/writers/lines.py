@@ -49,5 +49,5 @@ def write_lines(
         pieces = [text_scalar(p) if isinstance(p, str) else p for p in (*pieces_of(batch), "\n")]
         return Texts.from_arrow(pc.binary_join_element_wise(*pieces, text_scalar("")))
 
-    for lines in Resources.of().map(join, document.batches):
+    for lines in Resources.of(threads=document.threads).map(join, document.batches):
         stream.write(lines.flat.data)
