@@ -1,3 +1,4 @@
+import importlib.util
 import os
 import subprocess
 import sys
@@ -14,6 +15,12 @@ def skip_unless_required(reason):
     if os.environ.get("BASKETRY_REQUIRE_ALL"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def needed_module(name):
+    if not importlib.util.find_spec(name):
+        skip_unless_required(f"{name} is not installed")
+    return importlib.import_module(name)
 
 
 def counts_of(itemsets):

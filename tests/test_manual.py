@@ -7,7 +7,7 @@ import pytest
 import basketry as bk
 from basketry.cli.main import COMMANDS
 from basketry.cli.parser import parser_of
-from tests.helpers import ROOT
+from tests.helpers import ROOT, needed_module
 from tests.manual import BLOCK, run_page
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -17,6 +17,8 @@ RUN_HERE = [p for p in PAGES if p.stem not in ("spark", "hadoop") and BLOCK.sear
 @pytest.mark.slow
 @pytest.mark.parametrize("page", RUN_HERE, ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
+    if "chdb" in page.read_text():
+        needed_module("chdb")
     monkeypatch.chdir(tmp_path)
     assert run_page(page)
 

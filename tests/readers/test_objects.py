@@ -2,7 +2,6 @@ import json
 import math
 import tracemalloc
 
-import chdb
 import duckdb
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ import pytest
 import scipy.sparse
 
 import basketry as bk
-from tests.helpers import contents, spelled
+from tests.helpers import contents, needed_module, spelled
 from tests.readers.samples import BASKETS, CONTENTS, PRODUCTS, ROWS
 
 LINES = pd.DataFrame(ROWS["lines"][1:], columns=ROWS["lines"][0])
@@ -75,11 +74,15 @@ def test_frames_and_their_files(tmp_path, layout):
         assert contents(bk.read(source)) == CONTENTS
 
 
-def test_databases(tmp_path):
+def test_duckdb(tmp_path):
     LINES.to_parquet(tmp_path / "lines.parquet")
     relation = duckdb.read_parquet(str(tmp_path / "lines.parquet"))
     assert contents(bk.read(relation)) == CONTENTS
     assert contents(bk.read(relation.aggregate('list("Product name")', '"Order ID"'))) == CONTENTS
+
+
+def test_clickhouse():
+    chdb = needed_module("chdb")
     query = """
         SELECT intDiv(number, 2) AS order_id,
                toLowCardinality(['a', 'b', 'c'][number % 3 + 1]) AS product
