@@ -82,24 +82,29 @@ def test_ctrl_c_in_each_phase(algorithm, file, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def size_at_start():
-    """The address space that Python and the libraries take by themselves."""
+def run_capped():
+    """Runs a command with that many megabytes above what Python and the libraries take."""
     script = "import basketry.cli.main, pyarrow.compute; print(open('/proc/self/statm').read())"
-    return int(subprocess.check_output([sys.executable, "-c", script]).split()[0]) * 4096
+    size_at_start = int(subprocess.check_output([sys.executable, "-c", script]).split()[0]) * 4096
+
+    def capped(command, megabytes):
+        def cap():
+            resource.setrlimit(resource.RLIMIT_AS, (size_at_start + (megabytes << 20),) * 2)
+
+        return subprocess.run(command, preexec_fn=cap, capture_output=True, text=True, timeout=120)
+
+    return capped
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("megabytes", [40, 100, 200, 320, 400, 580, 800, 3000])
-def test_under_a_memory_cap(megabytes, size_at_start, file):
+def test_under_a_memory_cap(megabytes, run_capped, file):
     dice = random.Random(0)
     path = file("".join(f"{' '.join(map(str, dice.sample(range(60), 16)))}\n" for _ in range(300)))
     output = file("before", "out/sets.parquet")
 
-    def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (size_at_start + (megabytes << 20),) * 2)
-
     command = [*COMMAND, "mine", path, "--min-count=2", "--threads=32", "--sort", "-o", output]
-    done = subprocess.run(command, preexec_fn=cap, capture_output=True, text=True, timeout=120)
+    done = run_capped(command, megabytes)
     assert list(output.parent.iterdir()) == [output]
     if done.returncode == 0 or megabytes > 2000:
         assert bk.load(output) == bk.mine(path, min_count=2)
@@ -109,17 +114,22 @@ def test_under_a_memory_cap(megabytes, size_at_start, file):
         assert "memory" in done.stderr
 
 
-@pytest.mark.parametrize(("megabytes", "threads"), [(200, 0), (450, 1), (1050, 3)])
-def test_a_memory_cap_limits_the_threads(megabytes, threads, size_at_start):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (size_at_start + (megabytes << 20),) * 2)
+@pytest.mark.slow
+def test_memory_that_runs_out_in_the_middle_of_a_job(run_capped, file):
+    """The cap lets the job start, but is too small for rules from 8 million itemsets."""
+    path, output = file(" ".join(map(str, range(23)))), file("before", "out/rules.csv")
+    done = run_capped([*COMMAND, "rules", path, "--min-count=1", "-o", output], 450)
+    assert (done.returncode, done.stderr[:20]) == (1, "Error: Out of memory"), done.stderr
+    assert [path.read_text() for path in output.parent.iterdir()] == ["before"]
 
+
+@pytest.mark.parametrize(("megabytes", "threads"), [(200, 0), (450, 1), (1050, 3)])
+def test_a_memory_cap_limits_the_threads(megabytes, threads, run_capped):
     script = """if True:
         import basketry.cli.main, pyarrow.compute
         print(basketry.core.resources.Resources.of(threads=64).threads)
     """
-    command = [sys.executable, "-c", script]
-    done = subprocess.run(command, preexec_fn=cap, capture_output=True, text=True)
+    done = run_capped([sys.executable, "-c", script], megabytes)
     assert done.stdout == (f"{threads}\n" if threads else "")
     assert ("ulimit -v" in done.stderr) == (not threads)
 
