@@ -103,27 +103,29 @@ def shortcuts(folder: Path, repeats: int) -> None:
 def imbalance(case: Case, algorithm: str, grouping: str, repeats: int) -> float:
     """The slowest group's time over the mean, each searched on one thread."""
     import basketry as bk
-    from basketry.algorithms import auto, pfp
-    from basketry.algorithms import grouping as ways
-    from basketry.core.settings import Method, Selection
-    from basketry.runs import open_run
+    from basketry.api.front import inner_of
+    from basketry.mining.pfp import grouping as ways
+    from basketry.mining.pfp import pfp, variants
+    from basketry.pipeline import jobs
+    from basketry.pipeline.run import Run
 
-    def dividers(job: Any) -> dict[str, Any]:
+    def groupers(job: Any) -> dict[str, Any]:
         return {
             "round robin": partial(ways.round_robin, len(job.items)),
             "paper's load": partial(ways.greedy, ways.n_list_loads(job.items.counts_by_rank)),
-            "sampled load": auto.balanced_groups(job, split=False),
-            "sampled and split": auto.balanced_groups(job),
+            "sampled load": variants.balanced_groups(job, split=False),
+            "sampled and split": variants.balanced_groups(job),
         }
 
     def regrouped(job: Any, search: Any, _: Any, bytes_per_entry: int) -> Any:
-        return pfp.search_in_groups(job, search, dividers(job)[grouping], bytes_per_entry)
+        return pfp.pfp(job, search, groupers(job)[grouping], bytes_per_entry)
 
     baskets, times = bk.read(case.path), []
-    with patch(f"basketry.algorithms.{algorithm}.search_in_groups", regrouped):
+    with patch.object(variants, "pfp", regrouped):
         for _ in range(repeats):
-            with open_run(Method(algorithm, _GROUPS), threads=1) as run:
-                run.count(baskets, Selection.of(min_count=case.min_count))
+            given = {"algorithm": algorithm, "partitions": _GROUPS, "min_count": case.min_count}
+            with Run(given | {"threads": 1, "progress": False}) as run:
+                jobs.count(run, inner_of(baskets))
             times.append([group.seconds for group in run.figures.rounds[-1].groups])
     seconds = [min(of_group) for of_group in zip(*times, strict=True)]
     return max(seconds) / statistics.mean(seconds)

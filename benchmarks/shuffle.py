@@ -6,11 +6,15 @@ It runs on one thread of the local engine, whose mappers and reducers are those 
 from __future__ import annotations
 
 import basketry as bk
-from basketry.algorithms.auto import balanced_groups
-from basketry.algorithms.routes import Routes
-from basketry.core.resources import format_size
-from basketry.core.settings import Method, Selection
-from basketry.runs import open_run
+from basketry.api.front import inner_of
+from basketry.mining.pfp.grouping import GroupList
+from basketry.mining.pfp.sizing import largest_shard
+from basketry.mining.pfp.variants import balanced_groups
+from basketry.model.errors import format_size
+from basketry.model.itemset_options import ItemsetOptions
+from basketry.model.options import checked
+from basketry.pipeline.itemset_steps import start_job
+from basketry.pipeline.run import Run
 from benchmarks.harness import machine, print_table
 
 _BASKETS = 5_000_000
@@ -22,9 +26,11 @@ def row_of(baskets: bk.Baskets, groups: int) -> list[str]:
     found = bk.mine(baskets, min_support=_SUPPORT, partitions=groups, threads=1)
     search = found.figures.rounds[-1]
     seconds = [group.seconds for group in search.groups]
-    with open_run(Method()) as run:
-        job, _ = run.start(baskets, Selection.of(min_support=_SUPPORT))
-        largest = Routes.to(balanced_groups(job)(groups), job).largest_input(job)
+    with Run({}) as run:
+        job, _ = start_job(
+            run, inner_of(baskets), checked(ItemsetOptions, {"min_support": _SUPPORT})
+        )
+        largest = largest_shard(GroupList.of(balanced_groups(job)(groups), job), job)
     return [
         str(groups),
         format_size(search.shuffled_bytes),

@@ -30,7 +30,8 @@ from pyspark.sql import DataFrame, SparkSession, functions
 
 import basketry as bk
 from basketry.compat import spark as compat
-from basketry.core.resources import Resources, format_size
+from basketry.model.errors import format_size
+from basketry.system.resources import Resources
 from benchmarks.harness import machine, print_table
 
 LEAST_COUNTS = {"retail": 9, "T10I4D100K": 10, "generated": 50_000}

@@ -14,11 +14,14 @@ import numpy as np
 import pytest
 
 import basketry as bk
-from basketry.core.arrays import Lists, Texts
-from basketry.core.baskets import Baskets, Batch, Reading
-from basketry.core.progress import Progress
-from basketry.core.settings import Method, Selection
-from basketry.runs import open_run
+from basketry.model.arrays import Lists, Texts
+from basketry.model.baskets import Batch, Reading
+from basketry.model.itemset_options import ItemsetOptions
+from basketry.model.options import checked
+from basketry.pipeline.itemset_steps import start_job
+from basketry.pipeline.run import Run
+from basketry.readers.basket_source import BasketSource
+from basketry.system.progress import Progress
 from basketry.writers.lines import ItemJoiner
 from tests.helpers import COMMAND, SHOP, run
 
@@ -127,7 +130,7 @@ def test_memory_that_runs_out_in_the_middle_of_a_job(run_capped, file):
 def test_a_memory_cap_limits_the_threads(megabytes, threads, run_capped):
     script = """if True:
         import basketry.cli.main, pyarrow.compute
-        print(basketry.core.resources.Resources.of(threads=64).threads)
+        print(basketry.system.resources.Resources.of(threads=64).threads)
     """
     done = run_capped([sys.executable, "-c", script], megabytes)
     assert done.stdout == (f"{threads}\n" if threads else "")
@@ -186,7 +189,7 @@ def test_a_count_of_over_two_billion():
     """Only the first round, since the others would spill many gigabytes."""
     rows = np.zeros((1 << 16, 1), np.int32)
     batch, repeats = Batch(Lists.of_equal_length(rows), Texts.of(["a"])), (1 << 15) + 1
-    baskets = Baskets(Reading("one basket, repeated", "baskets"), lambda *_: [batch] * repeats)
-    with open_run(Method(), memory="1GB") as opened:
-        _, counts = opened.start(baskets, Selection.of(min_support=1))
+    baskets = BasketSource(Reading("one basket, repeated", "baskets"), lambda *_: [batch] * repeats)
+    with Run({"memory": "1GB"}) as opened:
+        _, counts = start_job(opened, baskets, checked(ItemsetOptions, {"min_support": 1}))
     assert [counts.total] == counts.frequent.counts.tolist() == [2**31 + 2**16]

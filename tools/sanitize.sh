@@ -18,10 +18,10 @@ runtime="$(g++ -print-file-name="lib${sanitizers:0:1}san.so") $(g++ -print-file-
 export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:quarantine_size_mb=32:malloc_context_size=2
 export TSAN_OPTIONS="halt_on_error=1:ignore_noninstrumented_modules=1"
 
-tests=(tests/algorithms/test_{auto,rules}.py)
+tests=(tests/mining/test_{auto,rules}.py)
 tests+=(tests/test_under_stress.py::test_several_threads_share_baskets_and_results)
 if [[ "$sanitizers" != thread ]]; then
-    tests+=(tests/algorithms/test_{contract,edge_cases}.py)
+    tests+=(tests/mining/test_{contract,edge_cases}.py)
     tests+=(tests/kernel tests/analysis tests/readers/test_text.py)
 fi
 (($# == 1)) || tests=("${@:2}")

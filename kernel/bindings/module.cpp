@@ -7,7 +7,7 @@ NB_MODULE(_kernel, module) {
     try {
       std::rethrow_exception(error);
     } catch (const basketry::LimitError& limit) {
-      const auto errors = nb::module_::import_("basketry.core.errors");
+      const auto errors = nb::module_::import_("basketry.model.errors");
       PyErr_SetString(errors.attr("LimitError").ptr(), limit.what());
     }
   });

@@ -3,13 +3,13 @@
 The names in `__all__` and the command line are public. Everything else may change.
 """
 
-from basketry.api import count, explain, generate, inspect, load, mine, read, rules
-from basketry.core.baskets import Baskets
-from basketry.core.errors import BasketryError
-from basketry.engines.hadoop import HadoopEngine
-from basketry.engines.spark import SparkEngine
-from basketry.results.itemsets import Itemsets
-from basketry.results.rules import Rules
+from basketry.api.baskets import Baskets, generate, read
+from basketry.api.functions import count, explain, inspect, load, mine, rules
+from basketry.api.itemsets import Itemsets
+from basketry.api.ruleset import Rules
+from basketry.engines.hadoop.options import HadoopEngine
+from basketry.engines.spark.options import SparkEngine
+from basketry.model.errors import BasketryError
 
 __version__ = "0.1.0"
 

@@ -9,9 +9,9 @@ from pyspark.ml.feature import SQLTransformer
 
 import basketry as bk
 from basketry.compat.spark import FPGrowth, FPGrowthModel
-from tests.algorithms.cases import random_baskets
 from tests.engines.spark import support
 from tests.engines.spark.support import ON_SPARK, frame_of
+from tests.mining.cases import random_baskets
 
 pytestmark = ON_SPARK
 

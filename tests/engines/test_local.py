@@ -13,13 +13,13 @@ import numpy as np
 import pytest
 
 import basketry as bk
-from basketry.core.figures import RoundFigures
-from basketry.core.resources import Resources
 from basketry.engines.local import LocalEngine
 from basketry.engines.rounds import Round
+from basketry.model.figures import RoundFigures
+from basketry.system.resources import Resources
 from tests import oracle
-from tests.algorithms.cases import ALGORITHMS, SEARCHES, random_baskets, round_named
 from tests.helpers import COMMAND, counts_of
+from tests.mining.cases import ALGORITHMS, SEARCHES, random_baskets, round_named
 
 needs_proc = pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="there is no /proc")
 

@@ -11,7 +11,7 @@ import pytest
 
 import basketry as bk
 from basketry import _kernel
-from basketry.core.arrays import Lists, Texts
+from basketry.model.arrays import Lists, Texts
 
 SETS = tuple(Lists.of([[0], [1], [2], [0, 1], [0, 2], [1, 2], [0, 1, 2]]))
 NAMES = tuple(Texts.of(["a", "b10", "a name of over eight bytes"]))
@@ -128,7 +128,7 @@ def test_offsets_hold_past_two_billion_items():
     lists = Lists(np.array([0, far, far + 2]), items)
     assert lists.take(np.array([1])).to_lists() == [[1, 2]]
     assert _kernel.count_items(lists.slice(1, 2), 3).tolist() == [0, 1, 1]
-    column = bk.mine([["a", "b", "c"]], min_count=1)._origin.items.to_arrow(lists)
+    column = bk.mine([["a", "b", "c"]], min_count=1)._inner.origin.items.to_arrow(lists)
     assert column[1].as_py() == ["b", "c"]
 
 

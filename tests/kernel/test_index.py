@@ -3,7 +3,7 @@
 import numpy as np
 
 from basketry import _kernel
-from basketry.core.arrays import Lists
+from basketry.model.arrays import Lists
 
 GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 

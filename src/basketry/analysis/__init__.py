@@ -1,1 +1,1 @@
-"""Functions on the arrays of results."""
+"""Work on rules: making, measuring, pruning, testing, validating and recommending."""

@@ -6,20 +6,23 @@ that is undefined for a rule is NaN.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from basketry import _kernel
-from basketry.core.arrays import Floats, RuleCounts
-from basketry.core.errors import check_choice
-from basketry.core.interval import wilson
-from basketry.core.resources import interruptibly
+from basketry.model.arrays import Floats
+from basketry.model.rows import ColumnFormat, Rows
+from basketry.system.resources import interruptibly
+
+_Z_95 = 1.959963984540054
 
 
 class Counts(NamedTuple):
+    """The baskets with both sides of each rule, with its antecedent, with its consequent, and N."""
+
     both: Floats
     left: Floats
     right: Floats
@@ -29,6 +32,14 @@ class Counts(NamedTuple):
     def excess(self) -> Floats:
         """N times the number of baskets beyond those that chance would give."""
         return self.both * self.total - self.left * self.right
+
+
+def wilson(hits: Floats, trials: Floats, side: int) -> Floats:
+    """Wilson's 95% interval for a share: the lower end for a `side` of -1, the upper for 1."""
+    z = side * _Z_95
+    reach = z * np.sqrt(hits * (trials - hits) / trials + z * z / 4)
+    is_at_the_edge = hits == (trials if side > 0 else 0)
+    return np.where(is_at_the_edge, float(side > 0), (hits + z * z / 2 + reach) / (trials + z * z))
 
 
 def _conviction(c: Counts) -> Floats:
@@ -42,63 +53,104 @@ def _p_value(counts: Counts) -> Floats:
     return interruptibly(lambda: _kernel.fisher_p(both, left, right, int(counts.total)))
 
 
-_WITHOUT_TOTAL: dict[str, Callable[[Counts], Floats]] = {
-    "confidence": lambda c: c.both / c.left,
-    "jaccard": lambda c: c.both / (c.left + c.right - c.both),
-    "cosine": lambda c: c.both / np.sqrt(c.left * c.right),
-    "kulczynski": lambda c: c.both * (c.left + c.right) / (2 * c.left * c.right),
-    "imbalance": lambda c: abs(c.left - c.right) / (c.left + c.right - c.both),
-    "confidence_low": lambda c: wilson(c.both, c.left, -1),
-    "confidence_high": lambda c: wilson(c.both, c.left, 1),
+class Measure(NamedTuple):
+    formula: Callable[[Counts], Floats]
+    format: ColumnFormat = ColumnFormat()
+    needs_total: bool = True
+    is_default: bool = False
+    """Whether every result has it as a column. The others are added by `measures`."""
+
+
+_PERCENT = ColumnFormat("percent")
+
+MEASURES = {
+    "support": Measure(
+        lambda c: c.both / c.total,
+        ColumnFormat("share", meaning="Those baskets as a share of all baskets."),
+        is_default=True,
+    ),
+    "confidence": Measure(
+        lambda c: c.both / c.left,
+        ColumnFormat(
+            "percent",
+            meaning="Of the baskets with the items on the left, the share that also hold those on "
+            "the right.",
+        ),
+        needs_total=False,
+        is_default=True,
+    ),
+    "lift": Measure(
+        lambda c: c.both * c.total / (c.left * c.right),
+        ColumnFormat(
+            meaning="How many times as common the items on the right are in those baskets as in "
+            "all baskets. At 1 there is no link."
+        ),
+        is_default=True,
+    ),
+    "leverage": Measure(
+        lambda c: c.excess / (c.total * c.total),
+        ColumnFormat("small", is_minor=True),
+        is_default=True,
+    ),
+    "conviction": Measure(_conviction, ColumnFormat(is_minor=True), is_default=True),
+    "jaccard": Measure(lambda c: c.both / (c.left + c.right - c.both), needs_total=False),
+    "cosine": Measure(lambda c: c.both / np.sqrt(c.left * c.right), needs_total=False),
+    "kulczynski": Measure(
+        lambda c: c.both * (c.left + c.right) / (2 * c.left * c.right), needs_total=False
+    ),
+    "imbalance": Measure(
+        lambda c: abs(c.left - c.right) / (c.left + c.right - c.both), needs_total=False
+    ),
+    "certainty": Measure(lambda c: c.excess / (c.left * (c.total - c.right))),
+    "zhang": Measure(
+        lambda c: c.excess / np.maximum(c.both * (c.total - c.left), c.left * (c.right - c.both)),
+        ColumnFormat(heading="Zhang's"),
+    ),
+    "odds_ratio": Measure(
+        lambda c: (
+            c.both
+            * (c.total - c.left - c.right + c.both)
+            / ((c.left - c.both) * (c.right - c.both))
+        )
+    ),
+    "chi_squared": Measure(
+        lambda c: (
+            c.total * c.excess**2 / (c.left * (c.total - c.left) * (c.right * (c.total - c.right)))
+        ),
+        ColumnFormat(heading="Chi-squared"),
+    ),
+    "p_value": Measure(
+        _p_value,
+        ColumnFormat(
+            "probability",
+            "p-value",
+            "The chance of a link this strong between unrelated items.",
+            is_rising=True,
+        ),
+    ),
+    "confidence_low": Measure(lambda c: wilson(c.both, c.left, -1), _PERCENT, needs_total=False),
+    "confidence_high": Measure(lambda c: wilson(c.both, c.left, 1), _PERCENT, needs_total=False),
 }
-_WITH_TOTAL: dict[str, Callable[[Counts], Floats]] = {
-    "support": lambda c: c.both / c.total,
-    "lift": lambda c: c.both * c.total / (c.left * c.right),
-    "leverage": lambda c: c.excess / (c.total * c.total),
-    "conviction": _conviction,
-    "certainty": lambda c: c.excess / (c.left * (c.total - c.right)),
-    "zhang": lambda c: (
-        c.excess / np.maximum(c.both * (c.total - c.left), c.left * (c.right - c.both))
-    ),
-    "odds_ratio": lambda c: (
-        c.both * (c.total - c.left - c.right + c.both) / ((c.left - c.both) * (c.right - c.both))
-    ),
-    "chi_squared": lambda c: (
-        c.total * c.excess**2 / (c.left * (c.total - c.left) * (c.right * (c.total - c.right)))
-    ),
-    "p_value": _p_value,
-}
-
-MEASURES = ("support", "confidence", "lift", "leverage", "conviction")
-"""Those that every rule shows."""
-ON_REQUEST = (
-    *("jaccard", "cosine", "kulczynski", "imbalance", "certainty", "zhang", "odds_ratio"),
-    *("chi_squared", "p_value", "confidence_low", "confidence_high"),
-)
+ON_REQUEST = tuple(name for name, measure in MEASURES.items() if not measure.is_default)
 
 
-def measurer(rules: RuleCounts, total: int | None) -> Callable[[str], Floats | None]:
-    """Gives a measure by its name, or None where it needs N and that is not known."""
+def measurer(rows: Rows, total: int | None) -> Callable[[str], Floats | None]:
+    """Gives a measure by its name, or None where it needs N and that is not known.
+
+    An itemset has no sides, so of its measures only the support is meaningful.
+    """
 
     @cache
     def counts() -> Counts:
-        columns = (rules.counts, rules.antecedents.counts, rules.consequents.counts)
-        both, left, right = (column.astype(np.float64) for column in columns)
+        both = rows.counts.astype(np.float64)
+        sides = (rows.get(name, both) for name in ("antecedent_count", "consequent_count"))
+        left, right = (side.astype(np.float64, copy=False) for side in sides)
         return Counts(both, left, right, float(total or 0))
 
     def measure(name: str) -> Floats | None:
-        if total is None and name in _WITH_TOTAL:
+        if total is None and MEASURES[name].needs_total:
             return None
         with np.errstate(divide="ignore", invalid="ignore"):
-            return (_WITH_TOTAL | _WITHOUT_TOTAL)[name](counts())
+            return MEASURES[name].formula(counts())
 
     return measure
-
-
-def requested(measures: str | Iterable[str] | None) -> tuple[str, ...]:
-    """The measures that add a column, in the order given."""
-    names = [measures] if isinstance(measures, str) else list(measures or ())
-    for name in names:
-        check_choice("measures", name, (*ON_REQUEST, *MEASURES, "all"))
-    wanted = ON_REQUEST if "all" in names else dict.fromkeys(names)
-    return tuple(name for name in wanted if name not in MEASURES)

@@ -1,24 +1,24 @@
-"""Rules that say no more than a simpler rule does."""
+"""Finds the rules that say no more than a simpler rule does."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from basketry import _kernel
-from basketry.core.arrays import Flags, RuleCounts
-from basketry.core.resources import interruptibly
+from basketry.model.arrays import Flags
+from basketry.model.rows import Rows
+from basketry.system.resources import interruptibly
 
 
-def redundant(rules: RuleCounts) -> Flags:
+def redundant(rules: Rows) -> Flags:
     """Where another rule has the same consequent, a smaller antecedent and as much confidence."""
-    order = np.argsort(rules.antecedents.lists.lengths, kind="stable")
-    antecedents, consequents = rules.antecedents.take(order), rules.consequents.lists
+    order = np.argsort(rules["antecedent"].lengths, kind="stable")
 
     def find() -> Flags:
-        numbers = _kernel.ItemsetIndex(consequents).find(consequents)[order].astype(np.int32)
-        return _kernel.find_redundant(
-            antecedents.lists, numbers, rules.counts[order], antecedents.counts
-        ).view(np.bool_)
+        consequents = rules["consequent"].distinct_rows()[1][order].astype(np.int32)
+        counts = rules.counts[order], rules["antecedent_count"][order]
+        found = _kernel.find_redundant(rules["antecedent"].take(order), consequents, *counts)
+        return found.view(np.bool_)
 
     flags = np.empty(rules.size, bool)
     flags[order] = interruptibly(find)

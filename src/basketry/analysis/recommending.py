@@ -10,21 +10,31 @@ from itertools import islice
 import numpy as np
 
 from basketry import _kernel
-from basketry.core.arrays import Int64s, Lists, RuleCounts
-from basketry.core.items import Items
-from basketry.core.names import Item
+from basketry.model.arrays import Int64s, Lists
+from basketry.model.items import Items
+from basketry.model.names import Item
+from basketry.model.options import COUNT, ITEMS, option
+from basketry.model.rows import Rows
 
 _MOST_REMEMBERED = 1 << 16  # the same few rules win in most carts
 
 
+@dataclass(frozen=True)
+class CartOptions:
+    cart: tuple[str, ...] = option(ITEMS, "The items that are in the cart.")
+    top: int = option(COUNT, "How many items to offer.", default=5)
+
+
 @dataclass(frozen=True, slots=True)
 class Recommendation:
+    """An item to offer with a cart, and the reason for it."""
+
     item: Item
     confidence: float | None
-    """Of the rule behind it. A best-seller has no rule, and so no confidence or lift."""
+    """The confidence of the rule behind it. A best-seller has no rule, confidence or lift."""
     lift: float | None
     count: int
-    """Of the rule, or of a best-seller itself."""
+    """The count of the rule, or of a best-seller itself."""
     antecedent: tuple[Item, ...]
     best_seller: bool
 
@@ -32,21 +42,20 @@ class Recommendation:
 class Recommender:
     """Rules are ranked by confidence, then by count, and then as the simpler one."""
 
-    def __init__(self, rules: RuleCounts, items: Items, total: int | None) -> None:
-        left, right = rules.antecedents, rules.consequents
-        keys = [left.lists.ranks(), right.lists.ranks(), rules.lengths, -rules.counts]
-        self._rules = rules.take(np.lexsort([*keys, -rules.counts / left.counts]))
+    def __init__(self, rules: Rows, items: Items, total: int | None) -> None:
+        keys = [*(side.ranks() for side in rules.sides), rules.lengths, -rules.counts]
+        self._rules = rules.take(np.lexsort([*keys, -rules.counts / rules["antecedent_count"]]))
         self._items = items
         self._total = total
         self._index = _kernel.Recommender(
-            self._rules.antecedents.lists, self._rules.consequents.lists, len(items)
+            self._rules["antecedent"], self._rules["consequent"], len(items)
         )
         self._label_of = {name: label for label, name in enumerate(items.names.to_strings())}
         self._best_sellers: list[int] = items.label_of_rank[items.counts_by_rank > 0].tolist()
         self._recommendation = lru_cache(_MOST_REMEMBERED)(self._by_rule)
 
     def offers(self, carts: Lists, top: int) -> tuple[Lists, Int64s]:
-        """For carts of rising labels: the labels to offer, best first, and the rule of each."""
+        """Takes carts of rising labels. Gives the labels to offer, best first, and their rules."""
         labels, rules = self._index.recommend(carts, max(1, min(top, len(self._items))))
         return Lists(*labels), rules
 
@@ -61,9 +70,12 @@ class Recommender:
         )
 
     def _by_rule(self, label: int, rule: int) -> Recommendation:
-        left, values = self._rules.antecedents, self._items.python_values
-        count, left_count = int(self._rules.counts[rule]), int(left.counts[rule])
-        by_chance = left_count * int(self._rules.consequents.counts[rule])
+        left, values = self._rules["antecedent"], self._items.python_values
+        count, left_count = (
+            int(self._rules.counts[rule]),
+            int(self._rules["antecedent_count"][rule]),
+        )
+        by_chance = left_count * int(self._rules["consequent_count"][rule])
         lift = None if self._total is None else count * self._total / by_chance
         antecedent = left.items[left.offsets[rule] : left.offsets[rule + 1]].tolist()
         return Recommendation(

@@ -2,11 +2,24 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from basketry.core.arrays import Flags, Floats
+from basketry.model.arrays import Flags, Floats
+from basketry.model.options import SHARE, choice, option
+from basketry.model.thresholds import Threshold
 
-CORRECTIONS = ("bh", "holm", "bonferroni")
+
+@dataclass(frozen=True)
+class SignificanceOptions:
+    alpha: Threshold = option(SHARE, "The level of Fisher's one-sided test.", default=0.05)
+    correction: str | None = option(
+        choice("bh", "holm", "bonferroni")._replace(spelled_none="none"),
+        "How to allow for the number of rules tested: bh (Benjamini-Hochberg), holm, bonferroni "
+        "or None (none on the command line).",
+        default="bh",
+    )
 
 
 def significant(p_values: Floats, alpha: float, correction: str | None) -> Flags:

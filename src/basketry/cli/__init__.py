@@ -1,1 +1,1 @@
-"""The command line: one file for each command."""
+"""The command line. It parses flags, hands them to the pipeline, and prints."""

@@ -8,29 +8,24 @@ from contextlib import suppress
 from typing import NoReturn
 
 import basketry
-from basketry.cli.count import count
-from basketry.cli.explain import explain
-from basketry.cli.generate import generate
-from basketry.cli.inspect import inspect
+from basketry.cli.baskets import explain, generate, inspect
+from basketry.cli.finding import count, mine, rules
 from basketry.cli.messages import say
-from basketry.cli.mine import mine
-from basketry.cli.output import ReaderLeft
-from basketry.cli.parser import Command, call, parse
-from basketry.cli.recommend import recommend
-from basketry.cli.report import report
-from basketry.cli.rules import rules
-from basketry.core.errors import BasketryError, OptionError
+from basketry.cli.parser import Command, parse
+from basketry.cli.saved import recommend, report
+from basketry.model.errors import BasketryError, OptionError
+from basketry.writers.output import ReaderLeft
 
 _KILLED_BY = 128
 
 COMMANDS: dict[str, Command] = {
-    command.__name__: command
+    command.run.__name__: command
     for command in (rules, mine, count, inspect, recommend, explain, report, generate)
 }
 
 
 class _Stopped(BaseException):
-    """A signal, by its number."""
+    """A signal has come. Its number is the argument."""
 
 
 def main() -> NoReturn:
@@ -60,7 +55,7 @@ def main() -> NoReturn:
 
 def _run(words: list[str]) -> None:
     if words and (command := COMMANDS.get(words[0])):
-        call(command, parse(command, words[1:]))
+        command.run(parse(command, words[1:]))
         return
     overview = argparse.ArgumentParser(
         "basketry",
@@ -69,7 +64,7 @@ def _run(words: list[str]) -> None:
     overview.add_argument("--version", action="version", version=f"basketry {basketry.__version__}")
     listed = overview.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, command in COMMANDS.items():
-        listed.add_parser(name, help=command.__doc__)
+        listed.add_parser(name, help=command.run.__doc__)
     overview.parse_args(words or ["--help"])
 
 

@@ -7,15 +7,15 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from typing import Any
+from itertools import chain
 
-from basketry.core.baskets import Baskets
-from basketry.core.errors import plural, quoted
-from basketry.core.figures import Figures, RoundFigures
-from basketry.core.names import is_placeholder
-from basketry.core.resources import format_size
-from basketry.results.base import Result
-from basketry.writers.escaping import visible
+from basketry.model.errors import format_size, plural, quoted
+from basketry.model.figures import Figures, RoundFigures
+from basketry.model.names import is_placeholder
+from basketry.pipeline.run import Run
+from basketry.readers.basket_source import BasketSource
+from basketry.results.origin import Origin
+from basketry.writers.spelling import visible
 
 _OPTION = re.compile(r"`([a-z_]+)(?:=([^`]+))?`")
 _SEPARATOR_WORDS = {" ": "space", "\t": "tab", ",": "comma"}
@@ -32,28 +32,28 @@ def say(text: str) -> None:
             print(with_flags(text), file=sys.stderr, flush=True)
 
 
-def describe_input(baskets: Baskets | None, notes: Sequence[str]) -> None:
-    if baskets is not None:
-        say(f"Read {plural(len(baskets), 'basket')} from {baskets._reading.describe()}.")
-    for note in notes:
+def describe_input(sources: Sequence[BasketSource], notes: Sequence[str]) -> None:
+    """Says what was read. `notes` are those of the result, which include its own source's."""
+    for baskets in sources:
+        if baskets.report:
+            say(f"Read {plural(len(baskets), 'basket')} from {baskets.reading.describe()}.")
+    for note in dict.fromkeys(chain(notes, *(baskets.notes for baskets in sources))):
         say(f"Note: {note}")
 
 
-def summarise(
-    baskets: Baskets | None, result: Result[Any], rows: int, seconds: float, *, verbose: bool
-) -> None:
-    describe_input(baskets, result.notes)
-    items = result._origin.items
+def summarise(run: Run, origin: Origin, rows: int, seconds: float) -> None:
+    describe_input(run.sources, origin.notes)
+    items, verbose = origin.items, "verbose" in run.given
     for name in filter(is_placeholder, items.names.take(items.label_of_rank[:100]).to_strings()):
         say(f"Note: {quoted(name)} looks like a placeholder. `exclude={name!r}` leaves it out.")
-    figures, settings = result.figures, result.settings
+    figures, settings = origin.figures, origin.settings
     has_jobs = figures and any(round_.job_id for round_ in figures.rounds)
     if figures and (verbose or has_jobs or figures.algorithm in ("apriori", "son")):
         for line in _figure_lines(figures, verbose):
             say(line)
     target = settings.get("target", "all")
-    noun = result._KIND.removesuffix("s") if rows == 1 else result._KIND
-    kind = f"{target} {noun}" if target != "all" and result._KIND == "itemsets" else noun
+    noun = origin.kind.removesuffix("s") if rows == 1 else origin.kind
+    kind = f"{target} {noun}" if target != "all" and origin.kind == "itemsets" else noun
     threshold = (
         f" with a count of {settings['min_count']:,} or more" if "min_count" in settings else ""
     )

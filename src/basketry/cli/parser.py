@@ -1,59 +1,63 @@
-"""Turns the signatures of the commands into an argparse parser. A parameter's name is its flag."""
+"""Turns the declarations of options into an argparse parser. An option's name is its flag."""
+
+from __future__ import annotations
 
 import argparse
-import dataclasses
-import inspect
 import re
-from collections.abc import Callable, Iterator
-from types import NoneType, UnionType
-from typing import Any, NamedTuple, get_args, get_origin
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
 
-Command = Callable[..., None]
+from basketry.cli.messages import with_flags
+from basketry.model.options import PATHS, Option, declared
+from basketry.readers.sources import Paths
 
-
-class Option(NamedTuple):
-    """The note in a parameter's `Annotated`. Without a panel, it is a positional argument."""
-
-    panel: str | None
-    metavar: str | None
-    text: str
-    aliases: tuple[str, ...] = ()
+Given = dict[str, Any]
+"""The options that were typed, by name."""
 
 
-def option(panel: str, metavar: str | None, text: str, *aliases: str) -> Option:
-    return Option(panel, metavar, text, aliases)
+class Command(NamedTuple):
+    run: Callable[[Given], None]
+    """Its name is the command's, and its docstring is the command's help."""
+    argument: tuple[str, str] | None
+    """The name and the help of the positional argument."""
+    panels: Mapping[str, Sequence[Any]]
+    """The groups of options under each heading of the help."""
 
 
-def argument(metavar: str, text: str) -> Option:
-    return Option(None, metavar, text)
+def command(
+    argument: tuple[str, str] | None, **panels: Sequence[Any]
+) -> Callable[[Callable[[Given], None]], Command]:
+    return lambda run: Command(run, argument, panels)
 
 
 def parser_of(command: Command) -> argparse.ArgumentParser:
-    parameters = list(_parameters(command))
-    notes: list[Option] = [get_args(parameter.annotation)[1] for parameter in parameters]
-    positional = "".join(f" {note.metavar}" for note in notes if note.panel is None)
     parser = argparse.ArgumentParser(
-        f"basketry {command.__name__}",
-        f"%(prog)s{positional} [options]",
-        command.__doc__,
+        f"basketry {command.run.__name__}",
+        f"%(prog)s {command.argument[0].upper() + ' ' if command.argument else ''}[options]",
+        command.run.__doc__,
+        argument_default=argparse.SUPPRESS,
         allow_abbrev=False,
     )
-    titles = dict.fromkeys(note.panel for note in notes if note.panel)
-    panels = {title: parser.add_argument_group(title) for title in titles}
-    for parameter, note in zip(parameters, notes, strict=True):
-        settings = _settings(parameter, note)
-        if note.panel is None:
-            parser.add_argument(parameter.name, **settings)
-        else:
-            flag = "--" + parameter.name.replace("_", "-")
-            panels[note.panel].add_argument(flag, *note.aliases, **settings)
+    if command.argument:
+        name, text = command.argument
+        parser.add_argument(
+            name, metavar=name.upper(), nargs="+" if name == "source" else None, help=text
+        )
+    for title, groups in command.panels.items():
+        panel = parser.add_argument_group(title)
+        for name, option in declared(*groups).items():
+            flags = filter(None, ["--" + name.replace("_", "-"), option.short_flag])
+            panel.add_argument(*flags, **_settings(option))
     return parser
 
 
-def parse(command: Command, words: list[str]) -> dict[str, Any]:
+def parse(command: Command, words: list[str]) -> Given:
     """Rewrites the words that argparse would take for flags, or drop."""
     parser = parser_of(command)
-    takes_value = {flag: a.nargs != 0 for a in parser._actions for flag in a.option_strings}
+    options = declared(*chain.from_iterable(command.panels.values()))
+    actions = parser._actions  # noqa: SLF001 (argparse has no public list of them)
+    takes_value = {flag: action.nargs != 0 for action in actions for flag in action.option_strings}
     joined: list[str] = []
     for at, word in enumerate(words):
         is_value = bool(joined) and takes_value.get(joined[-1]) and word not in takes_value
@@ -62,41 +66,25 @@ def parse(command: Command, words: list[str]) -> dict[str, Any]:
             break
         joined.append(f"{joined.pop()}={word}" if is_value and word.startswith("-") else word)
     # A value of two dashes survives with a space after it, which an item's name loses again.
-    return vars(parser.parse_intermixed_args([re.sub(r"^--.*=--$", r"\g<0> ", w) for w in joined]))
+    given = vars(parser.parse_intermixed_args([re.sub(r"^--.*=--$", r"\g<0> ", w) for w in joined]))
+    for name, value in given.items():
+        if name == "source" or (name in options and options[name].kind is PATHS):
+            given[name] = Paths(value)
+        elif name in options and value == options[name].kind.spelled_none:
+            given[name] = None
+    return given
 
 
-def call(function: Callable[..., Any], values: dict[str, Any]) -> Any:
-    """A parameter that is a dataclass stands for its fields."""
-    return function(
-        **{
-            name: call(p.annotation, values) if _is_group(p) else values[name]
-            for name, p in inspect.signature(function).parameters.items()
-        }
-    )
-
-
-def _is_group(parameter: inspect.Parameter) -> bool:
-    return isinstance(parameter.annotation, type) and dataclasses.is_dataclass(parameter.annotation)
-
-
-def _parameters(function: Callable[..., Any]) -> Iterator[inspect.Parameter]:
-    for parameter in inspect.signature(function).parameters.values():
-        yield from _parameters(parameter.annotation) if _is_group(parameter) else [parameter]
-
-
-def _settings(parameter: inspect.Parameter, note: Option) -> dict[str, Any]:
-    kind = get_args(parameter.annotation)[0]
-    if isinstance(kind, UnionType):
-        (kind,) = set(get_args(kind)) - {NoneType}
-    settings: dict[str, Any] = {"help": note.text.replace("%", "%%")}
-    if parameter.default is not parameter.empty:
-        settings["default"] = parameter.default
-    elif note.panel:
-        settings["required"] = True
-    if kind is bool:
-        has_no = parameter.default is None
+def _settings(option: Option) -> dict[str, Any]:
+    kind, text = option.kind, with_flags(option.help)
+    if kind.is_repeated:
+        text += " May be repeated."
+    if kind.metavar and option.default is not None:
+        shown = f"{option.default:,}" if isinstance(option.default, int) else option.default
+        text += f" By default, {shown}."
+    settings = {"help": text.replace("%", "%%"), "required": option.is_required}
+    if kind.metavar is None:
+        has_no = option.default is None
         return settings | {"action": argparse.BooleanOptionalAction if has_no else "store_true"}
-    settings["metavar"] = note.metavar
-    if get_origin(kind) is list:
-        return settings | ({"action": "append"} if note.panel else {"nargs": "+"})
-    return settings | {"type": kind}
+    action = "append" if kind.is_repeated else "store"
+    return settings | {"action": action, "metavar": kind.metavar, "type": kind.parse}

@@ -1,70 +1,72 @@
-"""Engines run rounds of map and reduce. They know no algorithm."""
+"""Engines run rounds of map and reduce. They know no algorithm.
+
+A cluster's engine is a package that is named in `_CLUSTERS`, and has these members:
+
+    Options         what a user gives as `engine` in place of the name
+    CommandOptions  the command's flags for it
+    from_flags      turns those into `Options`, for as long as the command runs
+    start           opens the `Engine`
+    reader_of       gives the function that reads a source which the cluster holds, or None
+"""
 
 from __future__ import annotations
 
-import importlib
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
-from basketry.core.baskets import Baskets
-from basketry.core.errors import check_choice
-from basketry.core.resources import Resources
+from basketry.engines import hadoop, spark
+from basketry.engines.hadoop.options import HadoopEngine
 from basketry.engines.local import LocalEngine
 from basketry.engines.rounds import Engine
-from basketry.engines.spark import SparkEngine
-from basketry.readers import read_source
+from basketry.engines.spark.options import SparkEngine
+from basketry.model.errors import OptionError, check_choice
+from basketry.model.options import checked, declared
+from basketry.readers.basket_source import BasketSource
 from basketry.readers.options import ReadOptions
+from basketry.system.resources import Resources
 
-_CLUSTERS = {"spark": "SparkEngine", "hadoop": "HadoopEngine"}
-"""Each is the package of that name, which is imported when it is first used."""
+_CLUSTERS: dict[str, Any] = {"spark": spark, "hadoop": hadoop}
 
-ENGINE_NAMES = ("local", *_CLUSTERS)
-
-
-@runtime_checkable
-class EngineOptions(Protocol):
-    """What a user gives as `engine` in place of a name. It can serve any number of jobs."""
-
-    def _start(self, resources: Resources) -> Engine: ...
+EngineOptions = SparkEngine | HadoopEngine
+ENGINE_FLAGS = {name: cluster.CommandOptions for name, cluster in _CLUSTERS.items()}
 
 
-def is_of_spark(source: object) -> bool:
-    return type(source).__module__.startswith("pyspark.")
+def cluster_reader_of(source: object) -> Callable[[Any, ReadOptions], BasketSource] | None:
+    return next(filter(None, (cluster.reader_of(source) for cluster in _CLUSTERS.values())), None)
 
 
-def read_anywhere(source: object, options: ReadOptions) -> Baskets:
-    """A source that Spark holds stays there."""
-    if is_of_spark(source):
-        from basketry.engines.spark.frames import read_spark
-
-        return read_spark(source, options)
-    return read_source(source, options)
-
-
-def choose_engine(given: str | EngineOptions | None, *sources: Any) -> str | EngineOptions:
-    """Spark is implied by a source that it holds, and runs in that source's session."""
-    own = next(filter(None, map(_engine_of, sources)), None)
-    if own is None:
-        return given or "local"
-    if isinstance(given, SparkEngine):
-        return replace(given, session=given.session or own.session)
-    return own if given in (None, "spark") else given
+def engine_from_flags(given: Mapping[str, Any]) -> AbstractContextManager[Any]:
+    """The `engine` that the command's flags describe, for as long as the command runs."""
+    name = given.get("engine")
+    for other, flags in ENGINE_FLAGS.items():
+        if other != name and (stray := [flag for flag in declared(flags) if flag in given]):
+            raise OptionError(f"`{stray[0]}` is for {other.title()}. Give `engine={other!r}` too.")
+    if name not in _CLUSTERS:
+        return nullcontext(name)
+    opened: AbstractContextManager[Any] = _CLUSTERS[name].from_flags(
+        checked(ENGINE_FLAGS[name], given)
+    )
+    return opened
 
 
-def _engine_of(source: Any) -> SparkEngine | None:
-    if is_of_spark(source):
-        return SparkEngine(source.sparkSession if hasattr(type(source), "sparkSession") else None)
-    # Asking the class, since a frame answers to the names of its columns.
-    return source._spark if hasattr(type(source), "_spark") else None
+def open_engine(given: Any, resources: Resources, holder: Any = None) -> Engine:
+    """Opens an engine from its name or its options. One that is open already is used as it is.
 
-
-def open_engine(engine: str | EngineOptions, resources: Resources) -> Engine:
-    if isinstance(engine, EngineOptions):
-        return engine._start(resources)
-    check_choice("engine", engine, ENGINE_NAMES)
-    if engine == "local":
-        return LocalEngine(resources)
-    defaults: EngineOptions = getattr(
-        importlib.import_module(f"{__name__}.{engine}"), _CLUSTERS[engine]
-    )()
-    return defaults._start(resources)
+    `holder` is the options of an engine that holds the source. They are the default.
+    """
+    if isinstance(given, Engine):
+        return given
+    for name, cluster in _CLUSTERS.items():
+        if isinstance(holder, cluster.Options) and given in (None, name):
+            given = holder
+        if given == name or isinstance(given, cluster.Options):
+            options = cluster.Options() if given == name else given
+            if isinstance(holder, cluster.Options):
+                unset = (field for field, value in vars(options).items() if value is None)
+                options = replace(options, **{field: getattr(holder, field) for field in unset})
+            engine: Engine = cluster.start(options, resources)
+            return engine
+    check_choice("engine", given or "local", ("local", *_CLUSTERS))
+    return LocalEngine(resources)

@@ -8,21 +8,19 @@ half is the running task's.
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from basketry import _kernel
-from basketry.core.arrays import Block
-from basketry.core.baskets import Baskets
-from basketry.core.resources import Resources
-from basketry.core.shelf import Shelf
 from basketry.engines.rounds import Round, Task
+from basketry.model.arrays import Block
+from basketry.readers.basket_source import BasketSource
+from basketry.system.resources import Resources, process_size
+from basketry.system.spill import BlockStore
 
 Partitions = list[Callable[[], Iterator[Any]]]
 
@@ -35,12 +33,12 @@ class LocalEngine:
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
         self.task_memory = resources.memory // 2
-        self._kept = Shelf(resources.memory // 4)
+        self._kept = BlockStore(resources.memory // 4)
         self._next_key = 0
         self._last_release = time.monotonic()
 
-    def source(self, baskets: Baskets) -> Partitions:
-        return [partial(baskets._scan, self._resources)]
+    def source(self, baskets: BasketSource) -> Partitions:
+        return [partial(baskets.scan, self._resources)]
 
     def keep(self, round_: Round, data: Partitions) -> Partitions:
         first_key, spilled_before = self._next_key, self._kept.spilled_bytes
@@ -68,7 +66,7 @@ class LocalEngine:
                     yield number, block
             return
 
-        with closing(Shelf(self._resources.memory // 8)) as shuffle:
+        with closing(BlockStore(self._resources.memory // 8)) as shuffle:
             for number, partition in enumerate(data):
                 for key, block in self._task(round_, round_.mapper, number, partition()):
                     shuffle.put(key, block)
@@ -102,14 +100,7 @@ class LocalEngine:
         """Once the process is large, hands freed memory back to the system."""
         for value in inputs:
             if time.monotonic() > self._last_release + _SECONDS_BETWEEN_RELEASES:
-                if _resident_bytes() > self.task_memory:
+                if process_size()[1] > self.task_memory:
                     _kernel.release_freed_memory()
                 self._last_release = time.monotonic()
             yield value
-
-
-def _resident_bytes() -> int:
-    try:
-        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-    except OSError:
-        return 0

@@ -11,18 +11,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
-from basketry.core.arrays import Block
-from basketry.core.baskets import Baskets
-from basketry.core.figures import RoundFigures
-from basketry.core.resources import Resources
+from basketry.model.arrays import Block
+from basketry.model.figures import RoundFigures
+from basketry.readers.basket_source import BasketSource
+from basketry.system.resources import Resources
 
 
 @dataclass(frozen=True)
 class Task:
     number: int
-    """The partition, for a mapper; the key, for a reducer."""
+    """The number of a mapper's partition, or a reducer's key."""
     resources: Resources
 
 
@@ -45,18 +45,16 @@ class Round:
     keys: int = 1
 
 
+@runtime_checkable
 class Engine(Protocol):
     """One job's use of an engine. `close` frees every dataset that the job made."""
 
-    @property
-    def parallelism(self) -> int:
-        """How many tasks run at once. If that is 1, a source must be a single partition."""
+    parallelism: int
+    """How many tasks run at once. If that is 1, a source must be a single partition."""
+    task_memory: int
+    """How many bytes one task may use."""
 
-    @property
-    def task_memory(self) -> int:
-        """How many bytes one task may use."""
-
-    def source(self, baskets: Baskets) -> Dataset: ...
+    def source(self, baskets: BasketSource) -> Dataset: ...
 
     def keep(self, round_: Round, data: Dataset) -> Dataset:
         """Runs the round, and keeps its output for later rounds, a partition for each task."""

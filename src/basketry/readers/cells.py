@@ -13,9 +13,9 @@ import numpy as np
 import pyarrow as pa
 
 from basketry import _kernel
-from basketry.core.arrays import NO_ITEM, Flags, Int32s, Texts, offsets_of, text_scalar, to_numpy
-from basketry.core.errors import InputError
-from basketry.core.names import as_item, tidy_name
+from basketry.model.arrays import NO_ITEM, Int32s, Texts, offsets_of, text_scalar, to_numpy
+from basketry.model.errors import InputError
+from basketry.model.names import as_item, tidy_name
 
 Column: TypeAlias = "pa.Array | list[Any]"
 """Python values stay in a list, since Arrow has no column of mixed types."""
@@ -51,14 +51,6 @@ class Coded(NamedTuple):
     def tidied(self) -> Coded:
         return self._replace(names=tidy(self.names))
 
-    @property
-    def filled(self) -> Flags:
-        flags: Flags = (np.diff(self.names.offsets) > 0)[self.codes]
-        return flags
-
-    def to_strings(self) -> list[str]:
-        return list(map(self.names.to_strings().__getitem__, self.codes.tolist()))
-
 
 def tidy(names: Texts, *, ignore_case: bool = False) -> Texts:
     """`tidy_name` for many names. Gives the same object if they are plainly tidy already."""
@@ -72,9 +64,8 @@ def tidy(names: Texts, *, ignore_case: bool = False) -> Texts:
     return Texts.from_arrow(pc.ascii_lower(trimmed) if ignore_case else trimmed)
 
 
-def renumber(names: Texts, unwanted: Sequence[str]) -> tuple[Int32s, Texts]:
+def renumber(names: Texts, unwanted: Sequence[str] = ()) -> tuple[Int32s, Texts]:
     """Makes names distinct. The empty name and the unwanted ones get NO_ITEM."""
-
     dictionary = _kernel.Dictionary()
     dictionary.add(Texts.of(["", *unwanted]))
     first = len(dictionary)

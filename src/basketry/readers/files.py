@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fnmatch
 import glob
+import io
 import re
 import sys
 import tempfile
@@ -17,9 +18,15 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from basketry.core.errors import InputError
-from basketry.core.paths import is_uri, locate_uri, split_compression, without_secrets
-from basketry.core.shelf import temporary_space
+from basketry.model.errors import InputError
+from basketry.system.paths import (
+    PARTS_DESCRIPTION,
+    is_uri,
+    locate_uri,
+    split_compression,
+    without_secrets,
+)
+from basketry.system.spill import temporary_space
 
 _USUAL_COMPRESSION_RATIO = 5
 _COPIED_AT_ONCE = 1 << 20
@@ -31,7 +38,7 @@ class InputFile:
     stored_size: int
     opener: Callable[[], pa.NativeFile]
     path: str | None = None
-    """Absolute, or a URI. None for a stream."""
+    """The absolute path or the URI. A stream has none."""
 
     @property
     def compression(self) -> str | None:
@@ -43,7 +50,7 @@ class InputFile:
 
     @property
     def size(self) -> int:
-        """Roughly, once decompressed."""
+        """Roughly how many bytes it takes once decompressed."""
         return self.stored_size * (_USUAL_COMPRESSION_RATIO if self.compression else 1)
 
     @contextmanager
@@ -74,26 +81,50 @@ def find_files(path: str) -> list[InputFile]:
     return files
 
 
-def spool(stream: IO[Any], name: str) -> InputFile:
-    """Copies a stream to a temporary file that has no name, and so cannot be left behind."""
-    with temporary_space():
-        copy = tempfile.TemporaryFile(prefix="basketry-")  # noqa: SIM115
+def description_of_parts(part: InputFile) -> bytes | None:
+    """What says that these parts are a result. A cluster writes it beside them, not in them."""
+    folder, _, name = (part.path or "").rpartition("/")
+    if not name.startswith("part-"):
+        return None
+    try:
+        file, *_ = find_files(f"{folder}/{PARTS_DESCRIPTION}")
+    except InputError:
+        return None
+    with file.open() as stream:
+        text: bytes = stream.read()
+    return text
 
-    def reopen() -> pa.NativeFile:
-        opened = pa.OSFile(f"/dev/fd/{copy.fileno()}")
+
+def spool(stream: IO[Any], name: str) -> InputFile:
+    """Copies a stream, so that it can be read more than once."""
+    copy = _TemporaryCopy(stream)
+    return InputFile(name, copy.size, copy.open)
+
+
+class _TemporaryCopy:
+    """A temporary file that has no name, and so cannot be left behind."""
+
+    def __init__(self, stream: IO[Any]) -> None:
+        with temporary_space():
+            self._file = tempfile.TemporaryFile(prefix="basketry-")  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        while data := stream.read(_COPIED_AT_ONCE):
+            with temporary_space():
+                self._file.write(data.encode() if isinstance(data, str) else data)
+                self._file.flush()
+        self.size = self._file.tell()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _TemporaryCopy, (io.BytesIO(self.open().read()),)
+
+    def open(self) -> pa.NativeFile:
+        opened = pa.OSFile(f"/dev/fd/{self._file.fileno()}")
         opened.seek(0)
         return opened
 
-    weakref.finalize(reopen, copy.close)
-    while data := stream.read(_COPIED_AT_ONCE):
-        with temporary_space():
-            copy.write(data.encode() if isinstance(data, str) else data)
-            copy.flush()
-    return InputFile(name, copy.tell(), reopen)
-
 
 def _is_data(relative: PurePath) -> bool:
-    """Not hidden, a marker such as _SUCCESS, or the lock file of an open workbook."""
+    """False for a hidden file, a marker such as _SUCCESS, or the lock file of an open workbook."""
     return not any(part.startswith((".", "_", "~$")) for part in relative.parts)
 
 

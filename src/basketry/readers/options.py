@@ -1,95 +1,85 @@
-"""The options of `read`, checked once."""
+"""The options of `read` that say how a source is laid out. Transforms declare the others."""
 
 from __future__ import annotations
 
 import codecs
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from basketry.core.errors import OptionError, check_choice, quoted
-from basketry.core.names import NameChanges, option_names
+from basketry.model.errors import OptionError, quoted
+from basketry.model.names import option_names
+from basketry.model.options import ITEMS, SWITCH, Kind, choice, option, unchecked
 
-LAYOUTS = ("baskets", "lines", "onehot", "table")
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
-@dataclass(frozen=True)
-class ReadOptions:
-    layout: str | None = None
-    basket: tuple[str, ...] = ()
-    item: str | None = None
-    quantity: str | None = None
-    sep: str | None = None
-    header: bool | None = None
-    encoding: str | None = None
-    """None for UTF-8."""
-    sheet: str | int | None = None
-    exclude: tuple[str, ...] = ()
-    ignore_case: bool = False
-    changes: NameChanges = field(default_factory=NameChanges, compare=False)
-
-    @classmethod
-    def of(
-        cls,
-        *,
-        layout: str | None = None,
-        basket: object = None,
-        item: object = None,
-        quantity: object = None,
-        sep: str | None = None,
-        header: bool | None = None,
-        encoding: str | None = None,
-        sheet: str | int | None = None,
-        exclude: object = None,
-        ignore_case: bool = False,
-    ) -> ReadOptions:
-        if layout is not None:
-            check_choice("layout", layout, LAYOUTS)
-        if not isinstance(header, bool | None):
-            raise OptionError(f"`header` is True, False or None, not {header!r}.")
-        return cls(
-            layout,
-            option_names(basket),
-            _one_column("item", item),
-            _one_column("quantity", quantity),
-            _separator(sep),
-            header,
-            _encoding(encoding),
-            sheet,
-            option_names(exclude, ignore_case=ignore_case),
-            bool(ignore_case),
-        )
-
-    @property
-    def named_columns(self) -> list[str]:
-        return [*self.basket, *(name for name in (self.item, self.quantity) if name is not None)]
-
-
-def _one_column(option: str, value: object) -> str | None:
+def _one_column(name: str, value: object) -> str | None:
     names = option_names(value)
     if len(names) > 1:
-        raise OptionError(f"`{option}` names one column, not {len(names)}.")
+        raise OptionError(f"`{name}` names one column, not {len(names)}.")
     return names[0] if names else None
 
 
-def _separator(given: str | None) -> str | None:
-    if given is None:
-        return None
+def _separator(name: str, given: object) -> str:
     separator = _SEPARATOR_WORDS.get(str(given).lower(), str(given))
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
         raise OptionError(
-            f"`sep` is one ASCII character, or the word tab or space, not {quoted(given)}."
+            f"`{name}` is one ASCII character, or the word tab or space, not {quoted(given)}."
         )
     return separator
 
 
-def _encoding(given: str | None) -> str | None:
-    if given is None:
-        return None
+def _flag(name: str, given: object) -> bool:
+    if not isinstance(given, bool):
+        raise OptionError(f"`{name}` is True, False or None, not {given!r}.")
+    return given
+
+
+def _encoding(name: str, given: str) -> str | None:
+    """Gives None for UTF-8."""
     try:
         "a".encode(given)
     except (LookupError, ValueError, TypeError):
         raise OptionError(
-            f"`encoding` is a name such as cp1252, utf-16 or gbk, not {quoted(given)}."
+            f"`{name}` is a name such as cp1252, utf-16 or gbk, not {quoted(given)}."
         ) from None
-    name = codecs.lookup(given).name
-    return None if name in ("utf-8", "utf-8-sig") else name
+    codec = codecs.lookup(given).name
+    return None if codec in ("utf-8", "utf-8-sig") else codec
+
+
+COLUMN = Kind("str | int", _one_column, "COLUMN")
+COLUMNS = ITEMS._replace(annotation="str | int | Sequence[str | int]", metavar="COLUMN")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    layout: str | None = option(
+        choice("baskets", "lines", "onehot", "table"),
+        "What a row is: a basket (baskets), an order line (lines), a flag for each item (onehot) "
+        "or a record of attributes (table).",
+    )
+    basket: tuple[str, ...] = option(COLUMNS, "The column, or columns, that identify a basket.")
+    item: str | None = option(
+        COLUMN, "The column that holds the item. Without `basket`, it holds lists of items."
+    )
+    quantity: str | None = option(COLUMN, "Drop the order lines where this column is not above 0.")
+    sep: str | None = option(
+        Kind("str", _separator, "CHAR"),
+        "The character between cells, or the word tab or space. A space stands for any run of "
+        "spaces and tabs.",
+    )
+    header: bool | None = option(Kind("bool", _flag), "Whether a row names the columns.")
+    encoding: str | None = option(
+        Kind("str", _encoding, "NAME"), "The encoding of text that is not UTF-8, such as cp1252."
+    )
+    sheet: str | int | None = option(
+        Kind("str | int", unchecked, "NAME"),
+        "The Excel sheet to read, by name or by position from 0. By default, the first with data.",
+    )
+    ignore_case: bool = option(SWITCH, "Merge the names that differ only by case.", default=False)
+    carried: tuple[tuple[str, str], ...] = ()
+    """The columns that transforms need, each after the option that names it."""
+
+    @property
+    def named_columns(self) -> list[str]:
+        named = (*self.basket, self.item, self.quantity, *(name for _, name in self.carried))
+        return [name for name in named if name is not None]

@@ -13,17 +13,17 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from basketry.core.errors import InputError, OptionError, plural
-from basketry.core.paths import is_uri, without_secrets
+from basketry.model.errors import InputError, OptionError, plural
 from basketry.readers.detect.sample import SAMPLE_ROWS
 from basketry.readers.detect.words import role_of
 from basketry.readers.files import InputFile, find_files, spool
 from basketry.readers.formats.delimited import open_delimited
 from basketry.readers.formats.jsonl import looks_like_json, open_jsonl
 from basketry.readers.formats.records import open_records
-from basketry.readers.formats.source import Source
 from basketry.readers.formats.text import TextFile
 from basketry.readers.options import ReadOptions
+from basketry.readers.table import OpenedSource
+from basketry.system.paths import is_uri, without_secrets
 
 _FORMATS = {
     **dict.fromkeys((".parquet", ".pq"), "Parquet"),
@@ -37,8 +37,8 @@ class Paths(list[str]):
     """Strings that are surely paths, as those of the command line are."""
 
 
-def open_source(given: Any, options: ReadOptions) -> tuple[str, tuple[str, ...], Source]:
-    """Its name, the paths of its files, and the source."""
+def open_source(given: Any, options: ReadOptions) -> tuple[str, tuple[str, ...], OpenedSource]:
+    """Gives the source's name, the paths of its files, and the opened source."""
     if isinstance(given, io.IOBase):
         is_text = isinstance(given, io.TextIOBase)
         name, files = "the stream", [spool(given, "the stream")]  # type: ignore[arg-type]
@@ -47,7 +47,7 @@ def open_source(given: Any, options: ReadOptions) -> tuple[str, tuple[str, ...],
             (),
             _open_files(name, files, replace(options, encoding=None) if is_text else options),
         )
-    paths = _paths(given)
+    paths = paths_in(given)
     if paths:
         found = {file.path or file.name: file for path in paths for file in find_files(path)}
         files = list(found.values())
@@ -66,11 +66,11 @@ def open_source(given: Any, options: ReadOptions) -> tuple[str, tuple[str, ...],
     return name, (), _open_object(name, given, options)
 
 
-def is_workbook(path: str) -> bool:
-    return _FORMATS.get(PurePath(path).suffix.lower()) == "Excel"
+def is_workbook(source: object) -> bool:
+    return any(_FORMATS.get(PurePath(path).suffix.lower()) == "Excel" for path in paths_in(source))
 
 
-def _paths(given: object) -> list[str]:
+def paths_in(given: object) -> list[str]:
     if isinstance(given, str | os.PathLike):
         return [os.fsdecode(given)]
     if isinstance(given, list | tuple) and (isinstance(given, Paths) or all(map(_is_path, given))):
@@ -85,7 +85,7 @@ def _is_path(value: object) -> bool:
     return isinstance(value, os.PathLike)
 
 
-def _open_files(name: str, files: Sequence[InputFile], options: ReadOptions) -> Source:
+def _open_files(name: str, files: Sequence[InputFile], options: ReadOptions) -> OpenedSource:
     files = [file for file in files if file.stored_size]
     if not files:
         raise InputError(f"{name} is empty.")
@@ -112,7 +112,7 @@ def _open_files(name: str, files: Sequence[InputFile], options: ReadOptions) -> 
     return open_delimited(name, texts, options)
 
 
-def _open_object(name: str, given: Any, options: ReadOptions) -> Source:
+def _open_object(name: str, given: Any, options: ReadOptions) -> OpenedSource:
     from basketry.readers.formats import frames
 
     package = type(given).__module__.partition(".")[0]
@@ -137,7 +137,7 @@ def _open_object(name: str, given: Any, options: ReadOptions) -> Source:
     return _open_iterable(name, given, options)
 
 
-def _open_iterable(name: str, given: Any, options: ReadOptions) -> Source:
+def _open_iterable(name: str, given: Any, options: ReadOptions) -> OpenedSource:
     if isinstance(given, Mapping):
         has_item_column = any(isinstance(key, str) and role_of(key) == "item" for key in given)
         if options.named_columns or options.layout not in (None, "baskets") or has_item_column:
@@ -156,7 +156,7 @@ def _open_iterable(name: str, given: Any, options: ReadOptions) -> Source:
 
 
 def _settled(row: Any) -> Any:
-    """A copy, since a generator may reuse its list, and a group of groupby lasts one step."""
+    """Copies a row, since a generator may reuse its list, and a group of groupby lasts one step."""
     if isinstance(row, str | bytes | tuple | Mapping) or not isinstance(row, Iterable):
         return row
     return row.tolist() if isinstance(row, np.ndarray) else list(row)

@@ -6,48 +6,87 @@ import math
 import numbers
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from basketry import _kernel
-from basketry.core.arrays import Floats, Int32s, Lists, Texts, to_arrow
-from basketry.core.baskets import Baskets, Batch, Reading, Skipped
-from basketry.core.errors import OptionError, check_choice
-from basketry.core.resources import Resources
-from basketry.core.thresholds import whole_number
+from basketry.model.arrays import Floats, Int32s, Lists, Texts, to_arrow
+from basketry.model.baskets import Batch, Reading
+from basketry.model.errors import OptionError
+from basketry.model.options import COUNT, COUNT_FROM_ZERO, Kind, choice, option
+from basketry.model.scan_report import ScanReport
+from basketry.readers.basket_source import BasketSource
+from basketry.system.resources import Resources
 
-KINDS = ("quest", "divisors")
 _ITEMS_IN_A_BATCH = 1 << 19
 _BYTES_PER_ITEM = 6
 _MOST_NUMBER = 2**31 - 2
 _MOST_PATTERN_ITEMS = 10_000_000
 
 
+def _check_range(name: str, value: Any, least: float, most: float) -> Any:
+    if not isinstance(value, numbers.Real) or not least <= float(value) <= most:
+        raise OptionError(f"`{name}` is a number from {least:,} to {most:,}, not {value!r}.")
+    return value
+
+
+_SIZE = Kind("float", partial(_check_range, least=1, most=_ITEMS_IN_A_BATCH), "NUMBER", float)
+_SHARE = _SIZE._replace(check=partial(_check_range, least=0, most=1))
+
+
 @dataclass(frozen=True)
-class Quest:
+class SyntheticBaskets:
     """Baskets filled with patterns, some more popular than others, each with items missing."""
 
-    items: int
-    mean_size: float
-    patterns: int
-    pattern_size: float
-    correlation: float
-    noise: float
-    seed: int
+    baskets: int = option(COUNT, "How many baskets to make.", default=10_000)
+    kind: str = option(
+        choice("quest", "divisors"),
+        "With quest, patterns are planted in the manner of IBM's Quest generator. With divisors, "
+        "basket n holds the divisors of n, and the options below have no effect.",
+        default="quest",
+    )
+    items: int = option(COUNT, "How many items there are to choose from.", default=1_000)
+    mean_size: float = option(_SIZE, "The mean size of a basket, repeats included.", default=10)
+    patterns: int = option(COUNT, "How many itemsets are planted.", default=200)
+    pattern_size: float = option(_SIZE, "The mean size of a planted itemset.", default=4)
+    correlation: float = option(
+        _SHARE, "The mean share of a pattern's items that are from the one before.", default=0.5
+    )
+    noise: float = option(
+        _SHARE, "The share of a basket's items that are drawn singly.", default=0.25
+    )
+    seed: int = option(COUNT_FROM_ZERO, "The same seed gives the same baskets.", default=0)
 
-    def __post_init__(self) -> None:
-        for option, least in (("items", 1), ("patterns", 1), ("seed", 0)):
-            object.__setattr__(self, option, whole_number(option, getattr(self, option), least))
+    def check_together(self) -> None:
         _check_range("items", self.items, 1, _MOST_NUMBER)
-        _check_range("mean_size", self.mean_size, 1, _ITEMS_IN_A_BATCH)
-        _check_range("pattern_size", self.pattern_size, 1, _ITEMS_IN_A_BATCH)
         _check_range("patterns", self.patterns, 1, int(_MOST_PATTERN_ITEMS / self.pattern_size))
-        _check_range("correlation", self.correlation, 0, 1)
-        _check_range("noise", self.noise, 0, 1)
+        if self.kind == "divisors":
+            _check_range("baskets", self.baskets, 1, _MOST_NUMBER)
+
+    def to_source(self) -> BasketSource:
+        size = int(self.baskets * self._expected_size * _BYTES_PER_ITEM)
+        return BasketSource(Reading(f"synthetic {self.kind} data", "baskets", size=size), self.scan)
+
+    def scan(self, resources: Resources, report: ScanReport | None = None) -> Iterator[Batch]:
+        step = max(1, int(_ITEMS_IN_A_BATCH / self._expected_size))
+        return resources.map(partial(self._batch, step), range(0, self.baskets, step))
+
+    @property
+    def _expected_size(self) -> float:
+        return self.mean_size if self.kind == "quest" else 1 + math.log(self.baskets)
+
+    def _batch(self, step: int, start: int) -> Batch:
+        stop = min(start + step, self.baskets)
+        owners, items = (self._lines if self.kind == "quest" else _divisor_lines)(start, stop)
+        names, codes = np.unique(items, return_inverse=True)
+        lists = Lists(*_kernel.group_lines(owners, codes.astype(np.int32), stop - start))
+        sets = lists.recode_as_sets(np.arange(len(names), dtype=np.int32), len(names))
+        return Batch(sets, Texts.from_arrow(to_arrow(names)), integers=True)
 
     @cached_property
-    def planted(self) -> tuple[Lists, Floats, Floats]:
+    def _planted(self) -> tuple[Lists, Floats, Floats]:
         """The patterns, the chance of each, and the chance that each keeps one of its items."""
         random = np.random.default_rng([self.seed, 0])
         patterns: list[list[int]] = [[]]
@@ -60,9 +99,9 @@ class Quest:
         kept = np.clip(random.normal(0.8, 0.1, self.patterns), 0.3, 1)
         return Lists.of(patterns[1:]), weights / weights.sum(), kept
 
-    def lines(self, start: int, stop: int) -> tuple[Int32s, Int32s]:
+    def _lines(self, start: int, stop: int) -> tuple[Int32s, Int32s]:
         random = np.random.default_rng([self.seed, 1 + start])
-        patterns, chances, kept = self.planted
+        patterns, chances, kept = self._planted
         rows = np.arange(stop - start, dtype=np.int32)
         # One single item in every basket, since text cannot hold an empty one.
         more = self.mean_size - 1
@@ -84,32 +123,8 @@ class Quest:
         )
 
 
-def generate(kind: str, total: int, shape: Quest) -> Baskets:
-    check_choice("kind", kind, KINDS)
-    total = whole_number("baskets", total)
-    if kind == "divisors":
-        _check_range("baskets", total, 1, _MOST_NUMBER)
-    mean_size = shape.mean_size if kind == "quest" else 1 + math.log(total)
-    step = max(1, int(_ITEMS_IN_A_BATCH / mean_size))
-    lines = shape.lines if kind == "quest" else _divisor_lines
-
-    def batch(start: int) -> Batch:
-        stop = min(start + step, total)
-        owners, items = lines(start, stop)
-        names, codes = np.unique(items, return_inverse=True)
-        lists = Lists(*_kernel.group_lines(owners, codes.astype(np.int32), stop - start))
-        sets = lists.recode_as_sets(np.arange(len(names), dtype=np.int32), len(names))
-        return Batch(sets, Texts.from_arrow(to_arrow(names)), integers=True)
-
-    def scan(resources: Resources, skipped: Skipped) -> Iterator[Batch]:
-        return resources.map(batch, range(0, total, step))
-
-    size = int(total * mean_size * _BYTES_PER_ITEM)
-    return Baskets(Reading(f"synthetic {kind} data", "baskets", size=size), scan)
-
-
 def _divisor_lines(start: int, stop: int) -> tuple[Int32s, Int32s]:
-    """Of the numbers above `start`, up to `stop`. Each small divisor brings its large partner."""
+    """The baskets above `start`, up to `stop`. Each small divisor brings its large partner."""
     owners, items = [], []
     for divisor in range(1, math.isqrt(stop) + 1):
         partners = np.arange(
@@ -118,8 +133,3 @@ def _divisor_lines(start: int, stop: int) -> tuple[Int32s, Int32s]:
         owners += [partners * divisor - (start + 1)] * 2
         items += [np.full_like(partners, divisor), partners]
     return np.concatenate(owners), np.concatenate(items)
-
-
-def _check_range(option: str, value: object, least: float, most: float) -> None:
-    if not isinstance(value, numbers.Real) or not least <= float(value) <= most:
-        raise OptionError(f"`{option}` is a number from {least:,} to {most:,}, not {value!r}.")

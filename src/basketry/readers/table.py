@@ -1,16 +1,19 @@
-"""What every format with columns gives to every layout."""
+"""What a format gives for a source, and what the layouts take from it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
-from basketry.core.baskets import Skipped
-from basketry.core.errors import InputError, listed
-from basketry.core.resources import Resources
+from basketry.model.baskets import Batch
+from basketry.model.columns import Columns
+from basketry.model.errors import InputError, listed
+from basketry.model.scan_report import ScanReport, Skipped
 from basketry.readers.cells import Column
 from basketry.readers.detect.plan import Plan
+from basketry.readers.options import ReadOptions
+from basketry.system.resources import Resources
 
 
 @dataclass
@@ -20,6 +23,18 @@ class Piece:
     source: str
     columns: list[Column]
     skipped: Skipped = field(default_factory=Skipped)
+    carried: Columns = field(default_factory=Columns)
+    """The columns that travel with the baskets or lines."""
+
+
+@dataclass(frozen=True)
+class Scan:
+    """One pass over a source: how to read it, and where to report what it meets."""
+
+    plan: Plan
+    options: ReadOptions
+    resources: Resources
+    report: ScanReport
 
 
 class Table(Protocol):
@@ -27,6 +42,21 @@ class Table(Protocol):
         self, wanted: Sequence[int], resources: Resources, /
     ) -> Iterator[Callable[[], Piece]]:
         """Scans the columns at those positions. The calls that it gives may run on any thread."""
+
+
+@dataclass(frozen=True)
+class OpenedSource:
+    plan: Plan
+    size: int
+    """Roughly how many bytes the source would take as text."""
+    table: Table | None = None
+    scanner: Callable[[Scan], Iterable[Batch]] | None = None
+    """A format that has a shorter way to baskets gives this in place of a table."""
+    choices: dict[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    one_shot: bool = False
+    """Whether the source can be scanned only once."""
+    make_task_reader: Callable[[], object] | None = None
 
 
 def positions_in(

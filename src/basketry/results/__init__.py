@@ -1,1 +1,1 @@
-"""`Itemsets` and `Rules`, as users hold them."""
+"""What stands behind `Itemsets` and `Rules`: rows in a store, and where they came from."""

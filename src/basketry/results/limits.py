@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import NoReturn, Protocol, TypeVar, runtime_checkable
+from typing import NoReturn
 
-from basketry.core.arrays import Counted, RuleCounts
-from basketry.core.errors import LimitError
-from basketry.core.resources import available_memory, format_size
-from basketry.core.settings import DEFAULT_MAX_RESULTS
-
-Chunk = TypeVar("Chunk", Counted, RuleCounts)
-Chunk_co = TypeVar("Chunk_co", covariant=True)
+from basketry.mining.job import LazyRows
+from basketry.model.errors import LimitError, format_size
+from basketry.model.rows import LengthCounts, Rows
+from basketry.model.run_options import DEFAULT_MAX_RESULTS
+from basketry.system.resources import available_memory
 
 _LEAST_ROOM = 256 << 20
 _LEAST_TRIAL = 32 << 20
@@ -28,55 +26,44 @@ _WAYS_OUT = {
 }
 
 
-class Listable(Protocol[Chunk_co]):
-    def chunks(self) -> Generator[Chunk_co, None, None]: ...
-    def census(self, stop_above: int | None = None) -> dict[int, int]: ...
-
-
-@runtime_checkable
-class Bounded(Protocol):
-    def ceiling(self) -> dict[int, int]:
-        """A census that is surely not too low, and costs next to nothing."""
-
-
 @dataclass(frozen=True)
 class Limits:
     max_results: int | None
     memory: int | None
-    """What the user allowed, if they said."""
+    """The memory that the user allowed, if they said."""
     in_memory: bool = True
-    """Or else the result is streamed, and may be of any size in bytes."""
+    """Whether the result is kept. One that is streamed may be of any size in bytes."""
 
     def for_itemsets_of_rules(self) -> Limits:
         """Those itemsets are held in memory, and a low `max_results` is not meant for them."""
         most = self.max_results and max(self.max_results, DEFAULT_MAX_RESULTS)
         return Limits(most, self.memory)
 
-    def checked(self, kind: str, found: Listable[Chunk]) -> Iterator[Chunk]:
-        """All the chunks, or an error before the first.
+    def checked(self, kind: str, found: LazyRows) -> Iterator[Rows]:
+        """Gives all the chunks, or raises before the first.
 
         A small result is simply listed, as are rules that cannot be too many. One that outgrows a
         trial is counted, which is much faster than listing it, and is then listed again.
         """
-        if isinstance(found, Bounded):
+        if (bound := found.upper_bound()) is not None:
             with suppress(LimitError):
-                self._check_size(kind, found.ceiling(), self._room())
+                self._check_size(kind, bound, self._room())
                 return found.chunks()
         trial = min(max((self.memory or 2**62) // 8, _LEAST_TRIAL), _LEAST_ROOM)
-        held: list[Chunk] = []
+        first: list[Rows] = []
         rows = size = 0
         with closing(found.chunks()) as chunks:
             for chunk in chunks:
-                held.append(chunk)
+                first.append(chunk)
                 rows += chunk.size
                 size += chunk.nbytes
                 self.check_rows(kind, rows)
                 if size > trial:
                     break
         if size <= trial:
-            return iter(held)
-        held.clear()
-        self.check_census(kind, found)
+            return iter(first)
+        first.clear()
+        self.check_counted(kind, found)
         return found.chunks()
 
     def check_rows(self, kind: str, rows: int) -> None:
@@ -87,16 +74,18 @@ class Limits:
         allowed = max(self.memory or 2**62, _LEAST_ROOM)
         return min(available_memory(), allowed) if self.in_memory else None
 
-    def check_census(self, kind: str, found: Listable[Chunk]) -> None:
+    def check_counted(self, kind: str, found: LazyRows) -> None:
         room = self._room()
         bounds = [self.max_results, room and room // _BYTES_PER_ROW[kind]]
         if any(bounds):
-            self._check_size(kind, found.census(min(bound for bound in bounds if bound)), room)
+            self._check_size(
+                kind, found.count_by_length(min(bound for bound in bounds if bound)), room
+            )
 
-    def _check_size(self, kind: str, census: dict[int, int], room: int | None) -> None:
-        self.check_rows(kind, sum(census.values()))
+    def _check_size(self, kind: str, by_length: LengthCounts, room: int | None) -> None:
+        self.check_rows(kind, sum(by_length.values()))
         size = sum(
-            n * (_BYTES_PER_ROW[kind] + _BYTES_PER_ITEM * length) for length, n in census.items()
+            n * (_BYTES_PER_ROW[kind] + _BYTES_PER_ITEM * length) for length, n in by_length.items()
         )
         if room and size > room:
             self._refuse(

@@ -9,20 +9,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from basketry.core.arrays import NO_ITEM, Counted, Lists, RuleCounts, Texts, offsets_of, to_numpy
-from basketry.core.errors import InputError
-from basketry.core.items import Items
-from basketry.core.paths import without_secrets
-from basketry.readers.files import InputFile, find_files
-from basketry.readers.parts import description_of_parts
-from basketry.results.base import Origin
-from basketry.results.itemsets import Itemsets
-from basketry.results.rules import Rules
-from basketry.results.validation import VALIDATION
+from basketry.analysis.measures import MEASURES
+from basketry.model.arrays import NO_ITEM, Lists, Texts, offsets_of, to_numpy
+from basketry.model.columns import Columns, TextColumn
+from basketry.model.errors import InputError
+from basketry.model.items import Items
+from basketry.model.rows import NO_ITEMSETS, NO_RULES, Rows
+from basketry.readers.files import InputFile, description_of_parts, find_files
+from basketry.results.origin import Origin
+from basketry.results.store import LocalStore
+from basketry.results.table import ResultTable
+from basketry.system.paths import without_secrets
 from basketry.writers.parquet import FORMAT_VERSION, METADATA_KEY
 
 
-def load_saved(path: str) -> Itemsets | Rules:
+def load_saved(path: str) -> ResultTable:
     files = find_files(path)
     described, chunks = None, []
     beside = description_of_parts(files[0])
@@ -36,10 +37,10 @@ def load_saved(path: str) -> Itemsets | Rules:
                         f"{file.name} is not part of the same result as {files[0].name}."
                     )
                 if described is None:
-                    described, origin = description, _origin(description)
+                    described, origin = description, _origin(description, saved.schema_arrow)
                     whole_rows = int(description["rows"])
                 chunks += [
-                    _chunk(batch, described["kind"], origin.items) for batch in saved.iter_batches()
+                    _rows(batch, origin.no_rows, origin.items) for batch in saved.iter_batches()
                 ]
         except (pa.ArrowException, OSError, KeyError, TypeError, ValueError) as error:
             raise InputError(
@@ -52,8 +53,7 @@ def load_saved(path: str) -> Itemsets | Rules:
             f"{without_secrets(path)} has {rows:,} rows of a result of {whole_rows:,}. "
             "Load it as it was saved, with no part missing or added, and every row."
         )
-    result = Itemsets if described["kind"] == "itemsets" else Rules
-    return result(origin, chunks)
+    return ResultTable(origin, LocalStore(chunks))
 
 
 def _opened(stream: pa.NativeFile, file: InputFile) -> pq.ParquetFile:
@@ -79,36 +79,47 @@ def _description(saved: pq.ParquetFile, file: InputFile, beside: bytes | None) -
     return description
 
 
-def _origin(description: dict[str, Any]) -> Origin:
+def _origin(description: dict[str, Any], schema: pa.Schema) -> Origin:
     names, counts = description["items"], description["item_counts"]
-    if len(names) != len(counts):
-        raise ValueError("items and their counts differ in number")
+    own = description.get("item_columns", {})
+    if any(len(values) != len(names) for values in (counts, *own.values())):
+        raise ValueError("items and their columns differ in number")
+    columns = Columns({name: _stored(pa.array(values)) for name, values in own.items()})
     integers = bool(names) and isinstance(names[0], int)
-    items = Items(Texts.of(map(str, names)), np.array(counts, np.int64), integers)
+    items = Items(Texts.of(map(str, names)), np.array(counts, np.int64), integers, None, columns)
+    no_rows = Rows(NO_ITEMSETS if description["kind"] == "itemsets" else NO_RULES)
+    for column in schema:
+        if column.name not in no_rows and column.name not in MEASURES:
+            no_rows[column.name] = _stored(pa.nulls(0, column.type))
     total = None if description["baskets"] is None else int(description["baskets"])
-    return Origin(items, total, dict(description["settings"]), bool(description["holds_subsets"]))
+    settings, holds_subsets = dict(description["settings"]), bool(description["holds_subsets"])
+    return Origin(no_rows, items, total, settings, holds_subsets)
 
 
-def _chunk(batch: pa.RecordBatch, kind: str, items: Items) -> Any:
-    def counts(name: str) -> Any:
-        return to_numpy(batch.column(name).cast(pa.int64()))
-
-    def counted(name: str, count_name: str) -> Counted:
+def _rows(batch: pa.RecordBatch, no_rows: Rows, items: Items) -> Rows:
+    """Measures are left behind, since they follow from the counts."""
+    rows = Rows()
+    for name, empty in no_rows.items():
         column = batch.column(name)
-        if not (pa.types.is_list(column.type) or pa.types.is_large_list(column.type)):
-            raise TypeError(f"{name} is not a column of lists")
-        labels = items.labels_of(Texts.from_arrow(column.flatten()))
-        if (labels == NO_ITEM).any():
-            raise ValueError("a row has an item that the metadata lacks")
-        return Counted(
-            *Lists(offsets_of(to_numpy(column.value_lengths())), labels), counts(count_name)
-        )
+        if isinstance(empty, Lists):
+            rows[name] = _labels(name, column, items)
+        else:
+            rows[name] = _stored(column.cast(pa.int64()) if name in NO_RULES else column)
+    return rows
 
-    if kind == "itemsets":
-        return counted("itemset", "count")
-    sides = counted("antecedent", "antecedent_count"), counted("consequent", "consequent_count")
-    validation = None
-    if VALIDATION[0] in batch.schema.names:
-        columns = (batch.column(name).cast(pa.float64()).fill_null(np.nan) for name in VALIDATION)
-        validation = np.column_stack([to_numpy(column) for column in columns])
-    return RuleCounts(*sides, counts("count"), validation)
+
+def _labels(name: str, column: pa.Array, items: Items) -> Lists:
+    if not (pa.types.is_list(column.type) or pa.types.is_large_list(column.type)):
+        raise TypeError(f"{name} is not a column of lists")
+    labels = items.labels_of(Texts.from_arrow(column.flatten()))
+    if (labels == NO_ITEM).any():
+        raise ValueError("a row has an item that the metadata lacks")
+    return Lists(offsets_of(to_numpy(column.value_lengths())), labels)
+
+
+def _stored(column: pa.Array) -> Any:
+    if pa.types.is_integer(column.type):
+        return to_numpy(column.cast(pa.int64())) if len(column) else np.empty(0, np.int64)
+    if column.type in (pa.string(), pa.large_string()):
+        return TextColumn(*Texts.from_arrow(column).numbered())
+    return to_numpy(column.cast(pa.float64()).fill_null(np.nan)) if len(column) else np.empty(0)

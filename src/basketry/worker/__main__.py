@@ -15,10 +15,10 @@ import time
 import traceback
 from pathlib import Path
 
-from basketry.core.errors import BasketryError
 from basketry.engines.hadoop.client_log import ERRORS_COUNTER, FAILED, OTHER_VERSION
-from basketry.engines.hadoop.description import Description, OtherVersionError
+from basketry.engines.hadoop.description import JobDescription, OtherVersionError
 from basketry.engines.hadoop.task import StreamingTask
+from basketry.model.errors import BasketryError
 
 _SECONDS_BETWEEN_SIGNS_OF_LIFE = 5
 
@@ -60,7 +60,7 @@ def _run_task(phase: str, job: Path) -> int:
     under_hadoop = "mapreduce_task_attempt_id" in os.environ
     if under_hadoop:
         threading.Thread(target=_show_life, daemon=True).start()
-    description = Description.load(job)
+    description = JobDescription.load(job)
     note = StreamingTask(description, phase, os.environ, sys.stdin.buffer, sys.stdout.buffer).run()
     sys.stdout.buffer.flush()
     if note.error:

@@ -5,61 +5,36 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from basketry.api import mine, read
-from basketry.core.arrays import Block
-from basketry.core.baskets import Baskets
-from basketry.core.errors import InputError
-from basketry.core.resources import Resources
-from basketry.engines.hadoop.description import Description
+from basketry.engines.hadoop.description import JobDescription
 from basketry.engines.hadoop.records import read_blocks
 from basketry.engines.hadoop.sources import grouping_round
-from basketry.engines.rounds import Round
-from basketry.readers.recipe import text_recipe
+from basketry.mining.item_counts import item_round
+from basketry.model.arrays import Block
+from basketry.model.errors import InputError
+from basketry.model.figures import RoundFigures
+from basketry.model.itemset_options import ItemsetOptions
+from basketry.model.options import checked
+from basketry.pipeline.reading import read_baskets
+from basketry.readers.formats.text_tasks import text_task_reader
+from basketry.system.resources import Resources
+
+_TASK_MEMORY = 1 << 30
 
 
-class _Asked(Exception):  # noqa: N818
-    """Carries a round out of the algorithm that asked for it."""
-
-
-class _Listener:
-    """An engine that goes no further than to hear the first round."""
-
-    parallelism = 1
-    task_memory = 1 << 30
-
-    def _start(self, resources: Resources) -> _Listener:
-        return self
-
-    def source(self, baskets: Baskets) -> None:
-        pass
-
-    def keep(self, round_: Round, data: None) -> NoReturn:
-        raise _Asked(round_)
-
-    stream = keep
-
-    def close(self) -> None:
-        pass
-
-
-def first_round(path: str, min_count: int) -> Description:
-    """It groups order lines, or else counts items."""
-    baskets = read(path)
-    recipe = text_recipe(baskets)
-    if recipe is None or len(recipe.files) > 1:
+def first_round(path: str, min_count: int) -> JobDescription:
+    """The description of a file's first round, which groups order lines or counts items."""
+    baskets = read_baskets(path, {}, Resources.of())
+    reader = text_task_reader(baskets)
+    if reader is None or len(reader.files) > 1:
         raise InputError(f"{path} is not one file of basket text or CSV, as a trial needs.")
-    round_ = grouping_round(1)
-    try:
-        if not recipe.needs_grouping:
-            mine(baskets, min_count=min_count, engine=_Listener(), progress=False)
-    except _Asked as asked:
-        (round_,) = asked.args
-    return Description(1, round_.mapper, round_.reducer, ["0"], _Listener.task_memory, recipe, True)
+    least = checked(ItemsetOptions, {"min_count": min_count}).least_count
+    round_ = grouping_round(1) if reader.needs_grouping else item_round(least, 1, RoundFigures(""))
+    return JobDescription(1, round_.mapper, round_.reducer, ["0"], _TASK_MEMORY, reader, True)
 
 
 def show(lines: Iterable[bytes]) -> None:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import BinaryIO
 
-from basketry.core.errors import OptionError, check_choice, quoted
-from basketry.core.paths import split_compression, without_secrets
-from basketry.writers.destination import open_destination
+from basketry.model.errors import OptionError, check_choice, quoted
+from basketry.system.paths import split_compression, without_secrets
 from basketry.writers.document import Document
 
 
@@ -18,9 +16,10 @@ from basketry.writers.document import Document
 class Format:
     name: str
     module: str
+    """The module with the function `write_NAME`. The report, which is no writer, has none."""
     extensions: tuple[str, ...]
     for_people: bool = False
-    """Then its rows are ranked."""
+    """Whether its rows must be ranked."""
     binary: bool = False
 
     def write(self, document: Document, stream: BinaryIO) -> None:
@@ -39,7 +38,7 @@ FORMATS = {
         Format("spmf", "fimi", (".spmf",)),
         Format("parquet", "parquet", (".parquet",), binary=True),
         Format("xlsx", "xlsx", (".xlsx",), for_people=True, binary=True),
-        Format("html", "html", (".html", ".htm"), for_people=True),
+        Format("html", "", (".html", ".htm"), for_people=True),
     )
 }
 
@@ -61,8 +60,3 @@ def choose_format(name: str | None, path: str) -> Format:
     if compression and chosen.binary:
         raise OptionError(f"A {chosen.name} file is compressed already; name it {plain}.")
     return chosen
-
-
-def write_document(document: Document, format_: Format, path: str, inputs: Sequence[str]) -> None:
-    with open_destination(path, inputs) as stream:
-        format_.write(document, stream)

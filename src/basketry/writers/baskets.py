@@ -8,9 +8,8 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from basketry.core.arrays import Texts, text_scalar, to_arrow
-from basketry.core.baskets import Batch
-from basketry.core.errors import OptionError
+from basketry.model.arrays import Texts, text_scalar, to_arrow
+from basketry.model.baskets import Batch
 
 # What opens a line, stands between its items, and closes it.
 _TEXT = {
@@ -32,10 +31,6 @@ def write_baskets(batches: Iterable[Batch], format_name: str, stream: BinaryIO) 
             for batch in batches:
                 writer.write_table(pa.Table.from_arrays([_lists(batch)], ["items"]).cast(schema))
         return
-    if format_name not in _TEXT:
-        raise OptionError(
-            f"Baskets cannot be written as {format_name}. Use fimi, csv, tsv, jsonl or parquet."
-        )
     opening, between, closing = map(text_scalar, _TEXT[format_name])
     for batch in batches:
         items = pc.binary_join(_lists(batch), between)

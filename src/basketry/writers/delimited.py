@@ -7,8 +7,8 @@ from typing import BinaryIO
 import pyarrow as pa
 
 from basketry.writers.document import Document
-from basketry.writers.escaping import json_string
-from basketry.writers.lines import ItemJoiner, Piece, is_items, number_text, write_lines
+from basketry.writers.lines import ItemJoiner, Piece, cell_text, is_items, write_lines
+from basketry.writers.spelling import inert, json_string
 
 
 def write_csv(document: Document, stream: BinaryIO) -> None:
@@ -24,6 +24,10 @@ def _write(document: Document, stream: BinaryIO, separator: str, quote: str) -> 
     def spell(name: str) -> str:
         return json_string(name).replace('"', '"' + quote)
 
+    def spell_cell(text: str) -> str:
+        text = inert(text)
+        return '"' + text.replace('"', '""') + '"' if '"' in text or separator in text else text
+
     join_items = ItemJoiner(document, spell, ",")
 
     def pieces_of(batch: pa.RecordBatch) -> list[Piece]:
@@ -32,7 +36,7 @@ def _write(document: Document, stream: BinaryIO, separator: str, quote: str) -> 
             if is_items(column):
                 pieces += [separator, quote + "[", join_items(column), "]" + quote]
             else:
-                pieces += [separator, number_text(column, "")]
+                pieces += [separator, cell_text(column, "", spell_cell)]
         return pieces[1:]
 
     stream.write(f"{separator.join(document.schema.names)}\n".encode())

@@ -11,8 +11,8 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
-from basketry.core.errors import OutputError
-from basketry.core.paths import is_uri, locate_uri, split_compression, without_secrets
+from basketry.model.errors import OutputError
+from basketry.system.paths import is_uri, locate_uri, split_compression, without_secrets
 
 
 def check_destination(path: str, inputs: Sequence[str]) -> None:

@@ -8,7 +8,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from basketry.core.items import Items
+from basketry.model.items import Items
+from basketry.model.rows import ColumnFormat
 
 
 @dataclass(frozen=True)
@@ -17,11 +18,15 @@ class Document:
     """`itemsets`, `rules`, or the name of some plain table."""
     schema: pa.Schema
     batches: Iterable[pa.RecordBatch]
-    """May be read only once."""
+    """The rows, which may be read only once."""
     rows: int | None
-    """In the whole result, of which the batches may be the start. None while it is being found."""
+    """The number of rows in the whole result, or None while that is still being found."""
+    formats: Mapping[str, ColumnFormat] = field(default_factory=dict)
     total: int | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     items: Items | None = None
     holds_subsets: bool = False
     threads: int | None = None
+
+    def format_of(self, column: str) -> ColumnFormat:
+        return self.formats.get(column, ColumnFormat())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from basketry.writers.readable import item_list
+from basketry.writers.spelling import item_list
 
 
 def as_text(found: Any) -> str:

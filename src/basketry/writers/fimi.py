@@ -7,10 +7,10 @@ from typing import BinaryIO
 import numpy as np
 import pyarrow as pa
 
-from basketry.core.arrays import to_numpy
-from basketry.core.errors import OutputError, quoted
+from basketry.model.arrays import to_numpy
+from basketry.model.errors import OutputError, quoted
 from basketry.writers.document import Document
-from basketry.writers.lines import ItemJoiner, Piece, is_items, number_text, write_lines
+from basketry.writers.lines import ItemJoiner, Piece, cell_text, is_items, write_lines
 
 # What comes before each column, and what ends the line.
 _FIMI = {
@@ -59,7 +59,7 @@ def _write(
                         f"{name} text has spaces between items, so it cannot hold the name "
                         f"{quoted(names[bad[0]])}. Use `format='csv'` or `format='jsonl'`."
                     )
-            pieces += [lead, join_items(column) if is_items(column) else number_text(column, "NaN")]
+            pieces += [lead, join_items(column) if is_items(column) else cell_text(column, "NaN")]
         return [*pieces, end]
 
     write_lines(document, stream, pieces_of)

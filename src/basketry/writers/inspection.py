@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from basketry.core.errors import listed, plural
-from basketry.writers.readable import item_list
+from basketry.model.errors import listed, plural
+from basketry.writers.spelling import item_list
 
 
 def as_text(found: Mapping[str, Any]) -> str:
@@ -32,9 +32,9 @@ def _lines(found: Mapping[str, Any]) -> Iterator[str]:
         yield f"  {item['count']:>11,}  {item['support']:>6.1%}  {item_list([item['item']])}"
     if found["ladder"]:
         yield f"\n{'Support':>9}  {'Count':>11}  {'Itemsets':>16}"
-    for rung in found["ladder"]:
-        itemsets = rung.get("stopped") or f"{rung['itemsets']:,}"
-        yield f"{100 * rung['min_support']:>8.3g}%  {rung['min_count']:>11,}  {itemsets:>16}"
+    for row in found["ladder"]:
+        itemsets = row.get("stopped") or f"{row['itemsets']:,}"
+        yield f"{100 * row['min_support']:>8.3g}%  {row['min_count']:>11,}  {itemsets:>16}"
 
     notes = list(found["notes"])
     if found["repeats_merged"]:

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from basketry.writers.document import Document
-from basketry.writers.escaping import json_string
-from basketry.writers.lines import ItemJoiner, Piece, is_items, number_text, write_lines
+from basketry.writers.lines import ItemJoiner, Piece, cell_text, is_items, write_lines
+from basketry.writers.spelling import json_string
 
 
 def write_jsonl(document: Document, stream: BinaryIO) -> None:
@@ -22,7 +22,7 @@ def write_jsonl(document: Document, stream: BinaryIO) -> None:
             if is_items(column):
                 pieces += [key + "[", join_items(column), "]"]
             else:
-                pieces += [key, number_text(_finite(column), "null")]
+                pieces += [key, cell_text(_finite(column), "null", json_string)]
         return [*pieces, "}"]
 
     write_lines(document, stream, pieces_of)

@@ -8,8 +8,8 @@ from typing import BinaryIO, TypeAlias
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from basketry.core.arrays import Texts, text_scalar
-from basketry.core.resources import Resources
+from basketry.model.arrays import Texts, text_scalar
+from basketry.system.resources import Resources
 from basketry.writers.document import Document
 
 Piece: TypeAlias = "str | pa.Array"
@@ -38,7 +38,11 @@ class ItemJoiner:
         return pc.binary_join(pa.LargeListArray.from_arrays(offsets, spelled), self._between)
 
 
-def number_text(column: pa.Array, missing: str) -> pa.Array:
+def cell_text(column: pa.Array, missing: str, spell: Callable[[str], str] = str) -> pa.Array:
+    """The text of a column of numbers, or of strings, each of which is spelled only once."""
+    if column.type == pa.large_string():
+        codes, names = Texts.from_arrow(column).numbered()
+        return Texts.of(map(spell, names.to_strings())).take(codes).to_arrow()
     return column.cast(pa.large_string()).fill_null(text_scalar(missing))
 
 

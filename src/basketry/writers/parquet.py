@@ -11,6 +11,8 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from basketry.model.arrays import to_arrow
+from basketry.model.columns import TextColumn
 from basketry.writers.document import Document
 
 FORMAT_VERSION = 1
@@ -39,6 +41,12 @@ def write_parquet(document: Document, stream: BinaryIO) -> None:
 
 def describe(document: Document, rows: int) -> dict[str, object]:
     assert document.items is not None
+    columns = {
+        name: column.to_strings()
+        if isinstance(column, TextColumn)
+        else to_arrow(column).to_pylist()
+        for name, column in document.items.columns.items()
+    }
     return {
         "format_version": FORMAT_VERSION,
         "kind": document.kind,
@@ -48,4 +56,5 @@ def describe(document: Document, rows: int) -> dict[str, object]:
         "holds_subsets": document.holds_subsets,
         "items": document.items.python_values,
         "item_counts": document.items.counts.tolist(),
+        **({"item_columns": columns} if columns else {}),
     }

@@ -12,12 +12,11 @@ from typing import Any, BinaryIO
 from rich.cells import cell_len
 
 from basketry.writers.document import Document
-from basketry.writers.readable import rows_of
+from basketry.writers.spelling import rows_of
 
 _GAP = "  "
 _NARROWEST_TEXT = 16
 _WIDEST_PADDING = 80
-_LEFT_OUT = ("antecedent_count", "consequent_count", "leverage", "conviction")
 
 
 def write_table(document: Document, stream: BinaryIO) -> None:
@@ -51,24 +50,23 @@ def as_html(document: Document, headline: str, notes: Sequence[str]) -> str:
 
 def _cells(document: Document) -> tuple[list[str], list[list[str]], list[bool]]:
     """The names, the rows, and whether each column is text rather than numbers."""
-    shown = [
-        (at, column) for at, column in enumerate(document.schema) if column.name not in _LEFT_OUT
-    ]
-    rows = [[_format(row[at], column.name) for at, column in shown] for row in rows_of(document)]
+    formats = list(map(document.format_of, document.schema.names))
+    shown = [(at, column) for at, column in enumerate(document.schema) if not formats[at].is_minor]
+    rows = [[_format(row[at], formats[at].style) for at, _ in shown] for row in rows_of(document)]
     is_text = [column.type.num_fields > 0 or column.type == "large_string" for _, column in shown]
     return [column.name for _, column in shown], rows, is_text
 
 
-def _format(value: Any, column: str) -> str:
+def _format(value: Any, style: str) -> str:
     if value is None or isinstance(value, str):
         return value or ""
     if isinstance(value, int):
         return f"{value:,}"
-    if column == "support":
+    if style == "share":
         return f"{value:.2%}" if value >= 0.001 else f"{100 * value:.2g}%"
-    if column == "p_value":
+    if style in ("probability", "small"):
         return f"{value:.2g}"
-    return f"{value:.1%}" if "confidence" in column else f"{value:,.2f}"
+    return f"{value:.1%}" if style == "percent" else f"{value:,.2f}"
 
 
 def _more(document: Document, rows: Sequence[object]) -> list[str]:

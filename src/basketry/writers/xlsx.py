@@ -12,20 +12,19 @@ from typing import Any, BinaryIO
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from basketry.core.errors import OutputError
-from basketry.core.shelf import temporary_space
+from basketry.model.errors import OutputError
+from basketry.system.spill import temporary_space
 from basketry.writers.document import Document
-from basketry.writers.readable import rows_of
+from basketry.writers.spelling import rows_of
 
 MOST_ROWS = 1_048_575  # Excel's limit, less the header
 _MOST_CELL_CHARACTERS = 32_767
 _WIDEST_COLUMN = 60
 _NUMBER_FORMATS = {
-    "support": "0.00%",
-    "confidence": "0.0%",
-    "leverage": "0.00000",
-    "p_value": "0.0E+00",
-    **dict.fromkeys(("confidence_low", "confidence_high", "validation_confidence"), "0.0%"),
+    "share": "0.00%",
+    "percent": "0.0%",
+    "small": "0.00000",
+    "probability": "0.0E+00",
 }
 
 
@@ -61,7 +60,8 @@ def _write_rows(workbook: Any, document: Document, heading: Any) -> None:
     names = document.schema.names
     sheet.write_row(0, 0, names, heading)
     styles = [
-        workbook.add_format(_style(column.name, str(column.type))) for column in document.schema
+        workbook.add_format(_style(document.format_of(column.name).style, str(column.type)))
+        for column in document.schema
     ]
     widths = [len(name) + 4 for name in names]  # with room for the filter's button
     row_number = 0
@@ -91,11 +91,11 @@ def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> Non
     sheet.write_string(row, column, text, style)
 
 
-def _style(name: str, arrow_type: str) -> dict[str, Any]:
+def _style(style: str, arrow_type: str) -> dict[str, Any]:
     if arrow_type == "int64":
         return {"num_format": "#,##0", "valign": "top"}
     if arrow_type == "double":
-        return {"num_format": _NUMBER_FORMATS.get(name, "0.00"), "align": "right", "valign": "top"}
+        return {"num_format": _NUMBER_FORMATS.get(style, "0.00"), "align": "right", "valign": "top"}
     return {"num_format": "@", "text_wrap": True, "valign": "top"}
 
 

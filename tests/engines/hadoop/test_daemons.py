@@ -12,10 +12,10 @@ import pytest
 import basketry as bk
 from basketry.engines.hadoop.client_log import ClientLog
 from tests import oracle
-from tests.algorithms.cases import random_baskets, round_named, table_of
 from tests.engines.hadoop.installation import HADOOP, fs
 from tests.helpers import ROOT, SHOP, contents, counts_of
 from tests.manual import run_page
+from tests.mining.cases import random_baskets, round_named, table_of
 
 pytestmark = [
     pytest.mark.cluster,
@@ -51,7 +51,7 @@ def mine_on_yarn(source, engine, **options):
 def test_auto_gives_the_local_rows_of_retail(data):
     retail = data / "benchmark" / "retail.dat"
     baskets = bk.read(put(retail, "hdfs:///retail/retail.dat"))
-    baskets._scanner = None  # the driver has no need to scan
+    baskets._inner.scanner = None  # the driver has no need to scan
     found = mine_on_yarn(baskets, "hadoop", min_count=9)
     assert table_of(found).equals(table_of(bk.mine(retail, min_count=9)))
     assert round_named(found, "count items").counters["Map input records"] == len(baskets) == 88_162
@@ -92,9 +92,9 @@ def test_son_with_a_failed_a_killed_and_a_duplicated_attempt(text, tmp_path):
     assert {mark.name for mark in marks.iterdir()} == {"failed", "killed", "straggler", "twin"}
     assert round_named(found, "count items").counters["Failed map tasks"] == 1
     assert round_named(found, "mine chunks").counters["Failed reduce tasks"] == 1
-    dealing = round_named(found, "deal baskets").counters
-    assert dealing["Launched map tasks"] > 2
-    assert "Failed map tasks" not in dealing
+    splitting = round_named(found, "split baskets").counters
+    assert splitting["Launched map tasks"] > 2
+    assert "Failed map tasks" not in splitting
 
 
 def test_a_python_without_the_package_is_explained(text, tmp_path):

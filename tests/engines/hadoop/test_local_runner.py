@@ -7,12 +7,12 @@ import sys
 import pytest
 
 import basketry as bk
-from basketry.core.errors import InputError, LimitError
 from basketry.engines.hadoop.engine import StreamingEngine
 from basketry.engines.hadoop.records import read_blocks
+from basketry.model.errors import InputError, LimitError
 from tests import oracle
-from tests.algorithms.cases import ALGORITHMS, TARGETS, random_baskets
 from tests.helpers import counts_of, rule_counts_of
+from tests.mining.cases import ALGORITHMS, TARGETS, random_baskets
 
 pytestmark = [
     pytest.mark.cluster,
@@ -59,7 +59,7 @@ def test_rules_from_split_order_lines_with_hostile_names(engine, file):
     file("\ufeffSales\r\n\r\norder,item,qty\r\n" + "".join(lines) + ",lost,1\r\n", "in/a [1].csv")
     later = file(gzip.compress(b"qty,item,order\n1,Bag,3\n1,=1+1,99\n"), "in/b.csv.gz")
     local, remote = (bk.read(later.parent, quantity="qty", exclude=["Bag", "no"]) for _ in "12")
-    remote._scanner = None  # so the tasks read the files
+    remote._inner.scanner = None  # so the tasks read the files
     chosen = engine({"mapreduce.job.maps": 3})
     found = bk.rules(remote, min_count=3, algorithm="fpgrowth", engine=chosen)
     assert rule_counts_of(found) == oracle.rules(list(local), 3) != {}

@@ -14,14 +14,14 @@ import pyarrow as pa
 import pytest
 
 import basketry as bk
-from basketry.algorithms import item_counts, job
 from basketry.engines.hadoop import engine, records, sources
 from basketry.engines.hadoop.client_log import ClientLog
-from basketry.engines.hadoop.description import Description
+from basketry.engines.hadoop.description import JobDescription
 from basketry.engines.hadoop.task import StreamingTask
+from basketry.mining import item_counts, job
 from tests import oracle
-from tests.algorithms.cases import ALGORITHMS, TARGETS, random_baskets
 from tests.helpers import SHOP, counts_of, rule_counts_of
+from tests.mining.cases import ALGORITHMS, TARGETS, random_baskets
 
 
 class StandIn:
@@ -35,7 +35,7 @@ class StandIn:
         folder = Path(output.removeprefix("file://"))
         folder.mkdir()
         (folder / "job").write_text(description.to_json())
-        description = Description.load(folder / "job")
+        description = JobDescription.load(folder / "job")
         paths = [Path(path.removeprefix("file://")) for path in inputs]
         files = paths if description.text else sorted(paths[0].glob("part-*"))
         outputs = [

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import basketry as bk
-from basketry.engines.hadoop.description import Description
+from basketry.engines.hadoop.description import JobDescription
 from basketry.engines.hadoop.records import RecordWriter, pack, read_blocks, unpack
 from basketry.engines.hadoop.task import StreamingTask
 from basketry.worker.trial import first_round
@@ -56,13 +56,13 @@ def test_a_description_names_only_parts_of_rounds(file, value):
     saved = json.loads(first_round(str(SHOP), 1).to_json())
     saved["round"][2]["mapper"] = value
     with pytest.raises(bk.BasketryError, match="no part of a round"):
-        Description.load(file(json.dumps(saved)))
+        JobDescription.load(file(json.dumps(saved)))
 
 
 def test_a_crash_is_left_to_hadoop_until_the_last_attempt():
     def attempt(number):
         settings = {"mapreduce_task_attempt_id": f"attempt_1_0001_m_000000_{number}"}
-        broken = Description(1, None, None, ["0"], 1 << 20, None, True)
+        broken = JobDescription(1, None, None, ["0"], 1 << 20, None, True)
         return StreamingTask(broken, "map", settings, io.BytesIO(), io.BytesIO()).run()
 
     with pytest.raises(TypeError):

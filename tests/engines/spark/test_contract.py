@@ -1,13 +1,13 @@
-"""The contract of tests/algorithms/, on executors. A round there costs a good part of a second,
+"""The contract of tests/mining/, on executors. A round there costs a good part of a second,
 so each algorithm meets each target once, on other baskets each time."""
 
 import pytest
 
 import basketry as bk
 from tests import oracle
-from tests.algorithms.cases import ALGORITHMS, TARGETS, random_baskets
 from tests.engines.spark.support import ON_SPARK, frame_of, last_job
 from tests.helpers import counts_of, rule_counts_of
+from tests.mining.cases import ALGORITHMS, TARGETS, random_baskets
 
 pytestmark = ON_SPARK
 

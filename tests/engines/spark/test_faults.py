@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 import basketry as bk
-from basketry.engines.spark.cluster import Cluster
+from basketry.engines.spark.engine import SparkCluster
 from tests import oracle
-from tests.algorithms.cases import random_baskets
 from tests.engines.spark.support import ON_SPARK, frame_of
 from tests.helpers import counts_of
+from tests.mining.cases import random_baskets
 
 pytestmark = ON_SPARK
 
@@ -24,7 +24,7 @@ EXPECTED = oracle.itemsets(BASKETS, MIN_COUNT)
 @pytest.fixture
 def disturb(monkeypatch, tmp_path):
     """Calls `fault(folder, context)` after the first output of each mapper and reducer."""
-    planned = Cluster._planned
+    planned = SparkCluster._planned
 
     def with_fault(fault, only=None):
         def disturbed(cluster, round_, *rest):
@@ -34,7 +34,7 @@ def disturb(monkeypatch, tmp_path):
                 round_ = replace(round_, mapper=wrap(round_.mapper), reducer=reducer)
             return planned(cluster, round_, *rest)
 
-        monkeypatch.setattr(Cluster, "_planned", disturbed)
+        monkeypatch.setattr(SparkCluster, "_planned", disturbed)
         return tmp_path
 
     return with_fault
@@ -116,6 +116,6 @@ def test_a_source_that_changes_when_computed_again_is_refused(spark, executors, 
     frame = spark.range(0, 100, 1, 2).select(items("id").alias("items"))
     with bk.mine(frame, min_count=1, engine=executors) as found:
         marker.touch()
-        found._held.data.frame.unpersist(blocking=True)
+        found._inner.store.data.frame.unpersist(blocking=True)
         with pytest.raises(bk.BasketryError, match="gave other rows"):
             found.to_arrow()

@@ -31,7 +31,7 @@ def assert_reads_alike(spark, source, min_count=2, **options):
     expected = bk.mine(bk.read(source, **options), min_count=min_count)
     baskets = bk.read(source, **options)
     with bk.mine(baskets, min_count=min_count, engine=bk.SparkEngine(spark)) as found:
-        assert baskets._shape is None, "the driver scanned the source"
+        assert baskets._inner._shape is None, "the driver scanned the source"
         assert len(expected) > 0
         assert (table_of(found), found.total) == (table_of(expected), expected.total)
         assert found.notes == expected.notes
@@ -64,7 +64,7 @@ def test_order_lines_are_grouped_across_partitions(spark, executors):
 def test_baskets_of_a_frame_have_a_length_and_can_be_mined_locally(spark):
     baskets = bk.read(frame_of(spark, [[1, 2], [2], []]))
     assert len(baskets) == 3
-    assert baskets._shape is None
+    assert baskets._inner._shape is None
     assert contents(baskets) == [[], [1, 2], [2]]
     assert type(bk.mine(baskets, min_count=1, engine="local")) is bk.Itemsets
 

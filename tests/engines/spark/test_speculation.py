@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 import basketry as bk
-from basketry.engines.spark.cluster import Cluster
+from basketry.engines.spark.engine import SparkCluster
 from tests.engines.spark.support import ON_SPARK, QUIET, free_port, require_java, run_program
 from tests.helpers import ROOT, SHOP
 
@@ -89,7 +89,7 @@ def application(master, folder):
         "spark.sql.files.maxPartitionBytes": str(SHOP.stat().st_size // 2 + 1),
     }
     spark = SparkSession.builder.master(master).config(map=settings).getOrCreate()
-    planned = Cluster._planned
+    planned = SparkCluster._planned
 
     def disturbed(cluster, round_, *rest):
         if round_.figures.groups:
@@ -97,7 +97,7 @@ def application(master, folder):
             round_ = replace(round_, mapper=twinned(round_.mapper), reducer=twinned(round_.reducer))
         return planned(cluster, round_, *rest)
 
-    Cluster._planned = disturbed
+    SparkCluster._planned = disturbed
     engine = bk.SparkEngine(spark, gather_below=0)
     bk.mine(SHOP, min_count=10, algorithm="fpgrowth", engine=engine).write(folder / "sets.parquet")
     spark.stop()

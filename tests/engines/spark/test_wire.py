@@ -10,10 +10,12 @@ import pyarrow as pa
 import pytest
 
 import basketry as bk
-from basketry.core.figures import RoundFigures
-from basketry.core.resources import Resources
+from basketry.engines import open_engine
+from basketry.engines.cluster import SideOutput
 from basketry.engines.rounds import Round
-from basketry.engines.spark.wire import Aside, Cutter, blocks_in
+from basketry.engines.spark.wire import CellWriter, blocks_in
+from basketry.model.figures import RoundFigures
+from basketry.system.resources import Resources
 
 
 @pytest.mark.parametrize("rows_in_a_batch", [1, 7, 10_000])
@@ -21,10 +23,10 @@ def test_blocks_come_back_from_batches_of_any_size(rows_in_a_batch):
     blocks = [
         (np.arange(3_000_000), np.array([-1, 5], np.int32)),
         (),
-        Aside([np.empty(0, np.int64), np.array([True, False]), np.array([0.5])]),
+        SideOutput([np.empty(0, np.int64), np.array([True, False]), np.array([0.5])]),
         (np.array([2**64 - 1], np.uint64), np.arange(10, dtype=np.int32)[::3]),
     ]
-    cells = pa.Table.from_batches(Cutter(3).batches(enumerate(blocks)))
+    cells = pa.Table.from_batches(CellWriter(3).batches(enumerate(blocks)))
     found = list(blocks_in(cells.to_batches(rows_in_a_batch)))
     for key, (block, given) in enumerate(zip(found, blocks, strict=True)):
         (alone,) = blocks_in(cells.filter(pa.array(cells["key"].to_numpy() == key)).to_batches())
@@ -41,10 +43,10 @@ def _sum_of(numbers, task, blocks):
 @pytest.mark.xdist_group("spark")
 def test_large_side_data(executors):
     numbers = np.random.default_rng(0).integers(0, 1 << 30, 7_000_000)
-    with closing(executors._start(Resources.of())) as cluster:
+    with closing(open_engine(executors, Resources.of())) as cluster:
         for _ in range(2):
             round_ = Round(RoundFigures("sum"), partial(_sum_of, numbers))
-            sums = {int(block[0][0]) for block in cluster.stream(round_, cluster.placed([]))}
+            sums = {int(block[0][0]) for block in cluster.stream(round_, cluster.dataset_of([]))}
             assert sums == {numbers.sum()}
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import deque
 
-from basketry.core.hadoop_command import complaint
+from basketry.engines.hadoop.command import complaint
 
 NO_WORKER = 1
 """Python's own status where it cannot find or import the worker."""
@@ -37,7 +37,7 @@ class ClientLog:
         self.job_id = ""
         self.url = ""
         self.percents = (0, 0)
-        """Of the maps and of the reduces."""
+        """How far the maps and the reduces have come."""
         self.counters: dict[str, int] = {}
         self._faults: deque[str] = deque(maxlen=50)
         self._last: deque[str] = deque(maxlen=20)
@@ -63,7 +63,7 @@ class ClientLog:
         return bool(self.job_id) and not self.job_id.startswith("job_local")
 
     def cause(self) -> str:
-        """Of a failure: what it comes to where that is known, and Hadoop's own words."""
+        """Why the job failed: what that comes to where it is known, and Hadoop's own words."""
         faults = list(dict.fromkeys(self._faults))
         where = f" The tasks' logs are at {self.url}" if self.is_on_a_cluster and self.url else ""
         for pattern, meaning in _KNOWN_FAULTS.items():

@@ -20,26 +20,25 @@ from typing import Any
 
 import numpy as np
 
-from basketry.core.errors import BasketryError, InputError
 from basketry.engines.hadoop.records import pack, unpack
 from basketry.engines.rounds import Mapper, Reducer
-from basketry.readers.recipe import TextRecipe
+from basketry.model.baskets import Transform
+from basketry.model.columns import Columns
+from basketry.model.errors import BasketryError, InputError
+from basketry.readers.formats.text_tasks import TextTaskReader
 
 _PACKAGES = (
     "basketry._kernel",
-    "basketry.algorithms.",
+    "basketry.mining.",
     "basketry.analysis.",
-    "basketry.core.arrays",
-    "basketry.core.items",
-    "basketry.core.names",
-    "basketry.core.settings",
-    "basketry.core.thresholds",
+    "basketry.model.",
+    "basketry.transforms.",
     "basketry.engines.hadoop.sources",
     "basketry.engines.hadoop.description",
     "basketry.readers.",
 )
 _COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
-_MAPPINGS = {kind.__name__: kind for kind in (dict, Counter)}
+_MAPPINGS = {kind.__name__: kind for kind in (dict, Counter, Columns)}
 _EXACT_NUMBERS = {kind.__name__: kind for kind in (Fraction, Decimal)}
 
 
@@ -48,23 +47,24 @@ class OtherVersionError(BasketryError):
 
 
 @dataclass(frozen=True)
-class Description:
+class JobDescription:
     job: int
     mapper: Mapper
     reducer: Reducer | None
     labels: list[str]
-    """One for each reducer."""
+    """The label of each reducer."""
     task_memory: int
-    text: TextRecipe | None
-    """None where the input is records."""
+    text: TextTaskReader | None
+    """How to read the input, or None where that is records."""
     reads_baskets: bool
     """Whether the mapper takes the source's batches."""
+    transforms: tuple[Transform, ...] = ()
 
     def to_json(self) -> str:
         return json.dumps({"basketry": _version(), "round": _encode(self)})
 
     @classmethod
-    def load(cls, path: Path) -> Description:
+    def load(cls, path: Path) -> JobDescription:
         try:
             saved = json.loads(path.read_bytes())
             if saved["basketry"] != _version():

@@ -12,27 +12,27 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from basketry.core.arrays import Block
-from basketry.core.baskets import Baskets
-from basketry.core.errors import EngineError, OutputError
-from basketry.core.figures import RoundFigures
-from basketry.core.hadoop_command import NOT_INSTALLED, FileShell, find_hadoop
-from basketry.core.resources import Resources
-from basketry.core.shelf import temporary_space
 from basketry.engines.hadoop import sources
 from basketry.engines.hadoop.client_log import ERRORS_COUNTER, ClientLog
-from basketry.engines.hadoop.description import Description
+from basketry.engines.hadoop.command import NOT_INSTALLED, FileShell, find_hadoop
+from basketry.engines.hadoop.description import JobDescription
 from basketry.engines.hadoop.ledger import Ledger
-from basketry.engines.hadoop.options import FIXED_SETTINGS, HadoopEngine
+from basketry.engines.hadoop.options import FIXED_SETTINGS, HadoopEngine, hadoop_settings
 from basketry.engines.hadoop.records import count_blocks, read_blocks, read_notes, reducer_labels
 from basketry.engines.hadoop.sources import Stored
 from basketry.engines.hadoop.streaming import Streaming, as_arguments
 from basketry.engines.hadoop.work_folder import WorkFolder
 from basketry.engines.rounds import Round
+from basketry.model.arrays import Block
+from basketry.model.errors import EngineError, OutputError
+from basketry.model.figures import RoundFigures
+from basketry.readers.basket_source import BasketSource
+from basketry.system.resources import Resources
+from basketry.system.spill import temporary_space
 
 _CONTAINER_MEGABYTES = 2048
 _JAVA_MEGABYTES = 1024
-"""Of a container, what is left to the JVM that feeds the task and to Python itself."""
+"""The part of a container's memory that is left to the task's JVM and to Python itself."""
 _HEAP_MEGABYTES = 600
 _INPUT_BYTES_PER_TASK = 256 << 20
 _FEWEST_TASKS, _MOST_TASKS = 2, 1000
@@ -44,7 +44,7 @@ class StreamingEngine:
         if hadoop is None:
             raise EngineError(NOT_INSTALLED)
         self._options, self._resources = options, resources
-        self._given = options._settings
+        self._given = hadoop_settings(options)
         self._asked_tasks = int(self._given.pop("mapreduce.job.reduces", 0))
         self.parallelism = self._asked_tasks or _FEWEST_TASKS
         self._containers = [
@@ -59,16 +59,16 @@ class StreamingEngine:
         parent = os.fspath(options.work_folder) if options.work_folder else None
         self._work = WorkFolder(FileShell(hadoop, as_arguments(self._given)), parent)
 
-    def source(self, baskets: Baskets) -> Stored:
-        wanted = baskets._reading.size // _INPUT_BYTES_PER_TASK
+    def source(self, baskets: BasketSource) -> Stored:
+        wanted = baskets.reading.size // _INPUT_BYTES_PER_TASK
         self.parallelism = self._asked_tasks or min(max(wanted, self.parallelism), _MOST_TASKS)
-        recipe = sources.text_in_place(baskets, sees_local_files=self._work.is_local)
-        if recipe is None:
+        task_reader = sources.text_in_place(baskets, sees_local_files=self._work.is_local)
+        if task_reader is None:
             return self._upload(baskets)
-        text = Stored(tuple(file.path for file in recipe.files), recipe)
-        if recipe.needs_grouping:
+        text = Stored(tuple(file.path for file in task_reader.files), task_reader)
+        if task_reader.needs_grouping:
             text = self.keep(sources.grouping_round(self.parallelism), text)
-        return replace(text, baskets=baskets)
+        return replace(text, baskets=baskets, transforms=baskets.transforms)
 
     def keep(self, round_: Round, data: Stored) -> Stored:
         kept = self._run(round_, data, is_kept=True)
@@ -95,7 +95,7 @@ class StreamingEngine:
     def close(self) -> None:
         self._work.remove()
 
-    def _upload(self, baskets: Baskets) -> Stored:
+    def _upload(self, baskets: BasketSource) -> Stored:
         self._resources.progress.stage("Send baskets to Hadoop")
         folder = f"{self._work.uri}/baskets-{next(self._uploads)}"
         upload = sources.Upload(baskets, self._resources)
@@ -112,8 +112,15 @@ class StreamingEngine:
         name = f"{job:02}-" + re.sub(r"\W+", "-", figures.name)
         labels = reducer_labels(self._reducers(round_, is_kept))
         reads_baskets = data.baskets is not None
-        description = Description(
-            job, round_.mapper, round_.reducer, labels, self.task_memory, data.text, reads_baskets
+        description = JobDescription(
+            job,
+            round_.mapper,
+            round_.reducer,
+            labels,
+            self.task_memory,
+            data.text,
+            reads_baskets,
+            data.transforms,
         )
         self._save(name, description)
 
@@ -156,7 +163,7 @@ class StreamingEngine:
         above = 2 * max(file.bytes_above for file in data.text.files) + 1
         return {**defaults, least_split: above, **self._given, **FIXED_SETTINGS}
 
-    def _save(self, name: str, description: Description) -> None:
+    def _save(self, name: str, description: JobDescription) -> None:
         if self._options.save_jobs is None:
             return
         folder = Path(self._options.save_jobs)

@@ -10,12 +10,11 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from basketry.core import errors
-from basketry.core.errors import BasketryError, EngineError, InputError
-from basketry.core.figures import RoundFigures
-from basketry.core.scan_report import ScanReport
 from basketry.engines.hadoop.records import Note
 from basketry.engines.hadoop.sources import Stored
+from basketry.model.errors import EngineError, InputError, error_named
+from basketry.model.figures import RoundFigures
+from basketry.model.scan_report import ScanReport
 
 
 @dataclass
@@ -45,13 +44,14 @@ class Ledger:
         return job
 
     def settle(self, job: int, notes: Iterable[Note], blocks: int) -> None:
-        """From a job's output, which also has the notes of the jobs that made its input."""
+        """Checks a job by its output, which also has the notes of the jobs that made its input."""
         failed = []
         for note in notes:
             self._accounts[note.job].notes[note.phase, note.task] = note
             failed += [note] if note.error else []
         if failed:
-            raise error_of(min(failed, key=lambda note: (note.job, note.phase, note.task)))
+            first = min(failed, key=lambda note: (note.job, note.phase, note.task))
+            raise error_named(*first.error or ())
         self._settle(self._accounts[job])
         self._expect(self._accounts[job], blocks, self._accounts[job].blocks_written)
 
@@ -71,7 +71,9 @@ class Ledger:
         _add_figures(account)
         if given.baskets is not None:
             grouping = [] if given.made_by is None else self._accounts[given.made_by].of("map")
-            given.baskets._learn(_whole_report([*maps, *grouping]))
+            report = _whole_report([*maps, *grouping])
+            # A source that the driver has uploaded was scanned there.
+            given.baskets.report = given.baskets.report if given.uploaded_blocks else report
         account.is_settled = True
 
     @staticmethod
@@ -82,14 +84,6 @@ class Ledger:
                 f"were read where {written:,} were written. Check that no setting lets tasks fail "
                 "and that nothing else changes the `work_folder`, and run it again."
             )
-
-
-def error_of(note: Note) -> BasketryError:
-    assert note.error
-    name, message = note.error
-    kind = getattr(errors, name, None)
-    is_known = isinstance(kind, type) and issubclass(kind, BasketryError)
-    return (kind if kind and is_known else EngineError)(message)
 
 
 def _check_text(given: Stored, maps: list[Note]) -> None:

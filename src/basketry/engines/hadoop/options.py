@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
-from basketry.core.errors import OptionError, quoted
-from basketry.core.resources import Resources
-from basketry.engines.rounds import Engine
+from basketry.model.errors import OptionError, quoted
+from basketry.model.options import FilePath, Kind, documented, option, unchecked
 
 FIXED_SETTINGS = {
     # A record is label, order and payload: sorted by the first two, and sent by the first.
@@ -28,45 +26,62 @@ _OWN_PREFIXES = ("stream.map.", "stream.reduce.", "textinputformat.")
 _WHOLE_NUMBERS = ("mapreduce.job.reduces", "mapreduce.map.memory.mb", "mapreduce.reduce.memory.mb")
 
 
+def _parse_settings(name: str, given: Iterable[str]) -> dict[str, str]:
+    if faulty := [text for text in given if "=" not in text]:
+        raise OptionError(f"`{name}` takes NAME=VALUE, not {quoted(faulty[0])}.")
+    return dict(text.split("=", 1) for text in given)
+
+
+_PATH = Kind("FilePath", unchecked, "PATH")
+
+
+@documented()
 @dataclass(frozen=True, kw_only=True)
 class HadoopEngine:
     """An `engine` that runs each round as a Streaming job, through your `hadoop` command.
 
     Args:
-        define: Hadoop's `-D` options. `mapreduce.job.reduces` is how many tasks share a round.
-        task_python: The Python that tasks run, which needs this version of basketry. By default,
-            the path of the one that is running.
-        archives: Hadoop's `-archives`, such as `"env.tar.gz#env"`, which each task finds unpacked.
-        work_folder: Where intermediate folders go. By default, /tmp of Hadoop's file system.
-        save_jobs: A local folder for the description of each job, with which a round can be
-            tried in a shell.
+
+    Example:
+        >>> HadoopEngine(define={"mapreduce.job.reduces": 8}).define
+        {'mapreduce.job.reduces': 8}
     """
 
-    define: Mapping[str, object] = field(default_factory=dict)
-    task_python: str | os.PathLike[str] | None = None
-    archives: Sequence[str] = ()
-    work_folder: str | os.PathLike[str] | None = None
-    save_jobs: str | os.PathLike[str] | None = None
+    define: Mapping[str, object] = option(
+        Kind("Mapping[str, object]", _parse_settings, "NAME=VALUE", is_repeated=True, unset={}),
+        "Settings for Hadoop. mapreduce.job.reduces is how many tasks share a round.",
+        short_flag="-D",
+    )
+    task_python: FilePath | None = option(
+        _PATH,
+        "The Python that tasks run, which needs this version of basketry. By default, the path of "
+        "the one that is running.",
+    )
+    archives: Sequence[str] = option(
+        Kind("Sequence[str]", unchecked, "FILE#NAME", is_repeated=True, unset=()),
+        "Archives that are unpacked for each task, such as env.tar.gz#env.",
+    )
+    work_folder: FilePath | None = option(
+        _PATH, "Where intermediate data goes. By default, /tmp on Hadoop's file system."
+    )
+    save_jobs: FilePath | None = option(
+        _PATH, "Save each job's description in this local folder, to try its round in a shell."
+    )
 
     def __post_init__(self) -> None:
         if not isinstance(self.define, Mapping):
             raise OptionError("`define` is a dict, such as {'mapreduce.job.queuename': 'night'}.")
         if isinstance(self.archives, str):
             raise OptionError("`archives` is a list, such as ['env.tar.gz#env'].")
-        for name, value in self._settings.items():
+        for name, value in hadoop_settings(self).items():
             _check_setting(name, value)
 
-    @property
-    def _settings(self) -> dict[str, str]:
-        return {
-            str(name): str(value).lower() if isinstance(value, bool) else str(value)
-            for name, value in self.define.items()
-        }
 
-    def _start(self, resources: Resources) -> Engine:
-        from basketry.engines.hadoop.engine import StreamingEngine
-
-        return StreamingEngine(self, resources)
+def hadoop_settings(options: HadoopEngine) -> dict[str, str]:
+    return {
+        str(name): str(value).lower() if isinstance(value, bool) else str(value)
+        for name, value in options.define.items()
+    }
 
 
 def _check_setting(name: str, value: str) -> None:

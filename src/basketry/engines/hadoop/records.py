@@ -22,8 +22,8 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 
-from basketry.core.arrays import Block
-from basketry.core.errors import InputError
+from basketry.model.arrays import Block
+from basketry.model.errors import InputError
 
 _PAYLOAD_BYTES = 1 << 20
 _NOTE = b"note"
@@ -41,12 +41,12 @@ class Note:
     blocks_written: int = 0
     bytes_written: int = 0
     file: int | None = None
-    """For a task that read text: its file's position in the recipe."""
+    """The position of the task's file among the input's, if the task read text."""
     file_bytes: int = 0
     scan: str | None = None
     """A `ScanReport`, from a task that read the source."""
     seconds: dict[str, float] | None = None
-    """By key. It alone differs between two attempts at a task."""
+    """The time for each key. It alone differs between two attempts at a task."""
     error: list[str] | None = None
     """The name of the class to raise, and the message."""
 
@@ -125,7 +125,7 @@ def read_notes(lines: Iterable[bytes]) -> Iterator[Note]:
 def read_blocks(
     lines: Iterable[bytes], on_note: Callable[[Note], object] = lambda note: None
 ) -> Iterator[tuple[int, Block]]:
-    """Each block, after its key."""
+    """Gives each block with its key."""
     pieces: list[bytes] = []
     for _, order, payload in map(_fields, lines):
         if order == _NOTE:

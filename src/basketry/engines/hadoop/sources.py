@@ -8,16 +8,16 @@ from functools import partial
 from pathlib import PurePath
 from typing import IO
 
-from basketry.core.arrays import Block
-from basketry.core.baskets import Baskets
-from basketry.core.figures import RoundFigures
-from basketry.core.paths import is_uri, split_compression
-from basketry.core.resources import Resources
 from basketry.engines.hadoop.records import RecordWriter
 from basketry.engines.rounds import Round, Task
-from basketry.readers.layouts.grouping import Lines
-from basketry.readers.layouts.line_shuffle import deal_lines, gather_lines
-from basketry.readers.recipe import TextRecipe, text_recipe
+from basketry.model.arrays import Block
+from basketry.model.baskets import Transform
+from basketry.model.figures import RoundFigures
+from basketry.readers.basket_source import BasketSource
+from basketry.readers.formats.text_tasks import TextTaskReader, text_task_reader
+from basketry.readers.layouts.grouping import Lines, group_partition, partition_lines
+from basketry.system.paths import is_uri, split_compression
+from basketry.system.resources import Resources
 
 _UPLOADED_PART_BYTES = 128 << 20
 
@@ -27,20 +27,24 @@ class Stored:
     """This engine's `Dataset`: the user's text, or a folder of records."""
 
     paths: tuple[str, ...]
-    text: TextRecipe | None = None
+    text: TextTaskReader | None = None
     made_by: int | None = None
     """The job that wrote the records."""
     uploaded_blocks: int = 0
-    """How many there are, if the driver wrote them."""
-    baskets: Baskets | None = None
+    """The number of blocks, if the driver wrote them."""
+    baskets: BasketSource | None = None
     """The source, if these are its batches."""
+    transforms: tuple[Transform, ...] = ()
+    """The steps that the next round's mappers must still apply to those batches."""
 
 
-def text_in_place(baskets: Baskets, *, sees_local_files: bool) -> TextRecipe | None:
-    """The recipe, if tasks can read the files where they are."""
-    recipe = text_recipe(baskets)
-    readable = recipe and all(_is_readable(file.path, sees_local_files) for file in recipe.files)
-    return recipe if readable else None
+def text_in_place(baskets: BasketSource, *, sees_local_files: bool) -> TextTaskReader | None:
+    """The reader, if tasks can read the files where they are."""
+    task_reader = text_task_reader(baskets)
+    readable = task_reader and all(
+        _is_readable(file.path, sees_local_files) for file in task_reader.files
+    )
+    return task_reader if readable else None
 
 
 def _is_readable(path: str, sees_local_files: bool) -> bool:
@@ -56,8 +60,8 @@ def _is_readable(path: str, sees_local_files: bool) -> bool:
 class Upload:
     """Scans on the driver what tasks cannot read, and writes its batches as parts."""
 
-    def __init__(self, baskets: Baskets, resources: Resources) -> None:
-        self._batches = baskets._scan(resources)
+    def __init__(self, baskets: BasketSource, resources: Resources) -> None:
+        self._batches = baskets.scan(resources)
         self._next = next(self._batches, None)
         self.blocks = 0
 
@@ -78,13 +82,13 @@ def grouping_round(keys: int) -> Round:
 
 
 def _send_lines(keys: int, task: Task, pieces: Iterator[Lines]) -> Iterator[tuple[int, Block]]:
-    return deal_lines(pieces, keys)
+    return partition_lines(pieces, keys)
 
 
 def _make_baskets(task: Task, blocks: Iterator[Block]) -> Iterator[Block]:
-    return (batch.to_block() for batch in gather_lines(blocks, task.resources))
+    return (batch.to_block() for batch in group_partition(blocks, task.resources))
 
 
 def drop_blocks(task: Task, blocks: Iterator[Block]) -> Iterator[tuple[int, Block]]:
-    """Leaves the notes."""
+    """Drops every block, which leaves only the tasks' notes."""
     return iter(())

@@ -11,12 +11,12 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from basketry.core.errors import EngineError, OptionError, quoted
-from basketry.core.hadoop_command import literally
-from basketry.core.paths import is_uri
 from basketry.engines.hadoop.client_log import ClientLog
-from basketry.engines.hadoop.description import Description
-from basketry.engines.hadoop.options import HadoopEngine
+from basketry.engines.hadoop.command import literally
+from basketry.engines.hadoop.description import JobDescription
+from basketry.engines.hadoop.options import HadoopEngine, hadoop_settings
+from basketry.model.errors import EngineError, OptionError, quoted
+from basketry.system.paths import is_uri
 
 _DESCRIPTION = "basketry-job.json"
 _PARTITIONER = "org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner"
@@ -38,7 +38,7 @@ class Streaming:
 
     def run(
         self,
-        description: Description,
+        description: JobDescription,
         inputs: Sequence[str],
         output: str,
         settings: Mapping[str, object],
@@ -60,7 +60,7 @@ class Streaming:
             raise EngineError(f"The Hadoop {job} failed. {log.cause()}")
         return log
 
-    def _programs(self, description: Description) -> list[str]:
+    def _programs(self, description: JobDescription) -> list[str]:
         worker = f"{self._python} -m basketry.worker"
         # NumPy's unused linear algebra would start a thread for each core of the node.
         mapper = ["-cmdenv", "OPENBLAS_NUM_THREADS=1", "-mapper", f"{worker} map {_DESCRIPTION}"]
@@ -101,7 +101,7 @@ class Streaming:
     def _kill(self, log: ClientLog) -> None:
         """A job outlives its client."""
         if log.is_on_a_cluster:
-            settings = as_arguments(self._options._settings)
+            settings = as_arguments(hadoop_settings(self._options))
             command = [self._hadoop, "job", *settings, "-kill", log.job_id]
             with suppress(OSError, subprocess.TimeoutExpired):
                 subprocess.run(command, capture_output=True, timeout=_SECONDS_TO_KILL, check=False)

@@ -11,22 +11,22 @@ import re
 import time
 import traceback
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import IO, Any
 from urllib.parse import urlsplit
 
-from basketry.core.arrays import Block
-from basketry.core.baskets import Batch
-from basketry.core.errors import BasketryError, EngineError, InputError
-from basketry.core.resources import Resources
-from basketry.core.scan_report import ScanReport
-from basketry.engines.hadoop.description import Description
+from basketry.engines.hadoop.description import JobDescription
 from basketry.engines.hadoop.records import Note, RecordWriter, read_blocks, read_notes
 from basketry.engines.rounds import Task
-from basketry.readers.recipe import TextRecipe
+from basketry.model.arrays import Block
+from basketry.model.baskets import Batch, transformed
+from basketry.model.errors import BasketryError, EngineError, InputError
+from basketry.model.scan_report import ScanReport
+from basketry.readers.formats.text_tasks import TextTaskReader
+from basketry.system.resources import Resources
 
 _TEXT_AT_ONCE = 8 << 20
 _CHUNKS_IN_MEMORY = 48
@@ -41,7 +41,7 @@ class StreamingTask:
 
     def __init__(
         self,
-        description: Description,
+        description: JobDescription,
         phase: str,
         settings: Mapping[str, str],
         lines: IO[bytes],
@@ -95,11 +95,13 @@ class StreamingTask:
 
     def _partitions(self) -> Iterator[tuple[int, Iterator[Any]]]:
         description = self._description
+        finished = partial(transformed, transforms=description.transforms, report=self._report)
         if self._note.phase == "map" and description.text:
-            yield self._note.task, self._counted(self._parsed(description.text))
+            parsed = self._parsed(description.text)
+            yield self._note.task, parsed if description.text.needs_grouping else finished(parsed)
         elif self._note.phase == "map" and description.reads_baskets:
-            batches = (Batch.from_block(block) for _, block in self._blocks())
-            yield self._note.task, self._counted(batches)
+            batches = (Batch.of(block) for _, block in self._blocks())
+            yield self._note.task, finished(batches)
         else:
             for key, records in groupby(self._blocks(), itemgetter(0)):
                 yield key, map(itemgetter(1), records)
@@ -116,19 +118,14 @@ class StreamingTask:
                 self._writer.note(later)
             raise _EarlierError
 
-    def _counted(self, parsed: Iterable[Any]) -> Iterator[Any]:
-        for value in parsed:
-            self._report.baskets += value.baskets.size if isinstance(value, Batch) else 0
-            yield value
-
-    def _parsed(self, recipe: TextRecipe) -> Iterator[Any]:
-        self._note.file = _position_of(self._settings.get("mapreduce_map_input_file"), recipe)
+    def _parsed(self, task_reader: TextTaskReader) -> Iterator[Any]:
+        self._note.file = _position_of(self._settings.get("mapreduce_map_input_file"), task_reader)
         self._note.file_bytes = int(self._settings.get("mapreduce_map_input_length", 0))
         start = int(self._settings.get("mapreduce_map_input_start", 0))
         size = self._resources.piece(_CHUNKS_IN_MEMORY, 1 << 16, _TEXT_AT_ONCE)
         text = iter(partial(self._lines.read, size), b"")
-        file = recipe.files[self._note.file]
-        return recipe.read(file, start, text, self._resources, self._report)
+        file = task_reader.files[self._note.file]
+        return task_reader.read(file, start, text, self._resources, self._report)
 
     def _is_last_attempt(self) -> bool:
         attempt = self._settings.get("mapreduce_task_attempt_id", "")
@@ -149,13 +146,17 @@ class StreamingTask:
         return f"The Hadoop task {attempt} failed: {cause}. {advice}"
 
 
-def _position_of(uri: str | None, recipe: TextRecipe) -> int:
+def _position_of(uri: str | None, task_reader: TextTaskReader) -> int:
     """Hadoop adds a scheme and a host to what it was given. In a shell, there is no name."""
     if uri is None:
         return 0
-    found = [at for at, file in enumerate(recipe.files) if _path_of(file.path) == _path_of(uri)]
+    found = [
+        at for at, file in enumerate(task_reader.files) if _path_of(file.path) == _path_of(uri)
+    ]
     if len(found) > 1:
-        found = [at for at in found if urlsplit(recipe.files[at].path)[:2] == urlsplit(uri)[:2]]
+        found = [
+            at for at in found if urlsplit(task_reader.files[at].path)[:2] == urlsplit(uri)[:2]
+        ]
     if len(found) != 1:
         raise InputError(f"Hadoop gave a task {uri}, which is not one of the files to read.")
     return found[0]

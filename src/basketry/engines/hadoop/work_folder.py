@@ -13,9 +13,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from basketry.core.errors import EngineError, OptionError, quoted
-from basketry.core.hadoop_command import FileShell
-from basketry.core.paths import is_uri
+from basketry.engines.hadoop.command import FileShell
+from basketry.model.errors import EngineError, OptionError, quoted
+from basketry.system.paths import is_uri
 
 
 class WorkFolder:

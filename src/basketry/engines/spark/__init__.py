@@ -1,16 +1,56 @@
 """Runs rounds on Spark, by DataFrame and Arrow calls alone, so that Spark Connect serves too.
 
 options.py   `SparkEngine`, as users give it
-cluster.py   the engine: which rounds run where, and what is kept
+engine.py    which rounds run where, and what is kept
 tasks.py     what runs on an executor; wire.py is the form of its blocks
 shipping.py  how that code gets there
-sources.py   from DataFrames, RDDs and files to baskets
-folders.py   writing a folder of parts
+frames.py    reading DataFrames and RDDs; sources.py reads files
+output.py    results as DataFrames and as folders of parts
 session.py   finding a session, and explaining its failures
 
-pyspark is imported only by the functions that need it.
+These modules, and pyspark, are imported only when they are needed.
 """
 
-from basketry.engines.spark.options import SparkEngine
+from __future__ import annotations
 
-__all__ = ["SparkEngine"]
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from basketry.engines.rounds import Engine
+from basketry.engines.spark.options import SparkEngine, SparkFlags
+from basketry.readers.basket_source import BasketSource
+from basketry.readers.options import ReadOptions
+from basketry.system.resources import Resources
+
+Options = SparkEngine
+CommandOptions = SparkFlags
+
+
+def start(options: SparkEngine, resources: Resources) -> Engine:
+    from basketry.engines.spark.engine import SparkCluster
+
+    return SparkCluster(options, resources)
+
+
+def reader_of(source: object) -> Callable[[Any, ReadOptions], BasketSource] | None:
+    if not type(source).__module__.startswith("pyspark."):
+        return None
+    from basketry.engines.spark.frames import read_spark
+
+    return read_spark
+
+
+@contextmanager
+def from_flags(flags: SparkFlags) -> Iterator[SparkEngine]:
+    from basketry.engines.spark.session import is_classic, start_session
+
+    warnings.filterwarnings("ignore", category=FutureWarning, module="pyspark")
+    session = start_session(flags.master)
+    try:
+        if is_classic(session):
+            session.sparkContext.setLogLevel("OFF")  # a failure is explained in a line
+        yield SparkEngine(session)
+    finally:
+        session.stop()

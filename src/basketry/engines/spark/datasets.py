@@ -3,48 +3,47 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import pyarrow as pa
 
-from basketry.core.arrays import Block
-from basketry.core.baskets import Batch
-from basketry.core.errors import EngineError
+from basketry.engines.cluster import SideOutput
 from basketry.engines.spark.session import explained
 from basketry.engines.spark.tasks import Report, is_report
-from basketry.engines.spark.wire import SCHEMA, TO_DRIVER, Aside, Cutter, blocks_in
+from basketry.engines.spark.wire import SCHEMA, TO_DRIVER, CellWriter, blocks_in
+from basketry.model.arrays import Block
+from basketry.model.baskets import Batch
 
 
 @dataclass(eq=False)
 class OnExecutors:
     frame: Any
-    """Of cells, as in wire.py."""
-    stamps: tuple[int, ...] = ()
-    """Of each partition, as in tasks.py. Only what comes from a source needs them."""
+    """A DataFrame of cells, as in wire.py."""
+    checksums: tuple[int, ...] = ()
+    """The checksum of each partition, as in tasks.py. Only a source and its like have them."""
     is_source: bool = False
-    """Then each block is a `Batch`."""
-
-    def free(self) -> None:
-        with suppress(EngineError), explained():  # a session that has ended holds nothing
-            self.frame.unpersist()
+    """Whether each block is a `Batch`."""
 
 
 @dataclass
 class OnDriver:
     partitions: list[Callable[[], Iterator[Any]]]
-    """As the local engine takes them."""
+    """The partitions, as the local engine takes them."""
     is_source: bool = False
+    is_result: bool = False
+    """Whether it holds the rows of a result, which may be too many for the driver's rounds."""
 
     @classmethod
-    def of(cls, partitions: Iterable[Sequence[Block]], is_source: bool = False) -> OnDriver:
-        read: Any = partial(map, Batch.from_block) if is_source else iter
-        return cls([partial(read, blocks) for blocks in partitions], is_source)
+    def of(
+        cls, partitions: Iterable[Sequence[Block]], is_source: bool = False, is_result: bool = False
+    ) -> OnDriver:
+        read: Any = partial(map, Batch.of) if is_source else iter
+        return cls([partial(read, blocks) for blocks in partitions], is_source, is_result)
 
-    def free(self) -> None:
-        """Nothing outlives the object."""
+    def blocks(self) -> list[Block]:
+        return [self._block(value) for partition in self.partitions for value in partition()]
 
     def uploaded(self, session: Any, spread: int) -> OnExecutors:
         """Partitions stay as they are, but for a single one, whose blocks go to `spread`."""
@@ -55,8 +54,8 @@ class OnDriver:
             for place, value in enumerate(partition())
         )
         ends = [(number, Report(number).to_block()) for number in range(count)]
-        cutter = Cutter(0)
-        cells = pa.Table.from_batches([*cutter.batches(blocks), *cutter.batches(ends)])
+        writer = CellWriter(0)
+        cells = pa.Table.from_batches([*writer.batches(blocks), *writer.batches(ends)])
         with explained():
             frame = shuffled(session.createDataFrame(cells, SCHEMA), count)
         return OnExecutors(frame, is_source=self.is_source)
@@ -77,13 +76,13 @@ def collect(cells: Any, *, only_reports: bool = False) -> list[tuple[Report, lis
         table = (cells.where(cells["key"] == TO_DRIVER) if only_reports else cells).toArrow()
     partitions = []
     blocks: list[Block] = []
-    asides: list[Block] = []
+    side_outputs: list[Block] = []
     for block in blocks_in(table.to_batches()):
         if is_report(block):
             report = Report.checked(block)
-            report.asides = asides
+            report.side_outputs = side_outputs
             partitions.append((report, blocks))
-            blocks, asides = [], []
+            blocks, side_outputs = [], []
         else:
-            (asides if isinstance(block, Aside) else blocks).append(block)
+            (side_outputs if isinstance(block, SideOutput) else blocks).append(block)
     return partitions

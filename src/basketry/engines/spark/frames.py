@@ -3,61 +3,53 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import islice
 from typing import Any
 
 import pyarrow as pa
 
-from basketry.core.baskets import Baskets, Batch, Reading, Skipped
-from basketry.core.errors import InputError, LimitError, OptionError
-from basketry.core.resources import Resources, format_size
-from basketry.engines.spark.datasets import OnDriver, collect
+from basketry.engines.spark.engine import SparkCluster
 from basketry.engines.spark.options import SparkEngine
 from basketry.engines.spark.session import explained, find_session
-from basketry.engines.spark.sources import Scan
-from basketry.readers import describe_reading
-from basketry.readers.column_recipe import ColumnRecipe
+from basketry.engines.spark.sources import SparkScan
+from basketry.model.baskets import Batch, Reading
+from basketry.model.errors import InputError, OptionError
+from basketry.model.scan_report import ScanReport
+from basketry.readers.basket_source import BasketSource
 from basketry.readers.detect.plan import Plan
+from basketry.readers.formats.column_tasks import ColumnTaskReader
 from basketry.readers.formats.columns import plan_columns, sample_rows
-from basketry.readers.formats.source import Source
 from basketry.readers.options import ReadOptions
+from basketry.readers.reading import describe_reading
+from basketry.readers.table import OpenedSource
+from basketry.system.resources import Resources
 
 _BASKETS_IN_A_CELL = 200
 _CELLS_IN_A_PIECE = 500
 
 
-class SparkBaskets(Baskets):
-    """Baskets that Spark holds. `len` counts them there, and iterating fetches them."""
+class SparkBaskets(BasketSource):
+    """Baskets that Spark holds. `len` counts them there, and a scan fetches them."""
 
-    def __init__(self, reading: Reading, scan: Scan) -> None:
-        super().__init__(reading, self._fetch, lambda: scan)
-        self._session = scan.frame.sparkSession
-
-    @property
-    def _spark(self) -> SparkEngine:
-        return SparkEngine(self._session)
+    @classmethod
+    def of(cls, reading: Reading, scan: SparkScan) -> SparkBaskets:
+        return cls(reading, lambda *_: (), lambda: scan, (), SparkEngine(scan.frame.sparkSession))
 
     def __len__(self) -> int:
-        if self._size is None:
-            with closing(self._spark._start(Resources.of())) as cluster:
+        if self.report is None:
+            with closing(SparkCluster(self.engine, Resources.of())) as cluster:
                 cluster.source(self)
         return super().__len__()
 
-    def _fetch(self, resources: Resources, skipped: Skipped) -> Iterator[Batch]:
-        with closing(self._spark._start(resources)) as cluster:
+    def _read(self, resources: Resources, report: ScanReport) -> Iterable[Batch]:
+        with closing(SparkCluster(self.engine, resources)) as cluster:
             data = cluster.source(self)
-            skipped.update(self._skipped)
-            if not isinstance(data, OnDriver):
-                if self._reading.size > (limit := self._spark._bytes("fetch_limit")):
-                    raise LimitError(
-                        f"The baskets of {self._reading.name} take over {format_size(limit)}, too "
-                        "much to bring to the driver. Use `engine='spark'`, or take a sample."
-                    )
-                data = OnDriver.of([blocks for _, blocks in collect(data.frame)], is_source=True)
-        for partition in data.partitions:
-            yield from partition()
+            assert self.report
+            report.add(self.report)
+            subject = f"The baskets of {self.reading.name}"
+            return map(Batch.of, cluster.fetch(data, self.reading.size, subject))
 
 
 def read_spark(source: Any, options: ReadOptions) -> SparkBaskets:
@@ -79,9 +71,11 @@ def _read_frame(frame: Any, options: ReadOptions) -> SparkBaskets:
     # By position, since names may repeat or hold dots.
     frame = frame.toDF(*map(str, range(len(labels))))
     plan = plan_columns(name, labels, _first_cells(frame), options)
-    recipe = ColumnRecipe(name, plan, options)
-    scan = Scan(frame.select(*map(str, recipe.wanted)), recipe.read, recipe.needs_grouping)
-    return SparkBaskets(describe_reading(name, (), Source(plan, 0), options), scan)
+    task_reader = ColumnTaskReader(name, plan, options)
+    scan = SparkScan(
+        frame.select(*map(str, task_reader.wanted)), task_reader.read, task_reader.needs_grouping
+    )
+    return SparkBaskets.of(describe_reading(name, (), OpenedSource(plan, 0), options), scan)
 
 
 def _first_cells(frame: Any) -> list[pa.Array]:
@@ -110,14 +104,14 @@ def _read_rdd(rdd: Any, options: ReadOptions) -> SparkBaskets:
 
     frame = find_session().createDataFrame(rdd.mapPartitions(pickled), "baskets binary")
     name, plan = "the RDD", Plan("baskets", ["baskets"], item=0)
-    recipe = _PickledRecipe(name, plan, options)
-    return SparkBaskets(
-        describe_reading(name, (), Source(Plan("baskets", []), 0), options),
-        Scan(frame, recipe.read),
+    task_reader = _PickledReader(name, plan, options)
+    return SparkBaskets.of(
+        describe_reading(name, (), OpenedSource(Plan("baskets", []), 0), options),
+        SparkScan(frame, task_reader.read),
     )
 
 
-class _PickledRecipe(ColumnRecipe):
+class _PickledReader(ColumnTaskReader):
     def pieces(self, batches: Iterator[pa.RecordBatch]) -> Iterator[list[Any]]:
         cells = (cell for batch in batches for cell in batch.column(0).to_pylist())
         while some := list(islice(cells, _CELLS_IN_A_PIECE)):

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from basketry.core.errors import EngineError, OptionError
-from basketry.core.paths import is_uri
+from basketry.model.errors import EngineError, OptionError
+from basketry.system.paths import is_uri
 
 MARKER = "[basketry] "
 """Starts a task's message, so that it can be picked out of a failed job's traces."""
@@ -31,7 +31,7 @@ def find_session(given: Any = None) -> Any:
 
 
 def start_session(master: str | None = None) -> Any:
-    """With spark-submit's settings, if it started this program. `sc://` names a Connect server."""
+    """Keeps spark-submit's settings, if there are any. `sc://` names a Connect server."""
     sessions = _session_class()
     if master and _running_session(sessions):
         raise OptionError("A Spark session is running already, so `master` can have no effect.")
@@ -71,7 +71,7 @@ def spark_path(path: str) -> str:
 
 
 def literal_path(path: str) -> str:
-    """For reading, where Spark takes every path for a pattern."""
+    """Escapes a path for reading, where Spark takes every path for a pattern."""
     return re.sub(r"([\\*?\[\]{}])", r"\\\1", spark_path(path))
 
 

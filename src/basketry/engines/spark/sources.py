@@ -11,17 +11,17 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from basketry.core.arrays import to_numpy
-from basketry.core.baskets import Baskets
-from basketry.core.errors import InputError
-from basketry.core.paths import split_compression
-from basketry.core.resources import Resources
-from basketry.core.scan_report import ScanReport
 from basketry.engines.spark.session import explained, literal_path, place_of, spark_path
 from basketry.engines.spark.tasks import Batches, Parser
 from basketry.engines.spark.wire import bytes_of
-from basketry.readers.column_recipe import ParquetRecipe
-from basketry.readers.recipe import FileRecipe, TextRecipe
+from basketry.model.arrays import to_numpy
+from basketry.model.errors import InputError
+from basketry.model.scan_report import ScanReport
+from basketry.readers.basket_source import BasketSource
+from basketry.readers.formats.column_tasks import ParquetTaskReader
+from basketry.readers.formats.text_tasks import TaskFile, TextTaskReader
+from basketry.system.paths import split_compression
+from basketry.system.resources import Resources
 
 # A session may be set to pass over such files, which would give a result that is not whole.
 _STRICT = {"ignoreMissingFiles": "false", "ignoreCorruptFiles": "false"}
@@ -29,20 +29,22 @@ _BYTES_IN_A_CHUNK = 4 << 20
 
 
 @dataclass(frozen=True)
-class Scan:
+class SparkScan:
     frame: Any
     parser: Parser
     needs_grouping: bool = False
 
 
-def scan_of(baskets: Baskets, session: Any) -> Scan | None:
-    """None where only the driver can read the baskets."""
-    recipe = baskets._make_recipe() if baskets._make_recipe else None
-    if isinstance(recipe, TextRecipe) and all(_is_readable(file.path) for file in recipe.files):
-        return _scan_text(recipe, session)
-    if isinstance(recipe, ParquetRecipe) and all(map(_is_readable, recipe.sizes)):
-        return _scan_parquet(recipe, session)
-    return recipe if isinstance(recipe, Scan) else None
+def scan_of(baskets: BasketSource, session: Any) -> SparkScan | None:
+    """Gives None where only the driver can read the baskets."""
+    task_reader = baskets.make_task_reader() if baskets.make_task_reader else None
+    if isinstance(task_reader, TextTaskReader) and all(
+        _is_readable(file.path) for file in task_reader.files
+    ):
+        return _scan_text(task_reader, session)
+    if isinstance(task_reader, ParquetTaskReader) and all(map(_is_readable, task_reader.sizes)):
+        return _scan_parquet(task_reader, session)
+    return task_reader if isinstance(task_reader, SparkScan) else None
 
 
 def _is_readable(path: str) -> bool:
@@ -51,31 +53,31 @@ def _is_readable(path: str) -> bool:
     return is_known and not path.rpartition("/")[2].startswith(("_", "."))
 
 
-def _scan_parquet(recipe: ParquetRecipe, session: Any) -> Scan:
+def _scan_parquet(task_reader: ParquetTaskReader, session: Any) -> SparkScan:
     from pyspark.sql.pandas.types import from_arrow_schema
 
-    _numbers_of_files(recipe.sizes, session)
-    reader = session.read.options(**_STRICT).schema(from_arrow_schema(recipe.schema))
+    _numbers_of_files(task_reader.sizes, session)
+    reader = session.read.options(**_STRICT).schema(from_arrow_schema(task_reader.schema))
     with explained():
-        frame = reader.parquet(*map(literal_path, recipe.sizes))
-    places = range(len(recipe.schema))  # Spark adds columns for folders named like year=2026
+        frame = reader.parquet(*map(literal_path, task_reader.sizes))
+    places = range(len(task_reader.schema))  # Spark adds columns for folders named like year=2026
     frame = frame.toDF(*map(str, range(len(frame.columns)))).select(*map(str, places))
-    return Scan(frame, recipe.columns.read, recipe.columns.needs_grouping)
+    return SparkScan(frame, task_reader.columns.read, task_reader.columns.needs_grouping)
 
 
-def _scan_text(recipe: TextRecipe, session: Any) -> Scan:
+def _scan_text(task_reader: TextTaskReader, session: Any) -> SparkScan:
     from pyspark.sql import functions
 
-    sizes = {file.path: file.stored_size for file in recipe.files}
-    files = dict(zip(_numbers_of_files(sizes, session), recipe.files, strict=True))
+    sizes = {file.path: file.stored_size for file in task_reader.files}
+    files = dict(zip(_numbers_of_files(sizes, session), task_reader.files, strict=True))
     reader = session.read.options(recursiveFileLookup="true", **_STRICT)
     line = functions.concat(functions.col("value").cast("binary"), functions.lit(b"\n"))
     with explained():
         frame = reader.text(list(map(literal_path, sizes))).select(
             line, functions.xxhash64("_metadata.file_path"), "_metadata.file_block_start"
         )
-    parser = partial(_parse_text, recipe, files)
-    return Scan(frame.toDF("line", "file", "start"), parser, recipe.needs_grouping)
+    parser = partial(_parse_text, task_reader, files)
+    return SparkScan(frame.toDF("line", "file", "start"), parser, task_reader.needs_grouping)
 
 
 def _numbers_of_files(sizes: dict[str, int], session: Any) -> list[int]:
@@ -101,8 +103,8 @@ def _numbers_of_files(sizes: dict[str, int], session: Any) -> list[int]:
 
 
 def _parse_text(
-    recipe: TextRecipe,
-    files: dict[int, FileRecipe],
+    task_reader: TextTaskReader,
+    files: dict[int, TaskFile],
     batches: Batches,
     resources: Resources,
     report: ScanReport,
@@ -111,7 +113,7 @@ def _parse_text(
     runs = (run for batch in batches for run in _runs_of_one_split(batch))
     for (file, start), own in groupby(runs, key=lambda run: run[0]):
         text = _joined(lines for _, lines in own)
-        yield from recipe.read(files[file], start, text, resources, report)
+        yield from task_reader.read(files[file], start, text, resources, report)
 
 
 def _runs_of_one_split(batch: pa.RecordBatch) -> Iterator[tuple[tuple[int, int], bytes]]:

@@ -4,7 +4,7 @@ Every task ends its output with a `Report`. A `BasketryError` travels in the rep
 raised, since Spark would try the task three more times and bury the message in Java's traces.
 
 Spark computes a lost partition again, from a source that may since give other rows, or the same
-rows in another order. A *stamp* is a checksum of what a partition was made from. The driver notes
+rows in another order. So each partition has a checksum of what it was made from. The driver notes
 it the first time, and each task that reads the partition checks it.
 """
 
@@ -21,15 +21,15 @@ import numpy as np
 import pyarrow as pa
 
 from basketry import _kernel
-from basketry.core import errors
-from basketry.core.arrays import Block
-from basketry.core.baskets import Batch
-from basketry.core.errors import BasketryError, InputError
-from basketry.core.resources import Resources
-from basketry.core.scan_report import ScanReport
+from basketry.engines.cluster import SideOutput
 from basketry.engines.rounds import Mapper, Reducer, Task
-from basketry.engines.spark.wire import TO_DRIVER, Aside, Cutter, blocks_in
-from basketry.readers.layouts.line_shuffle import deal_lines, gather_lines
+from basketry.engines.spark.wire import TO_DRIVER, CellWriter, blocks_in
+from basketry.model.arrays import Block
+from basketry.model.baskets import Batch, Transform, transformed
+from basketry.model.errors import BasketryError, InputError, error_named
+from basketry.model.scan_report import ScanReport
+from basketry.readers.layouts.grouping import group_partition, partition_lines
+from basketry.system.resources import Resources
 
 UNSTEADY_SOURCE = (
     "Spark lost part of the baskets, and on computing them again the source gave other rows, or "
@@ -46,24 +46,23 @@ class Report:
     seconds: float = 0.0
     sent_bytes: int = 0
     shuffled_bytes: int = 0
-    stamp: int = 0
+    checksum: int = 0
     error: tuple[str, str] | None = None
-    """The class and the message."""
+    """The name of the error's class, and its message."""
     scan: ScanReport = field(default_factory=ScanReport)
-    asides: list[Block] = field(default_factory=list)
-    """Gathered by the driver."""
+    side_outputs: list[Block] = field(default_factory=list)
+    """The driver gathers these from the task's output."""
 
-    def to_block(self) -> Aside:
-        fields = vars(self) | {"scan": self.scan.to_json(), "asides": []}
-        return Aside([np.frombuffer(json.dumps(fields).encode(), np.uint8)])
+    def to_block(self) -> SideOutput:
+        fields = vars(self) | {"scan": self.scan.to_json(), "side_outputs": []}
+        return SideOutput([np.frombuffer(json.dumps(fields).encode(), np.uint8)])
 
     @classmethod
     def checked(cls, block: Block) -> Report:
         """Raises the task's error, if it had one."""
         fields = json.loads(block[0].tobytes())
         if fields["error"]:
-            kind, message = fields["error"]
-            raise getattr(errors, kind, BasketryError)(message)
+            raise error_named(*fields["error"])
         return cls(**fields | {"scan": ScanReport.from_json(fields["scan"])})
 
 
@@ -73,8 +72,8 @@ Parser = Callable[[Batches, Resources, ScanReport], Iterator[Any]]
 
 
 def is_report(block: Block) -> bool:
-    """Any other aside has several arrays."""
-    return isinstance(block, Aside) and len(block) == 1
+    """Any other side output has several arrays."""
+    return isinstance(block, SideOutput) and len(block) == 1
 
 
 def run(work: Work, keys: int | None, memory: int, batches: Batches) -> Batches:
@@ -84,53 +83,53 @@ def run(work: Work, keys: int | None, memory: int, batches: Batches) -> Batches:
     context = TaskContext.get()
     assert context
     task = Task(context.partitionId(), Resources(context.cpus(), memory))
-    report, cutter = Report(task.number), Cutter(task.number)
+    report, writer = Report(task.number), CellWriter(task.number)
     started = time.perf_counter()
     try:
         outputs = work(task, batches, report)
-        yield from cutter.batches(outputs if keys else _staying(outputs, task.number))
+        yield from writer.batches(outputs if keys else _staying(outputs, task.number))
     except BasketryError as error:
         report.error = (type(error).__name__, str(error))
     for _ in batches:  # Spark ends a Python worker that leaves input unread
         pass
-    report.seconds, report.sent_bytes = time.perf_counter() - started, cutter.sent_bytes
+    report.seconds, report.sent_bytes = time.perf_counter() - started, writer.sent_bytes
     told = report.to_block()
-    yield from cutter.batches((key, told) for key in (range(keys) if keys else [TO_DRIVER]))
+    yield from writer.batches((key, told) for key in (range(keys) if keys else [TO_DRIVER]))
 
 
-def kept_blocks(batches: Batches, report: Report, stamps: Sequence[int] = ()) -> Iterator[Block]:
+def kept_blocks(batches: Batches, report: Report, checksums: Sequence[int] = ()) -> Iterator[Block]:
     """The blocks of a partition that an earlier round left."""
     for block in blocks_in(batches):
         if is_report(block):
-            report.stamp = Report.checked(block).stamp
-            if stamps and stamps[report.number : report.number + 1] != (report.stamp,):
+            report.checksum = Report.checked(block).checksum
+            if checksums and checksums[report.number : report.number + 1] != (report.checksum,):
                 raise InputError(UNSTEADY_SOURCE)
-        elif not isinstance(block, Aside):
+        elif not isinstance(block, SideOutput):
             yield block
 
 
 def map_kept(
     mapper: Mapper,
-    stamps: Sequence[int],
+    checksums: Sequence[int],
     is_source: bool,
     task: Task,
     batches: Batches,
     report: Report,
 ) -> Outputs:
-    blocks = kept_blocks(batches, report, stamps)
-    yield from mapper(task, map(Batch.from_block, blocks) if is_source else blocks)
-    for _ in blocks:  # the stamp comes last
+    blocks = kept_blocks(batches, report, checksums)
+    yield from mapper(task, map(Batch.of, blocks) if is_source else blocks)
+    for _ in blocks:  # the checksum comes last
         pass
 
 
-def stamped_by_output(work: Work, task: Task, batches: Batches, report: Report) -> Outputs:
+def with_output_checksum(work: Work, task: Task, batches: Batches, report: Report) -> Outputs:
     """For a mapper whose keys may follow the order of its input: each run of it must agree."""
-    stamp = 0
+    checksum = 0
     for key, block in work(task, batches, report):
         for array in (np.array([key]), *block):
-            stamp = zlib.crc32(np.ascontiguousarray(array).data, stamp)
+            checksum = zlib.crc32(np.ascontiguousarray(array).data, checksum)
         yield key, block
-    report.stamp = stamp
+    report.checksum = checksum
 
 
 def reduce(reducer: Reducer, task: Task, batches: Batches, report: Report) -> Outputs:
@@ -142,27 +141,33 @@ def reduce(reducer: Reducer, task: Task, batches: Batches, report: Report) -> Ou
         pass
 
 
-def read_baskets(parser: Parser, task: Task, batches: Batches, report: Report) -> Outputs:
-    return _as_source(parser(batches, task.resources, report.scan), report)
+def parse_baskets(
+    parser: Parser, transforms: Sequence[Transform], task: Task, batches: Batches, report: Report
+) -> Outputs:
+    return _as_source(parser(batches, task.resources, report.scan), transforms, report)
 
 
 def read_lines(parser: Parser, keys: int, task: Task, batches: Batches, report: Report) -> Outputs:
-    return deal_lines(parser(batches, task.resources, report.scan), keys)
+    return partition_lines(parser(batches, task.resources, report.scan), keys)
 
 
-def group_lines(task: Task, batches: Batches, report: Report) -> Outputs:
-    return _as_source(gather_lines(_shuffled_blocks(batches, report), task.resources), report)
+def group_shuffled(
+    transforms: Sequence[Transform], task: Task, batches: Batches, report: Report
+) -> Outputs:
+    baskets = group_partition(_shuffled_blocks(batches, report), task.resources)
+    return _as_source(baskets, transforms, report)
 
 
-def _as_source(batches: Iterable[Batch], report: Report) -> Outputs:
-    """Its stamp is the same for any order of the baskets."""
-    stamp = 0
-    for batch in batches:
+def _as_source(
+    batches: Iterable[Batch], transforms: Sequence[Transform], report: Report
+) -> Outputs:
+    """The checksum of a source is the same for any order of the baskets."""
+    checksum = 0
+    for batch in transformed(batches, transforms, report.scan):
         counts = _kernel.count_items(batch.baskets, batch.names.size).astype(np.uint64)
-        stamp += batch.baskets.size + int(counts @ _kernel.hash_names(batch.names))
-        report.scan.baskets += batch.baskets.size
+        checksum += batch.baskets.size + int(counts @ _kernel.hash_names(batch.names))
         yield 0, batch.to_block()
-    report.stamp = stamp % 2**64
+    report.checksum = checksum % 2**64
 
 
 def _shuffled_blocks(batches: Batches, report: Report) -> Iterator[Block]:
@@ -172,14 +177,14 @@ def _shuffled_blocks(batches: Batches, report: Report) -> Iterator[Block]:
             yield block
             continue
         theirs = Report.checked(block)
-        report.stamp += theirs.stamp
+        report.checksum += theirs.checksum
         if report.number == 0:
             report.shuffled_bytes += theirs.sent_bytes
             report.scan.add(theirs.scan)
 
 
 def _staying(outputs: Outputs, number: int) -> Outputs:
-    return ((TO_DRIVER if isinstance(block, Aside) else number, block) for _, block in outputs)
+    return ((TO_DRIVER if isinstance(block, SideOutput) else number, block) for _, block in outputs)
 
 
 def _after(first: Block, rest: Iterator[Block]) -> Iterator[Block]:

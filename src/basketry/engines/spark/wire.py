@@ -14,8 +14,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from basketry.core.arrays import Block, to_arrow
-from basketry.core.errors import EngineError
+from basketry.engines.cluster import SideOutput
+from basketry.model.arrays import Block, narrowed, to_arrow
+from basketry.model.errors import EngineError
 
 SCHEMA = "key int, place long, data binary"
 TO_DRIVER = -1
@@ -27,11 +28,7 @@ _WORD = np.dtype("<i8")
 _TYPES = tuple(map(np.dtype, "? u1 <u2 <u4 <u8 i1 <i2 <i4 <i8 <f4 <f8".split()))  # noqa: SIM905
 
 
-class Aside(tuple[NDArray[Any], ...]):
-    """A block that tells of a task's output, and is no part of it."""
-
-
-class Cutter:
+class CellWriter:
     """Gives one sender's blocks as batches of cells."""
 
     def __init__(self, sender: int) -> None:
@@ -73,7 +70,7 @@ class Cutter:
 def frame(block: Block) -> bytes:
     """A header, then the arrays, with integers in as few bytes as hold them."""
     sent = [_narrowed(array) for array in block]
-    header = [isinstance(block, Aside), len(block)]
+    header = [isinstance(block, SideOutput), len(block)]
     for array, narrow in zip(block, sent, strict=True):
         header += [len(array), _TYPES.index(array.dtype), _TYPES.index(narrow.dtype)]
     return b"".join([np.array(header, _WORD).data, *(array.data for array in sent)])
@@ -83,14 +80,14 @@ def blocks_in(batches: Iterable[pa.RecordBatch]) -> Iterator[Block]:
     stream = _Stream(bytes_of(batch.column("data")) for batch in batches)
     while stream.has_more():
         try:
-            is_aside, arrays = stream.read(2, _WORD).tolist()
+            is_side_output, arrays = stream.read(2, _WORD).tolist()
             block = tuple(
                 stream.read(size, _TYPES[narrow]).astype(_TYPES[wide], copy=False)
                 for size, wide, narrow in stream.read(3 * arrays, _WORD).reshape(-1, 3).tolist()
             )
         except (ValueError, IndexError) as error:
             raise EngineError(f"A block of an earlier task is damaged: {error}.") from None
-        yield Aside(block) if is_aside else block
+        yield SideOutput(block) if is_side_output else block
 
 
 def bytes_of(cells: pa.Array) -> NDArray[np.uint8]:
@@ -105,7 +102,7 @@ def bytes_of(cells: pa.Array) -> NDArray[np.uint8]:
 
 def _narrowed(array: NDArray[Any]) -> NDArray[Any]:
     if array.dtype.kind in "iu" and array.itemsize > 1 and array.min(initial=0) >= 0:
-        return array.astype(np.min_scalar_type(array.max(initial=0)))
+        return narrowed(array)
     return np.ascontiguousarray(array)
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
-from basketry.core.errors import InputError, OptionError, listed, quoted
+from basketry.model.errors import InputError, OptionError, listed, quoted
 from basketry.readers.detect import shapes
 from basketry.readers.detect.header import find_header, numbered_columns
 from basketry.readers.detect.sample import Sample, cells_at, is_unique
@@ -19,7 +19,7 @@ class Plan:
     layout: str
     columns: list[str]
     header_row: int | None = None
-    """Among the rows of the sample."""
+    """The position of the header among the rows of the sample."""
     keys: tuple[int, ...] = ()
     """The columns that are not items: a basket's key in order lines, ids and sizes elsewhere."""
     item: int | None = None
@@ -30,16 +30,21 @@ class Plan:
     integer_names: bool = False
     """Whether the columns are labelled by integers, which one-hot items then are."""
     notes: tuple[str, ...] = ()
+    carried: dict[str, int] = field(default_factory=dict)
+    """The positions of the columns that transforms asked for, by the names that they used."""
 
     @property
     def needed_columns(self) -> list[int]:
+        """The columns that the layout turns into baskets, in the order in which it takes them."""
         if self.item is None:
-            return self.other_columns
-        return [*self.keys, self.item]
+            return [at for at in range(len(self.columns)) if at not in self.keys]
+        if self.layout != "lines":
+            return [self.item]
+        return [*self.keys, self.item, *([] if self.quantity is None else [self.quantity])]
 
     @property
-    def other_columns(self) -> list[int]:
-        return [at for at in range(len(self.columns)) if at not in self.keys]
+    def read_columns(self) -> list[int]:
+        return [*self.needed_columns, *self.carried.values()]
 
     def choices(self) -> dict[str, Any]:
         keys = [self.columns[at] for at in self.keys]
@@ -62,7 +67,8 @@ def make_plan(sample: Sample, options: ReadOptions) -> Plan:
             header = sample.rows[header_row]
             below = [row for row in sample.rows[header_row + 1 :] if row != header]
             sample = replace(sample, columns=header, rows=below)
-    plan = _Planner(sample, options).plan()
+    planner = _Planner(sample, options)
+    plan = planner.plan()
     if options.quantity is not None and plan.layout != "lines":
         raise OptionError(
             f"`quantity` is for order lines, but {sample.name} is read as {plan.layout}. "
@@ -70,7 +76,8 @@ def make_plan(sample: Sample, options: ReadOptions) -> Plan:
         )
     if options.item is not None and plan.item is None:
         raise OptionError(f"`item` has no meaning with `layout={plan.layout!r}`.")
-    return replace(plan, header_row=header_row)
+    carried = {name: planner.find(option, name) for option, name in options.carried}
+    return replace(plan, header_row=header_row, carried=carried)
 
 
 class _Planner:
@@ -81,8 +88,8 @@ class _Planner:
         self._rows = sample.rows
         self._columns = sample.columns
         self._roles = [None if sample.bare else role_of(name) for name in sample.columns]
-        self._keys = tuple(dict.fromkeys(self._find("basket", name) for name in options.basket))
-        self._item = None if options.item is None else self._find("item", options.item)
+        self._keys = tuple(dict.fromkeys(self.find("basket", name) for name in options.basket))
+        self._item = None if options.item is None else self.find("item", options.item)
         if self._item in self._keys:
             raise OptionError("`basket` and `item` name the same column.")
 
@@ -188,7 +195,7 @@ class _Planner:
             self._refuse_lines(keys, items)
         given = self._options.quantity
         quantities = (
-            self._with_role("quantity") if given is None else [self._find("quantity", given)]
+            self._with_role("quantity") if given is None else [self.find("quantity", given)]
         )
         return Plan(
             "lines",
@@ -253,7 +260,7 @@ class _Planner:
             "" in row for row in self._rows
         )
 
-    def _find(self, option: str, name: str) -> int:
+    def find(self, option: str, name: str) -> int:
         exact = [at for at, column in enumerate(self._columns) if column == name]
         found = exact or [
             at for at, c in enumerate(self._columns) if c.casefold() == name.casefold()

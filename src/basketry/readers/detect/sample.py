@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from basketry.core.names import tidy_name
+from basketry.model.names import tidy_name
 
 SAMPLE_ROWS = 200
 
@@ -16,14 +16,14 @@ Row = list[str]
 class Sample:
     name: str
     rows: list[Row]
-    """Without blank cells at their ends."""
+    """The rows, without blank cells at their ends."""
     columns: list[str] | None = None
-    """Their names, in a format that has them. None where a header may be among the rows."""
+    """The columns' names, or None where a header may be among the rows."""
     bare: bool = False
     """Whether `columns` are only numbers, as in an array."""
     list_columns: tuple[int, ...] = ()
     index_columns: tuple[int, ...] = ()
-    """Those that held a frame's index."""
+    """The columns that held a frame's index."""
     is_text: bool = False
     spaced: bool = False
     """Whether the cells were separated by spaces. Such text is baskets unless it says otherwise."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from basketry.core.errors import InputError, quoted
+from basketry.model.errors import InputError, quoted
 from basketry.readers.detect.words import role_of
 
 # The rarer a character is in names, the more its presence means.

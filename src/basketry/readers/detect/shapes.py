@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from basketry.core.errors import InputError
+from basketry.model.errors import InputError
 from basketry.readers.detect.sample import Row, Sample, cells_at, is_unique
 from basketry.readers.detect.words import is_flag, is_number, is_number_or_date, is_present
 

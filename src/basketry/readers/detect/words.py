@@ -58,7 +58,7 @@ def is_number_or_date(cell: str) -> bool:
 
 
 def is_above_zero(cell: str) -> bool | None:
-    """None if it is no number. Only the sign matters, so a decimal comma does no harm."""
+    """Gives None for what is no number. Only the sign matters, so a decimal comma does no harm."""
     match = _NUMBER.fullmatch(cell)
     if not match:
         return None

@@ -8,16 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from basketry import _kernel
-from basketry.core.arrays import Lists, Texts
-from basketry.core.baskets import Batch, Skipped
-from basketry.core.errors import InputError
-from basketry.core.names import tidy_name
-from basketry.core.resources import Resources
+from basketry.model.arrays import Lists, Texts
+from basketry.model.baskets import Batch
+from basketry.model.errors import InputError
+from basketry.model.names import tidy_name
 from basketry.readers.cells import Coded, flatten, tidy
-from basketry.readers.detect.plan import Plan
 from basketry.readers.formats.text import Dialect, TextBlock, TextFile
 from basketry.readers.layouts.batches import make_batch
-from basketry.readers.options import ReadOptions
+from basketry.readers.table import Scan
 
 
 @dataclass(frozen=True)
@@ -28,14 +26,8 @@ class BasketText:
     """SPMF's names for the ids in the text."""
 
 
-def scan_basket_text(
-    texts: Sequence[BasketText],
-    dialect: Dialect,
-    plan: Plan,
-    options: ReadOptions,
-    resources: Resources,
-    skipped: Skipped,
-) -> Iterator[Batch]:
+def scan_basket_text(texts: Sequence[BasketText], dialect: Dialect, scan: Scan) -> Iterator[Batch]:
+    plan, resources = scan.plan, scan.resources
     header = [] if plan.header_row is None else plan.columns[len(plan.keys) :]
 
     def parse(job: tuple[BasketText, TextBlock]) -> Batch:
@@ -45,12 +37,9 @@ def scan_basket_text(
             baskets = _without_basket(baskets, names, header)
         if text.item_names is not None:
             names = _renamed(names, text.item_names, block)
-        elif (
-            not (options.exclude or options.ignore_case or block.has_quotes)
-            and tidy(names) is names
-        ):
+        elif not (scan.options.ignore_case or block.has_quotes) and tidy(names) is names:
             return Batch(baskets, names)
-        return make_batch(baskets.offsets, Coded(baskets.items, names), options)
+        return make_batch(baskets.offsets, Coded(baskets.items, names), scan)
 
     blocks = (
         (text, block)

@@ -8,8 +8,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from basketry.core.errors import InputError
-from basketry.core.names import as_item, tidy_name
+from basketry.model.errors import InputError
+from basketry.model.names import as_item, tidy_name
 from basketry.readers.cells import Column, is_list_type
 from basketry.readers.detect.plan import Plan, make_plan
 from basketry.readers.detect.sample import SAMPLE_ROWS, Sample, tidy_row
@@ -25,7 +25,7 @@ def sample_rows(width: int) -> int:
 
 
 def rows_in_a_piece(width: int) -> int:
-    """Enough that the work on a column outweighs the calls that it takes."""
+    """Enough rows that the work on a column outweighs the calls that it takes."""
     return max(1 << 12, min(1 << 18, CELLS_IN_A_PIECE // max(width, 1)))
 
 
@@ -66,7 +66,7 @@ def pandas_index(schema: pa.Schema) -> list[int]:
 
 
 def _label(label: object) -> str:
-    """Of a column. A pivot table has several levels, of which the last is the item."""
+    """The name of a column. A pivot table has several levels, of which the last is the item."""
     return tidy_name(str(as_item(label[-1] if isinstance(label, tuple) else label)))
 
 

@@ -9,21 +9,21 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from basketry.core.arrays import Flags, Texts, text_scalar, to_arrow, to_numpy
-from basketry.core.baskets import Skipped
-from basketry.core.errors import InputError
-from basketry.core.names import BLANKS, tidy_name
-from basketry.core.resources import Resources
+from basketry.model.arrays import Flags, Texts, text_scalar, to_arrow, to_numpy
+from basketry.model.errors import InputError
+from basketry.model.names import BLANKS, tidy_name
+from basketry.model.scan_report import Skipped
 from basketry.readers.detect.plan import Plan
 from basketry.readers.formats.text import Dialect, TextBlock, TextFile
 from basketry.readers.table import Piece, positions_in
+from basketry.system.resources import Resources
 
 
 @dataclass(frozen=True)
 class CsvPart:
     file: TextFile
     offset: int
-    """Of the first row of data."""
+    """Where the first row of data starts."""
     columns: list[str]
 
 

@@ -8,16 +8,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
-from basketry.core.errors import InputError, plural, quoted
+from basketry.model.errors import InputError, plural, quoted
 from basketry.readers.detect.header import MOST_TITLE_ROWS, find_header, row_with_names
 from basketry.readers.detect.plan import Plan, make_plan
 from basketry.readers.detect.sample import SAMPLE_ROWS, Row, Sample, tidy_row
 from basketry.readers.detect.separator import find_separator, is_integers
 from basketry.readers.formats.basket_text import BasketText, scan_basket_text
 from basketry.readers.formats.csv_table import CsvPart, scan_csv
-from basketry.readers.formats.source import Source
 from basketry.readers.formats.text import LINES, Dialect, TextBlock, TextFile
+from basketry.readers.formats.text_tasks import make_text_reader
 from basketry.readers.options import ReadOptions
+from basketry.readers.table import OpenedSource
 
 _LEAST_LINES = 2 * MOST_TITLE_ROWS
 _LEAST_LINES_OF_INTEGERS = 5
@@ -52,7 +53,7 @@ class _Rows:
         return self.block.offset + sum(map(len, lines[: self.line_numbers[row + 1]]))
 
 
-def open_delimited(name: str, files: Sequence[TextFile], options: ReadOptions) -> Source:
+def open_delimited(name: str, files: Sequence[TextFile], options: ReadOptions) -> OpenedSource:
     starts = (start for file in files if (start := _find_start(file, options)).text.strip())
     if (first := next(starts, None)) is None:
         raise InputError(f"{name} is empty.")
@@ -76,20 +77,19 @@ def open_delimited(name: str, files: Sequence[TextFile], options: ReadOptions) -
     if plan.header_row:
         notes += (f"Rows above the header, which were skipped: {plan.header_row}.",)
     is_prefix = plan.keys == tuple(range(len(plan.keys)))
-    is_basket_text = plan.layout == "baskets" and plan.item is None and is_prefix
+    is_basket_text = (
+        plan.layout == "baskets" and plan.item is None and is_prefix and not plan.carried
+    )
     names = [start.item_names or first.item_names for start in (first, *others)]
 
-    def make_recipe() -> object:
-        from basketry.readers.recipe import make_text_recipe
-
-        return make_text_recipe(parts, names, dialect, plan, options, is_basket_text)
-
-    source = Source(
+    source = OpenedSource(
         plan,
         sum(file.file.size for file in files),
         choices={"sep": separator, "header": plan.header_row is not None},
         notes=notes,
-        make_recipe=make_recipe,
+        make_task_reader=partial(
+            make_text_reader, parts, names, dialect, plan, options, is_basket_text
+        ),
     )
     if not is_basket_text:
         return replace(source, table=partial(scan_csv, parts, dialect, plan))
@@ -97,7 +97,7 @@ def open_delimited(name: str, files: Sequence[TextFile], options: ReadOptions) -
         BasketText(part.file, part.offset, item_names)
         for part, item_names in zip(parts, names, strict=True)
     ]
-    return replace(source, scanner=partial(scan_basket_text, texts, dialect, plan, options))
+    return replace(source, scanner=partial(scan_basket_text, texts, dialect))
 
 
 def _lengthened(sample: Sample, later: Iterable[list[Row]], options: ReadOptions) -> Sample:
@@ -184,7 +184,9 @@ def _part(start: _Start, dialect: Dialect, plan: Plan) -> CsvPart:
     found = _first_rows(start, dialect)
     if not found.rows:
         return CsvPart(start.file, start.offset, plan.columns)
-    needed = [plan.columns[at] for at in plan.needed_columns]
+    keys = () if plan.item is None else plan.keys
+    needed = [plan.columns[at] for at in (*keys, *plan.needed_columns) if at != plan.quantity]
+    needed = list(dict.fromkeys(needed))
     at = next((at for at, row in enumerate(found.rows) if row == plan.columns), None)
     if at is None or at > MOST_TITLE_ROWS:
         at = row_with_names(found.rows, needed[:1] if plan.layout == "baskets" else needed)

@@ -11,16 +11,16 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from basketry.core.errors import InputError, listed, quoted
-from basketry.core.names import as_item
+from basketry.model.errors import InputError, listed, quoted
+from basketry.model.names import as_item
 from basketry.readers.files import InputFile, spool
 from basketry.readers.formats.delimited import open_delimited
-from basketry.readers.formats.source import Source
 from basketry.readers.formats.text import TextFile
 from basketry.readers.options import ReadOptions
+from basketry.readers.table import OpenedSource
 
 
-def open_excel(name: str, files: Sequence[InputFile], options: ReadOptions) -> Source:
+def open_excel(name: str, files: Sequence[InputFile], options: ReadOptions) -> OpenedSource:
     sheets = [_read_sheet(file, options.sheet) for file in files]
     source = open_delimited(name, [text for text, _, _ in sheets], replace(options, sep=","))
     _, sheet, others = sheets[0]
@@ -78,8 +78,9 @@ def _choose(file: InputFile, workbook: CalamineWorkbook, wanted: str | int | Non
             s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible
         )
         return next((name for name in visible if workbook.get_sheet_by_name(name).height), names[0])
-    if isinstance(wanted, int) and 0 <= wanted < len(names):
-        return names[wanted]
+    is_position = isinstance(wanted, int) or (wanted not in names and str(wanted).isdecimal())
+    if is_position and 0 <= int(wanted) < len(names):
+        return names[int(wanted)]
     for name in names:
         if name.strip().casefold() == str(wanted).strip().casefold():
             return name

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from basketry.core.arrays import Texts, to_arrow
-from basketry.core.baskets import Batch, Skipped
-from basketry.core.errors import InputError, OptionError
-from basketry.core.resources import Resources
+from basketry.model.arrays import Texts, to_arrow
+from basketry.model.baskets import Batch
+from basketry.model.errors import InputError, OptionError
 from basketry.readers.cells import Coded, Column
 from basketry.readers.detect.plan import Plan
 from basketry.readers.formats.columns import (
@@ -23,13 +22,13 @@ from basketry.readers.formats.columns import (
     rows_in_a_piece,
     sample_rows,
 )
-from basketry.readers.formats.source import Source
 from basketry.readers.layouts.batches import make_batch
 from basketry.readers.options import ReadOptions
-from basketry.readers.table import Piece
+from basketry.readers.table import OpenedSource, Piece, Scan
+from basketry.system.resources import Resources
 
 
-def open_pandas(name: str, frame: Any, options: ReadOptions) -> Source:
+def open_pandas(name: str, frame: Any, options: ReadOptions) -> OpenedSource:
     """The levels of a named index are columns too, but never items."""
     levels = [at for at, label in enumerate(frame.index.names) if label is not None]
     columns = [frame.index.get_level_values(at).array for at in levels]
@@ -44,7 +43,7 @@ def open_columns(
     columns: list[Any],
     options: ReadOptions,
     index: Sequence[int] = (),
-) -> Source:
+) -> OpenedSource:
     """Columns that can be sliced. Only those that the layout needs are ever converted whole."""
     if len(set(map(len, columns))) > 1:
         raise InputError(f"The columns of {name} differ in length.")
@@ -58,10 +57,10 @@ def open_columns(
                 Piece, name, [_converted(columns[at][start : start + step]) for at in wanted]
             )
 
-    return Source(plan, BYTES_PER_CELL * len(columns[0]) * len(columns), scan, one_shot=True)
+    return OpenedSource(plan, BYTES_PER_CELL * len(columns[0]) * len(columns), scan, one_shot=True)
 
 
-def open_arrow(name: str, source: Any, options: ReadOptions) -> Source:
+def open_arrow(name: str, source: Any, options: ReadOptions) -> OpenedSource:
     stream = pa.RecordBatchReader.from_stream(source)
     schema = stream.schema
     batches = (batch for batch in stream if batch.num_rows)
@@ -78,16 +77,16 @@ def open_arrow(name: str, source: Any, options: ReadOptions) -> Source:
             for start in range(0, batch.num_rows, step):
                 yield partial(Piece, name, [batch.column(at).slice(start, step) for at in wanted])
 
-    return Source(plan, 0, scan, one_shot=True)
+    return OpenedSource(plan, 0, scan, one_shot=True)
 
 
-def open_sparse(matrix: Any, options: ReadOptions) -> Source:
+def open_sparse(matrix: Any, options: ReadOptions) -> OpenedSource:
     if options.layout not in (None, "onehot") or options.named_columns or matrix.ndim != 2:
         raise OptionError(
             "A sparse matrix is one-hot: a row for each basket, a column for each item."
         )
 
-    def scan(resources: Resources, skipped: Skipped) -> Iterator[Batch]:
+    def scanner(scan: Scan) -> Iterator[Batch]:
         present = (matrix.tocsr(copy=True) > 0).tocsr()
         step = rows_in_a_piece(1)
         for start in range(0, present.shape[0], step):
@@ -95,9 +94,9 @@ def open_sparse(matrix: Any, options: ReadOptions) -> Source:
             used, codes = np.unique(rows.indices, return_inverse=True)
             names = Texts.from_arrow(to_arrow(used))
             items = Coded(codes.astype(np.int32), names, integers=True)
-            yield make_batch(rows.indptr.astype(np.int64), items, options)
+            yield make_batch(rows.indptr.astype(np.int64), items, scan)
 
-    return Source(Plan("onehot", []), 0, scanner=scan, one_shot=True)
+    return OpenedSource(Plan("onehot", []), 0, scanner=scanner, one_shot=True)
 
 
 def _converted(cells: Any) -> Column:

@@ -9,14 +9,14 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from basketry.core.errors import InputError
-from basketry.core.names import BLANKS
+from basketry.model.errors import InputError
+from basketry.model.names import BLANKS
 from basketry.readers.detect.sample import SAMPLE_ROWS
 from basketry.readers.formats.records import open_records
-from basketry.readers.formats.source import Source
 from basketry.readers.formats.text import LINES, TextFile
 from basketry.readers.layouts.baskets import bracketed_items
 from basketry.readers.options import ReadOptions
+from basketry.readers.table import OpenedSource
 
 _BLOCK = 1 << 18
 _OPENING = re.compile(r"""\s*(\{\s*"|\[\s*(["'\[{\]]|-?\d+\s*[,\]]))""")
@@ -29,7 +29,7 @@ def looks_like_json(file: TextFile) -> bool:
     )
 
 
-def open_jsonl(name: str, files: Sequence[TextFile], options: ReadOptions) -> Source:
+def open_jsonl(name: str, files: Sequence[TextFile], options: ReadOptions) -> OpenedSource:
     rows = partial(_rows, files)
     first = list(islice(rows(), SAMPLE_ROWS))
     if not first:

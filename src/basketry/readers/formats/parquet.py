@@ -8,27 +8,25 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from basketry.core.errors import SavedResultError
-from basketry.core.names import tidy_name
-from basketry.core.resources import Resources
-from basketry.readers.column_recipe import ColumnRecipe, make_parquet_recipe
+from basketry.model.errors import SavedResultError
+from basketry.model.names import tidy_name
 from basketry.readers.detect.plan import Plan
-from basketry.readers.files import InputFile
+from basketry.readers.files import InputFile, description_of_parts
+from basketry.readers.formats.column_tasks import ColumnTaskReader, make_parquet_reader
 from basketry.readers.formats.columns import (
     pandas_index,
     plan_columns,
     rows_in_a_piece,
     sample_rows,
 )
-from basketry.readers.formats.source import Source
 from basketry.readers.options import ReadOptions
-from basketry.readers.parts import description_of_parts
-from basketry.readers.table import Piece, positions_in
+from basketry.readers.table import OpenedSource, Piece, positions_in
+from basketry.system.resources import Resources
 
 _USUAL_COMPRESSION_RATIO = 4
 
 
-def open_parquet(name: str, files: Sequence[InputFile], options: ReadOptions) -> Source:
+def open_parquet(name: str, files: Sequence[InputFile], options: ReadOptions) -> OpenedSource:
     is_saved_folder = description_of_parts(files[0]) is not None
     for file in files:
         with file.open_seekable() as stream:
@@ -45,8 +43,8 @@ def open_parquet(name: str, files: Sequence[InputFile], options: ReadOptions) ->
     cells = [pa.nulls(0, field.type) for field in schema] if first is None else first.columns
     plan = plan_columns(name, schema.names, cells, options, pandas_index(schema))
     size = _USUAL_COMPRESSION_RATIO * sum(file.size for file in files)
-    make_recipe = partial(make_parquet_recipe, files, ColumnRecipe(name, plan, options))
-    return Source(plan, size, partial(_scan, files, plan), make_recipe=make_recipe)
+    make_task_reader = partial(make_parquet_reader, files, ColumnTaskReader(name, plan, options))
+    return OpenedSource(plan, size, partial(_scan, files, plan), make_task_reader=make_task_reader)
 
 
 def _scan(

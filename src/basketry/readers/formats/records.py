@@ -7,27 +7,25 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from basketry.core.baskets import Batch, Skipped
-from basketry.core.errors import InputError, listed, quoted
-from basketry.core.resources import Resources
+from basketry.model.baskets import Batch
+from basketry.model.errors import InputError, listed, quoted
 from basketry.readers.cells import Column
 from basketry.readers.detect.plan import Plan
 from basketry.readers.detect.sample import SAMPLE_ROWS
 from basketry.readers.formats.columns import plan_columns
-from basketry.readers.formats.source import Source
-from basketry.readers.layouts.baskets import split_lists
-from basketry.readers.layouts.batches import make_batch
+from basketry.readers.layouts.baskets import batch_of_lists
 from basketry.readers.options import ReadOptions
-from basketry.readers.table import Piece
+from basketry.readers.table import OpenedSource, Piece, Scan
+from basketry.system.resources import Resources
 
-Rows = Callable[[], Iterable[Any]]
+RowScanner = Callable[[], Iterable[Any]]
 
 _ROWS_IN_A_PIECE = 1 << 14
 
 
 def open_records(
-    name: str, first: list[Any], rows: Rows, size: int, options: ReadOptions
-) -> Source:
+    name: str, first: list[Any], rows: RowScanner, size: int, options: ReadOptions
+) -> OpenedSource:
     """`first` are the first rows, which `rows` gives too."""
     filled = [row for row in first if row is not None]
     if filled and all(isinstance(row, Mapping) for row in filled):
@@ -35,9 +33,9 @@ def open_records(
         plan = plan_columns(name, labels, _by_key(name, filled, labels), options)
         if plan.item is None:  # then every key is a column, and a late one must not be missed
             return _open_with_all_keys(name, rows, size, options)
-        return Source(plan, size, partial(_scan, name, rows, labels, _by_key))
+        return OpenedSource(plan, size, partial(_scan, name, rows, labels, _by_key))
     if options.layout in (None, "baskets") and not options.named_columns and not _are_flags(filled):
-        return Source(Plan("baskets", []), size, scanner=partial(_scan_baskets, rows, options))
+        return OpenedSource(Plan("baskets", []), size, scanner=partial(_scan_baskets, rows))
 
     has_header = options.header or not all(column.isdecimal() for column in options.named_columns)
     lists = [_as_row(name, row) for row in filled]
@@ -47,23 +45,25 @@ def open_records(
     plan = plan_columns(name, names, _by_position(name, lists, labels[: len(names)]), options)
     skipped = int(has_header and not fields)
     data = partial(_after, rows, skipped)
-    return Source(
+    return OpenedSource(
         plan,
         size,
         partial(_scan, name, data, labels[: len(names)], partial(_by_position, width=len(names))),
     )
 
 
-def _open_with_all_keys(name: str, rows: Rows, size: int, options: ReadOptions) -> Source:
+def _open_with_all_keys(
+    name: str, rows: RowScanner, size: int, options: ReadOptions
+) -> OpenedSource:
     kept = [row for row in rows() if row is not None]
     labels = list(
         dict.fromkeys(chain.from_iterable(row for row in kept if isinstance(row, Mapping)))
     )
     plan = plan_columns(name, labels, _by_key(name, kept[:SAMPLE_ROWS], labels), options)
-    return Source(plan, size, partial(_scan, name, lambda: kept, labels, _by_key))
+    return OpenedSource(plan, size, partial(_scan, name, partial(iter, kept), labels, _by_key))
 
 
-def _after(rows: Rows, count: int) -> Iterable[Any]:
+def _after(rows: RowScanner, count: int) -> Iterable[Any]:
     return islice((row for row in rows() if row is not None), count, None)
 
 
@@ -78,16 +78,14 @@ def _runs(rows: Iterable[Any]) -> Iterator[list[Any]]:
         yield run
 
 
-def _scan_baskets(
-    rows: Rows, options: ReadOptions, resources: Resources, skipped: Skipped
-) -> Iterator[Batch]:
+def _scan_baskets(rows: RowScanner, scan: Scan) -> Iterator[Batch]:
     for run in _runs(rows()):
-        yield make_batch(*split_lists(run, None, skipped), options)
+        yield batch_of_lists(scan, Piece("", [run], scan.report.skipped))
 
 
 def _scan(
     name: str,
-    rows: Rows,
+    rows: RowScanner,
     labels: list[Any],
     columns_of: Callable[[str, list[Any], list[Any]], list[Column]],
     wanted: Sequence[int],

@@ -15,10 +15,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from basketry import _kernel
-from basketry.core.arrays import Texts
-from basketry.core.errors import InputError, LimitError
-from basketry.core.resources import Resources, format_size
+from basketry.model.arrays import Texts
+from basketry.model.errors import InputError, LimitError, format_size
 from basketry.readers.files import InputFile
+from basketry.system.resources import Resources
 
 LONGEST_LINE = 64 << 20
 _SMALLEST_BLOCK = 1 << 16
@@ -115,7 +115,7 @@ class TextFile:
             size *= 8
 
     def blocks(self, start: int, dialect: Dialect, size: int) -> Generator[TextBlock, None, None]:
-        with self._open() as stream:
+        with self.open() as stream:
             left = np.frombuffer(stream.read(max(start, len(codecs.BOM_UTF8))), np.uint8)
             offset = start or len(codecs.BOM_UTF8) * (left.tobytes() == codecs.BOM_UTF8)
             left = left[offset:]
@@ -133,9 +133,9 @@ class TextFile:
                 offset += len(block.data)
 
     def line_at(self, offset: int) -> int:
-        """For a message. Counting lines only then keeps every other scan fast."""
+        """The line number for a message. Counting lines only then keeps every scan fast."""
         feeds = returns = 0
-        with self._open() as stream:
+        with self.open() as stream:
             while offset > 0 and (data := stream.read(min(offset, _LARGEST_BLOCK))):
                 feeds, returns = feeds + data.count(b"\n"), returns + data.count(b"\r")
                 offset -= len(data)
@@ -165,7 +165,7 @@ class TextFile:
         return TextBlock(self, offset, data if is_last else data[:end], has_quotes, is_padded)
 
     @contextmanager
-    def _open(self) -> Iterator[pa.NativeFile]:
+    def open(self) -> Iterator[pa.NativeFile]:
         try:
             with self.file.open() as stream:
                 yield pa.transcoding_input_stream(stream, self.encoding or "utf-8", "utf-8")

@@ -1,8 +1,31 @@
-"""Each layout turns the columns of a table into batches of baskets."""
+"""Each layout turns the columns of a table into batches of baskets, or into order lines."""
 
-LAYOUT_MODULES = {
-    "baskets": f"{__name__}.baskets",
-    "lines": f"{__name__}.lines",
-    "onehot": f"{__name__}.onehot",
-    "table": f"{__name__}.attributes",
-}
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from basketry.model.columns import TextColumn
+from basketry.model.scan_report import Skipped
+from basketry.readers.cells import Coded
+from basketry.readers.table import Piece, Scan, Table
+
+
+def parse_table(table: Table, scan: Scan) -> Iterator[Any]:
+    """Gives each `Batch` of the table. Order lines come as `Lines`, which are still ungrouped."""
+    plan = scan.plan
+    module = importlib.import_module(f"{__name__}.{plan.layout}")
+    convert, own = module.converter(scan), len(plan.needed_columns)
+
+    def work(load: Callable[[], Piece]) -> tuple[Any, Skipped]:
+        piece = load()
+        carried = (Coded.of(column).tidied() for column in piece.columns[own:])
+        for name, cells in zip(plan.carried, carried, strict=True):
+            piece.carried[name] = TextColumn(cells.codes, cells.names)
+        piece.columns = piece.columns[:own]
+        return convert(piece), piece.skipped
+
+    for parsed, skipped in scan.resources.map(work, table(plan.read_columns, scan.resources)):
+        scan.report.skipped.update(skipped)
+        yield parsed

@@ -5,56 +5,50 @@ from __future__ import annotations
 import ast
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
-from basketry.core.arrays import Int64s, offsets_of, to_numpy
-from basketry.core.baskets import Batch, Skipped
-from basketry.core.errors import InputError, quoted
-from basketry.core.names import as_item, tidy_name
-from basketry.core.resources import Resources
-from basketry.readers.cells import Coded, Column, flatten, is_list_type
-from basketry.readers.detect.plan import Plan
-from basketry.readers.layouts.batches import make_batch, scan_table, side_by_side
-from basketry.readers.options import ReadOptions
-from basketry.readers.table import Piece, Table
+from basketry.model.arrays import offsets_of, to_numpy
+from basketry.model.baskets import Batch
+from basketry.model.errors import InputError, quoted
+from basketry.model.names import as_item, tidy_name
+from basketry.readers.cells import Coded, flatten, is_list_type
+from basketry.readers.layouts.batches import make_batch, side_by_side
+from basketry.readers.table import Piece, Scan
 
 _MISSING_BASKETS = "Missing baskets, which do not count: {}."
 _IN_BRACKETS = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^,\s][^,]*""")
 _MISSING_IN_BRACKETS = ("None", "nan", "NULL", "null")
 
 
-def scan(
-    table: Table, plan: Plan, options: ReadOptions, resources: Resources, skipped: Skipped
-) -> Iterator[Batch]:
+def converter(scan: Scan) -> Callable[[Piece], Batch]:
     def of_cells(piece: Piece) -> Batch:
-        return side_by_side([Coded.of(column) for column in piece.columns], options)
+        return side_by_side([Coded.of(column) for column in piece.columns], scan, piece.carried)
 
-    def of_lists(piece: Piece) -> Batch:
-        return make_batch(
-            *split_lists(piece.columns[0], plan.list_separator, piece.skipped), options
-        )
-
-    if plan.item is None:
-        return scan_table(table, plan.other_columns, of_cells, resources, skipped)
-    return scan_table(table, [plan.item], of_lists, resources, skipped)
+    return of_cells if scan.plan.item is None else partial(batch_of_lists, scan)
 
 
-def split_lists(column: Column, separator: str | None, skipped: Skipped) -> tuple[Int64s, Coded]:
-    """Without a separator, a cell of text is an error."""
+def batch_of_lists(scan: Scan, piece: Piece) -> Batch:
+    """Takes a piece of one column. Without a separator in the plan, a cell of text is an error."""
+    (column,), carried = piece.columns, piece.carried
     if isinstance(column, pa.Array) and is_list_type(column.type):
-        skipped[_MISSING_BASKETS] += column.null_count
-        lists = column.drop_null() if column.null_count else column
-        return offsets_of(to_numpy(lists.value_lengths())), Coded.of(lists.flatten())
-    cells = column if isinstance(column, list) else column.to_pylist()
-    if not {list, tuple, set, frozenset}.issuperset(map(type, cells)):
-        baskets = [_as_basket(cell, separator) for cell in cells]
-        cells = [basket for basket in baskets if basket is not None]
-        skipped[_MISSING_BASKETS] += len(baskets) - len(cells)
-    return flatten(cells)
+        if column.null_count:
+            column, carried = column.drop_null(), carried.where(to_numpy(column.is_valid()))
+        offsets, items = offsets_of(to_numpy(column.value_lengths())), Coded.of(column.flatten())
+    else:
+        cells = column if isinstance(column, list) else column.to_pylist()
+        if not {list, tuple, set, frozenset}.issuperset(map(type, cells)):
+            baskets = [_as_basket(cell, scan.plan.list_separator) for cell in cells]
+            cells = [basket for basket in baskets if basket is not None]
+            carried = carried.where(np.array([basket is not None for basket in baskets]))
+        offsets, items = flatten(cells)
+    piece.skipped[_MISSING_BASKETS] += len(piece.columns[0]) - (len(offsets) - 1)
+    return make_batch(offsets, items, scan, carried)
 
 
 def bracketed_items(text: str) -> list[str]:

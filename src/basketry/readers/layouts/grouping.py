@@ -1,7 +1,8 @@
 """Gathers order lines into baskets, wherever in the source a basket's lines are.
 
-Lines are grouped in memory while they fit. Beyond that they are dealt to hands by a hash of their
-key, in a temporary file, and each hand is grouped by itself, or dealt again.
+Lines are grouped in memory while they fit. Beyond that they are partitioned by a hash of their key
+into a temporary file, and each partition is grouped by itself, or is partitioned again. A cluster
+partitions them in the same way, by a shuffle.
 """
 
 from __future__ import annotations
@@ -15,13 +16,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from basketry import _kernel
-from basketry.core.arrays import NO_ITEM, Block, Int32s, Lists, Texts, block_bytes, positions_by_key
-from basketry.core.baskets import Batch
-from basketry.core.resources import Resources
-from basketry.core.shelf import Shelf
+from basketry.model.arrays import (
+    NO_ITEM,
+    Block,
+    Int32s,
+    Lists,
+    Texts,
+    block_bytes,
+    positions_by_key,
+)
+from basketry.model.baskets import Batch
+from basketry.model.columns import Columns, columns_from_block, columns_to_block, without_unused
+from basketry.system.resources import Resources
+from basketry.system.spill import BlockStore
 
-_HANDS = 32
-_MOST_DEALS = 4  # a hash has bits for no more, and only a single huge basket needs that many
+_PARTITIONS = 32
+_MOST_LEVELS = 4  # only a single huge basket needs that many
+_MIX = 0x9E3779B97F4A7C15
 _WORKING_BYTES_PER_BYTE = 3
 _LEAST_ROOM = 1 << 16
 _ITEMS_IN_A_BATCH = 1 << 21
@@ -35,45 +46,63 @@ class Lines(NamedTuple):
     keys: Texts
     names: Texts
     integers: bool
+    columns: Columns
 
     def take(self, positions: NDArray[Any]) -> Lines:
-        baskets, keys = _used(self.baskets[positions], self.keys)
-        items, names = _used(self.items[positions], self.names)
-        return Lines(baskets, items, keys, names, self.integers)
+        baskets, keys = without_unused(self.baskets[positions], self.keys)
+        items, names = without_unused(self.items[positions], self.names)
+        return Lines(baskets, items, keys, names, self.integers, self.columns.take(positions))
 
     def to_block(self) -> Block:
-        return (self.baskets, self.items, *self.keys, *self.names, np.array([self.integers]))
+        own = (self.baskets, self.items, *self.keys, *self.names, np.array([self.integers]))
+        return (*own, *columns_to_block(self.columns))
 
     @classmethod
     def from_block(cls, block: Block) -> Lines:
-        return cls(block[0], block[1], Texts(*block[2:4]), Texts(*block[4:6]), bool(block[6][0]))
+        keys, names, integers = Texts(*block[2:4]), Texts(*block[4:6]), bool(block[6][0])
+        columns = next(columns_from_block(block[7:]), Columns())
+        return cls(block[0], block[1], keys, names, integers, columns)
 
 
-def group(pieces: Iterable[Lines], resources: Resources, deals: int = 0) -> Iterator[Batch]:
+def group_lines(pieces: Iterable[Lines], resources: Resources, level: int = 0) -> Iterator[Batch]:
     pieces = iter(pieces)
     room = max(resources.memory // 2, _LEAST_ROOM)
     gathered = _Gathered()
     for piece in pieces:
         gathered.add(piece)
-        if gathered.nbytes * _WORKING_BYTES_PER_BYTE > room and deals < _MOST_DEALS:
-            yield from _group_by_hands(chain(gathered.take_lines(), pieces), resources, deals)
+        if gathered.nbytes * _WORKING_BYTES_PER_BYTE > room and level < _MOST_LEVELS:
+            yield from _group_on_disk(chain(gathered.take_lines(), pieces), resources, level + 1)
             return
     yield from gathered.take_batches()
 
 
-def _group_by_hands(pieces: Iterable[Lines], resources: Resources, deals: int) -> Iterator[Batch]:
-    with closing(Shelf(0)) as shelf:
-        for piece in pieces:
-            hand_of_key = np.empty(piece.keys.size, np.uint8)
-            for hand, keys in enumerate(piece.keys.deal(_HANDS, deals)):
-                hand_of_key[keys] = hand
-            for hand, positions in enumerate(positions_by_key(hand_of_key[piece.baskets], _HANDS)):
-                if len(positions):
-                    shelf.put(hand, piece.take(positions).to_block())
-        hands = shelf.keys()
-        for hand in hands:
-            deals_done = deals + 1 if len(hands) > 1 else _MOST_DEALS
-            yield from group(map(Lines.from_block, shelf.read(hand)), resources, deals_done)
+def partition_lines(
+    pieces: Iterable[Lines], count: int, level: int = 0
+) -> Iterator[tuple[int, Block]]:
+    """Gives all the lines of a basket the same partition. Each `level` mixes the hash anew."""
+    for piece in pieces:
+        hashes = _kernel.hash_names(piece.keys) * np.uint64(pow(_MIX, level + 1, 2**64))
+        of_basket = ((hashes >> np.uint64(32)) % np.uint64(count)).astype(np.min_scalar_type(count))
+        for partition, positions in enumerate(positions_by_key(of_basket[piece.baskets], count)):
+            if len(positions):
+                yield partition, piece.take(positions).to_block()
+
+
+def group_partition(
+    blocks: Iterable[Block], resources: Resources, level: int = 0
+) -> Iterator[Batch]:
+    """The baskets of one partition, in the order of its blocks."""
+    return group_lines(map(Lines.from_block, blocks), resources, level)
+
+
+def _group_on_disk(pieces: Iterable[Lines], resources: Resources, level: int) -> Iterator[Batch]:
+    with closing(BlockStore(0)) as store:
+        for partition, block in partition_lines(pieces, _PARTITIONS, level):
+            store.put(partition, block)
+        partitions = store.keys()
+        for partition in partitions:
+            reached = level if len(partitions) > 1 else _MOST_LEVELS
+            yield from group_partition(store.read(partition), resources, reached)
 
 
 class _Gathered:
@@ -82,7 +111,7 @@ class _Gathered:
     def __init__(self) -> None:
         self._keys = _kernel.Dictionary()
         self._names = _kernel.Dictionary()
-        self._lines: list[tuple[Int32s, Int32s]] = []
+        self._lines: list[tuple[Int32s, Int32s, Columns]] = []
         self._line_bytes = 0
         self._integers = True
 
@@ -93,14 +122,15 @@ class _Gathered:
     def add(self, piece: Lines) -> None:
         baskets = self._keys.add(piece.keys)[piece.baskets]
         items = np.append(self._names.add(piece.names), np.int32(NO_ITEM))[piece.items]
-        self._lines.append((baskets, items))
-        self._line_bytes += block_bytes((baskets, items))
+        self._lines.append((baskets, items, piece.columns))
+        self._line_bytes += block_bytes((baskets, items)) + piece.columns.nbytes
         self._integers &= piece.integers or piece.names.size == 0
 
     def take_lines(self) -> Iterator[Lines]:
         keys, names = Texts(*self._keys.take_names()), Texts(*self._names.take_names())
         while self._lines:
-            yield Lines(*self._lines.pop(), keys, names, self._integers)
+            baskets, items, columns = self._lines.pop(0)
+            yield Lines(baskets, items, keys, names, self._integers, columns)
 
     def take_batches(self) -> Iterator[Batch]:
         if not self._lines:
@@ -108,23 +138,16 @@ class _Gathered:
         basket_count = len(self._keys)
         self._keys.take_names()
         names = Texts(*self._names.take_names())
-        baskets, items = (np.concatenate(arrays) for arrays in zip(*self._lines, strict=True))
+        baskets, items = (np.concatenate([part[at] for part in self._lines]) for at in (0, 1))
+        columns = Columns.join([part[2] for part in self._lines])
         self._lines.clear()
         lists = Lists(*_kernel.group_lines(baskets, items, basket_count))
+        if columns:
+            numbers = np.where(items == NO_ITEM, items, np.arange(len(items), dtype=np.int32))
+            columns = columns.take(_kernel.group_lines(baskets, numbers, basket_count)[1])
         del baskets, items
-        for span in lists.spans(_ITEMS_IN_A_BATCH):
-            offsets, items = lists.slice(*span).trimmed()
-            items, used = _used(items, names)
-            yield Batch(Lists(offsets, items), used, self._integers)
-
-
-def _used(codes: Int32s, names: Texts) -> tuple[Int32s, Texts]:
-    """The same, without the names that no code stands for."""
-    is_used = np.zeros(names.size + 1, bool)
-    is_used[codes] = True
-    used = np.flatnonzero(is_used[:-1])
-    if len(used) == names.size:
-        return codes, names
-    new_codes = np.full(names.size + 1, NO_ITEM, np.int32)
-    new_codes[used] = np.arange(len(used), dtype=np.int32)
-    return new_codes[codes], names.take(used)
+        for start, stop in lists.spans(_ITEMS_IN_A_BATCH):
+            own = columns and columns.take(np.arange(lists.offsets[start], lists.offsets[stop]))
+            offsets, items = lists.slice(start, stop).trimmed()
+            items, used = without_unused(items, names)
+            yield Batch(Lists(offsets, items), used, self._integers, line_columns=own)

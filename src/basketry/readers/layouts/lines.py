@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 
-from basketry.core.arrays import NO_ITEM, Flags, Int32s, Texts, text_scalar, to_arrow, to_numpy
-from basketry.core.baskets import Batch, Skipped
-from basketry.core.errors import InputError, quoted
-from basketry.core.resources import Resources
+from basketry.model.arrays import NO_ITEM, Flags, Int32s, Texts, text_scalar, to_arrow, to_numpy
+from basketry.model.errors import InputError, quoted
 from basketry.readers.cells import Coded, Column, is_plain_numbers, renumber, tidy
-from basketry.readers.detect.plan import Plan
 from basketry.readers.detect.words import is_above_zero
-from basketry.readers.layouts.batches import item_codes, scan_table
-from basketry.readers.layouts.grouping import Lines, group
-from basketry.readers.options import ReadOptions
-from basketry.readers.table import Piece, Table
+from basketry.readers.layouts.batches import item_codes
+from basketry.readers.layouts.grouping import Lines
+from basketry.readers.table import Piece, Scan
 
 # What exports write for a missing key, or under the last line. As keys these would each gather
 # unrelated lines into one basket.
@@ -26,31 +22,22 @@ _TOTALS = ("Total", "TOTAL", "total", "Totals", "Grand Total", "Grand total", "S
 _BETWEEN_KEYS = "\0"
 
 
-def scan(
-    table: Table, plan: Plan, options: ReadOptions, resources: Resources, skipped: Skipped
-) -> Iterator[Batch]:
-    return group(scan_lines(table, plan, options, resources, skipped), resources)
+def converter(scan: Scan) -> Callable[[Piece], Lines]:
+    return partial(_lines_of, scan)
 
 
-def scan_lines(
-    table: Table, plan: Plan, options: ReadOptions, resources: Resources, skipped: Skipped
-) -> Iterator[Lines]:
-    assert plan.item is not None
-    wanted = [*plan.keys, plan.item, *([] if plan.quantity is None else [plan.quantity])]
-    return scan_table(table, wanted, partial(_lines_of, plan, options), resources, skipped)
-
-
-def _lines_of(plan: Plan, options: ReadOptions, piece: Piece) -> Lines:
+def _lines_of(scan: Scan, piece: Piece) -> Lines:
+    plan = scan.plan
     baskets, keys = _keys(piece.columns[: len(plan.keys)])
     cells = Coded.of(piece.columns[len(plan.keys)])
-    codes, names = item_codes(cells.names, options)
+    codes, names = item_codes(cells.names, scan)
     items = codes[cells.codes]
     kept = baskets != NO_ITEM
     piece.skipped["Lines with no basket, which were skipped: {}."] += int(
         np.count_nonzero(items[~kept] != NO_ITEM)
     )
     if (codes == NO_ITEM).any():
-        is_blank = kept & ~cells.tidied().filled
+        is_blank = kept & (items == NO_ITEM)
         piece.skipped["Lines whose item is blank: {}."] += int(np.count_nonzero(is_blank))
     if plan.quantity is not None:
         name = plan.columns[plan.quantity]
@@ -61,7 +48,7 @@ def _lines_of(plan: Plan, options: ReadOptions, piece: Piece) -> Lines:
         else:
             note = f"Lines with a quantity of 0 or less: {{}}. `quantity={name!r}` drops them."
         piece.skipped[note] += int(np.count_nonzero(refunds))
-    lines = Lines(baskets, items, keys, names, cells.integers)
+    lines = Lines(baskets, items, keys, names, cells.integers, piece.carried)
     return lines if kept.all() else lines.take(np.flatnonzero(kept))
 
 

@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable
 
 import numpy as np
 
 from basketry import _kernel
-from basketry.core.arrays import Flags, Texts, to_numpy
-from basketry.core.baskets import Batch, Skipped
-from basketry.core.errors import InputError, quoted
-from basketry.core.resources import Resources
+from basketry.model.arrays import Flags, Texts, to_numpy
+from basketry.model.baskets import Batch
+from basketry.model.errors import InputError, quoted
 from basketry.readers.cells import Coded, Column, is_plain_numbers
-from basketry.readers.detect.plan import Plan
 from basketry.readers.detect.words import is_present
-from basketry.readers.layouts.batches import make_batch, scan_table
-from basketry.readers.options import ReadOptions
-from basketry.readers.table import Piece, Table
+from basketry.readers.layouts.batches import make_batch
+from basketry.readers.table import Piece, Scan
 
 
-def scan(
-    table: Table, plan: Plan, options: ReadOptions, resources: Resources, skipped: Skipped
-) -> Iterator[Batch]:
-    names = [plan.columns[at] for at in plan.other_columns]
+def converter(scan: Scan) -> Callable[[Piece], Batch]:
+    plan = scan.plan
+    names = [plan.columns[at] for at in plan.needed_columns]
     texts = Texts.of(names)
 
     def convert(piece: Piece) -> Batch:
@@ -32,9 +28,9 @@ def scan(
         ]
         items = np.repeat(np.arange(len(rows), dtype=np.int32), list(map(len, rows)))
         offsets, items = _kernel.group_lines(np.concatenate(rows), items, len(piece.columns[0]))
-        return make_batch(offsets, Coded(items, texts, plan.integer_names), options)
+        return make_batch(offsets, Coded(items, texts, plan.integer_names), scan, piece.carried)
 
-    return scan_table(table, plan.other_columns, convert, resources, skipped)
+    return convert
 
 
 def _presence(column: Column, name: str, source: str) -> Flags:

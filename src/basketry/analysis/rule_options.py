@@ -1,0 +1,73 @@
+"""The options that say which rules are wanted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from basketry.analysis.measures import MEASURES, ON_REQUEST
+from basketry.model.arrays import Flags, Int64s
+from basketry.model.errors import OptionError, check_choice, listed, needs_total
+from basketry.model.names import option_names
+from basketry.model.options import ITEMS, LENGTH, SHARE, Kind, option
+from basketry.model.thresholds import Number, Threshold
+
+
+def _confidence(name: str, value: Number | None) -> Threshold:
+    return Threshold.share(name, 0 if value is None else value, may_be_zero=True)
+
+
+def _ratio(name: str, value: Number) -> Threshold:
+    if not 0 <= (ratio := Threshold.parse(name, value)).least <= 2**63:
+        raise OptionError(f"`{name}` is a ratio of 0 or more, such as 1.5, not {value}.")
+    return ratio
+
+
+def _measures(name: str, value: str | Iterable[str]) -> tuple[str, ...]:
+    """Gives the measures that add a column, in the order given."""
+    names = [part.strip() for text in option_names(value) for part in text.split(",")]
+    for measure in names:
+        check_choice(name, measure, (*MEASURES, "all"))
+    return (
+        ON_REQUEST if "all" in names else tuple(n for n in dict.fromkeys(names) if n in ON_REQUEST)
+    )
+
+
+@dataclass(frozen=True)
+class RuleOptions:
+    min_confidence: Threshold = option(
+        SHARE._replace(check=_confidence),
+        "Keep only rules whose consequent is in at least this share of the antecedent's baskets, "
+        "such as 0.3 or 30%.",
+        default=0,
+    )
+    min_lift: Threshold | None = option(
+        Kind("Number", _ratio, "RATIO"),
+        "Keep only rules whose confidence is at least so many times the consequent's support.",
+    )
+    max_consequent: int = option(
+        LENGTH._replace(spelled_none=0),
+        "The most items in a consequent. None (0 on the command line) allows any number.",
+        default=1,
+    )
+    antecedent: tuple[str, ...] = option(ITEMS, "Keep only rules with all of these on the left.")
+    consequent: tuple[str, ...] = option(ITEMS, "Keep only rules with all of these on the right.")
+    measures: tuple[str, ...] = option(
+        Kind("str | Iterable[str]", _measures, "NAME", is_repeated=True, unset=()),
+        f"Add these measures as columns: all, or any of {', '.join(ON_REQUEST)}.",
+    )
+
+    def check_together(self) -> None:
+        if both := sorted(set(self.antecedent) & set(self.consequent)):
+            raise OptionError(f"`antecedent` and `consequent` both name {listed(both)}.")
+        if (named := len(set(self.consequent))) > self.max_consequent:
+            raise OptionError(f"`consequent` names {named} items. Raise `max_consequent` to that.")
+
+    def met_by(self, both: Int64s, left: Int64s, right: Int64s, total: int | None) -> Flags:
+        """Which rules meet the thresholds, from the counts of both their sides and of each."""
+        met = self.min_confidence.met_by(both, left)
+        if self.min_lift:
+            if total is None:
+                raise needs_total("`min_lift`")
+            met &= self.min_lift.met_by(both, left, times=total, over=right)
+        return met

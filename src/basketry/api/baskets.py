@@ -1,0 +1,103 @@
+"""`Baskets`, and the functions that give them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from basketry.api.front import Front, inner_of
+from basketry.model.names import Item
+from basketry.model.options import checked, documented
+from basketry.pipeline.reading import READ_GROUPS, read_baskets
+from basketry.readers.basket_source import BasketSource
+from basketry.readers.synthetic import SyntheticBaskets
+from basketry.system.resources import Resources
+
+
+class Baskets(Front[BasketSource]):
+    """Baskets as `read` or `generate` gives them. They can be used any number of times.
+
+    `len()` is the number of baskets, and iterating gives each as a tuple of its distinct items.
+    """
+
+    def __init__(self, source: BasketSource) -> None:
+        super().__init__(source)
+        source.is_shared = True
+
+    @property
+    def layout(self) -> str:
+        """What a row of the source is: `baskets`, `lines`, `onehot` or `table`."""
+        return self._inner.reading.layout
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was doubtful or passed over, as far as the source has been read."""
+        return self._inner.notes
+
+    def __len__(self) -> int:
+        return len(self._inner)
+
+    def __iter__(self) -> Iterator[tuple[Item, ...]]:
+        return iter(self._inner)
+
+    def __repr__(self) -> str:
+        size = "from" if self._inner.report is None else f"{len(self):,} from"
+        return f"<Baskets: {size} {self._inner.reading.describe().replace('`', '')}>"
+
+
+@documented(*READ_GROUPS)
+def read(
+    source: object,
+    *,
+    layout: str | None = None,
+    basket: str | int | Sequence[str | int] | None = None,
+    item: str | int | None = None,
+    quantity: str | int | None = None,
+    sep: str | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+    exclude: Item | Iterable[Item] | None = None,
+    ignore_case: bool = False,
+) -> Baskets:
+    """Describes a source of baskets. What is not given is worked out, where it is plain to see.
+
+    Args:
+        source: A file, folder, glob or URI; `-` for standard input; an iterable of baskets; a
+            pandas, Polars or Spark frame; a NumPy or SciPy matrix; or an Arrow stream.
+
+    Returns:
+        The baskets. A file is scanned only when they are used.
+
+    Example:
+        >>> list(read([["tea", "milk", "bag"], ["tea"]], exclude="bag"))
+        [('tea', 'milk'), ('tea',)]
+    """
+    baskets = read_baskets(inner_of(source), locals(), Resources.of())
+    return source if isinstance(source, Baskets) else Baskets(baskets)
+
+
+@documented(SyntheticBaskets)
+def generate(
+    *,
+    baskets: int = 10_000,
+    kind: str = "quest",
+    items: int = 1_000,
+    mean_size: float = 10,
+    patterns: int = 200,
+    pattern_size: float = 4,
+    correlation: float = 0.5,
+    noise: float = 0.25,
+    seed: int = 0,
+) -> Baskets:
+    """Makes synthetic baskets. The same options give the same baskets.
+
+    Args:
+
+    Returns:
+        Baskets of the integers from 1.
+
+    Example:
+        >>> list(generate(kind="divisors", baskets=4))
+        [(1,), (1, 2), (1, 3), (1, 2, 4)]
+    """
+    return Baskets(checked(SyntheticBaskets, locals()).to_source())

@@ -1,0 +1,73 @@
+"""`Itemsets`: frequent itemsets with their counts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from basketry.api.result import Result
+from basketry.model.itemset_options import ItemsetOptions
+from basketry.model.names import Item
+from basketry.model.options import documented
+from basketry.model.thresholds import Number
+from basketry.results.counted import table_of_counts
+from basketry.results.filtering import filtered
+
+
+@dataclass(frozen=True, slots=True)
+class Itemset:
+    """One row of `Itemsets`."""
+
+    itemset: tuple[Item, ...]
+    count: int
+    support: float | None
+
+
+class Itemsets(Result):
+    """Itemsets as `mine`, `load` or `from_counts` gives them. Iterating gives each `Itemset`."""
+
+    @classmethod
+    def from_counts(
+        cls, counts: Mapping[Any, int] | Iterable[tuple[Any, int]], *, total: int | None = None
+    ) -> Itemsets:
+        """Takes itemsets that were counted elsewhere.
+
+        Args:
+            counts: The count of each itemset, as a mapping or as pairs.
+            total: The number of baskets. Without it, the measures that need it are null.
+
+        Returns:
+            The itemsets, from which `rules` can make rules.
+
+        Example:
+            >>> len(Itemsets.from_counts({"tea": 15, "milk": 35, ("tea", "milk"): 12}))
+            3
+        """
+        return cls(table_of_counts(counts, total))
+
+    def __iter__(self) -> Iterator[Itemset]:
+        return self._inner.records(Itemset, [member.name for member in fields(Itemset)])
+
+    @documented(ItemsetOptions)
+    def filter(
+        self,
+        *,
+        min_support: Number | None = None,
+        min_count: int | None = None,
+        min_length: int | None = None,
+        max_length: int | None = None,
+        containing: Item | Iterable[Item] | None = None,
+    ) -> Itemsets:
+        """Selects among these itemsets.
+
+        Args:
+
+        Returns:
+            The itemsets that meet all the options that are given.
+
+        Example:
+            >>> len(bk.mine([["tea", "milk"]], min_count=1).filter(containing="tea"))
+            2
+        """
+        return Itemsets(filtered(self._inner, locals()))

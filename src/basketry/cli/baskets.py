@@ -1,0 +1,64 @@
+"""The commands that look at baskets, or make them."""
+
+from __future__ import annotations
+
+import json
+import math
+from pathlib import PurePath
+
+from basketry.cli.finding import SOURCE
+from basketry.cli.messages import describe_input, say, with_flags
+from basketry.cli.parser import Given, command
+from basketry.model.errors import plural
+from basketry.model.options import checked
+from basketry.model.run_options import MachineOptions
+from basketry.pipeline import explanation
+from basketry.pipeline.explanation import ExplainOptions
+from basketry.pipeline.reading import READ_GROUPS
+from basketry.pipeline.run import Run
+from basketry.readers.synthetic import SyntheticBaskets
+from basketry.system.resources import Resources
+from basketry.writers.output import Output
+
+
+@command(SOURCE, Input=READ_GROUPS, Output=[Output], Running=[MachineOptions])
+def inspect(given: Given) -> None:
+    """Show how the input is understood, what is in it, and what some thresholds would give."""
+    from basketry.pipeline import inspection
+
+    output = checked(Output, given)
+    is_json = output.one_of("table", "jsonl", piped="table") == "jsonl"
+    with Run(given, output) as run:
+        found = inspection.inspect(run, given["source"])
+    output.print(json.dumps(found.to_dict()) if is_json else with_flags(repr(found)))
+
+
+@command(
+    SOURCE, Input=READ_GROUPS, Rule=[ExplainOptions], Output=[Output], Running=[MachineOptions]
+)
+def explain(given: Given) -> None:
+    """Show the counts and measures of any rule in some baskets, and a few of those baskets."""
+    output = checked(Output, given)
+    is_json = output.one_of("table", "jsonl", piped="table") == "jsonl"
+    with Run(given, output) as run:
+        found = explanation.explain(run, given["source"])
+    finite = {name: None if value == math.inf else value for name, value in found.to_dict().items()}
+    output.print(json.dumps(finite) if is_json else repr(found))
+    describe_input(run.sources, run.sources[0].notes)
+
+
+@command(None, Shape=[SyntheticBaskets], Output=[Output])
+def generate(given: Given) -> None:
+    """Make synthetic baskets, as FIMI text unless another format is asked for."""
+    from basketry.writers.baskets import write_baskets
+
+    shape, output = checked(SyntheticBaskets, given), checked(Output, given)
+    is_plain = output.format is None and not PurePath(output.output or "").suffix
+    formats = ("fimi", "spmf", "table", "csv", "tsv", "jsonl", "parquet")
+    format_name = "fimi" if is_plain else output.one_of(*formats)
+    resources = Resources.of(progress=False if output.is_terminal else None)
+    with resources.progress as progress, output.open() as stream:
+        progress.stage("Generate", shape.baskets)
+        batches = progress.passing(shape.scan(resources), lambda batch: batch.baskets.size)
+        write_baskets(batches, format_name, stream)
+    say(f"Made {plural(shape.baskets, 'synthetic basket')}.")

@@ -1,0 +1,88 @@
+"""The commands that find itemsets or rules."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from basketry.analysis.rule_options import RuleOptions
+from basketry.analysis.significance import SignificanceOptions
+from basketry.cli.messages import say, summarise
+from basketry.cli.parser import Given, command
+from basketry.engines import ENGINE_FLAGS, engine_from_flags
+from basketry.model.itemset_options import ItemsetOptions
+from basketry.model.options import SWITCH, checked, option
+from basketry.model.run_options import MachineOptions, MethodOptions
+from basketry.pipeline import jobs
+from basketry.pipeline.checks import CheckOptions
+from basketry.pipeline.output import ResultOutput, present_result
+from basketry.pipeline.reading import READ_GROUPS
+from basketry.pipeline.run import Run
+from basketry.results.table import ResultTable
+from basketry.writers.counts import write_counts
+from basketry.writers.output import Output
+
+SOURCE = ("source", "The baskets: files, a folder, a glob or a URI. - is standard input.")
+
+
+@dataclass(frozen=True)
+class _SummaryOptions:
+    verbose: bool = option(
+        SWITCH, "Print the figures of each round.", default=False, short_flag="-v"
+    )
+
+
+_RUNNING = {
+    "Running": [MachineOptions, MethodOptions, _SummaryOptions],
+    **{name.title(): [flags] for name, flags in ENGINE_FLAGS.items()},
+}
+
+
+@command(
+    SOURCE,
+    Input=READ_GROUPS,
+    Itemsets=[ItemsetOptions],
+    Rules=[RuleOptions, jobs.RecountOptions],
+    Checks=[CheckOptions, SignificanceOptions],
+    Output=[ResultOutput],
+    **_RUNNING,
+)
+def rules(given: Given) -> None:
+    """Find association rules, in baskets or in itemsets that were saved as Parquet."""
+    _find(jobs.rules, given)
+
+
+@command(SOURCE, Input=READ_GROUPS, Itemsets=[ItemsetOptions], Output=[ResultOutput], **_RUNNING)
+def mine(given: Given) -> None:
+    """Find the frequent itemsets."""
+    _find(jobs.mine, given)
+
+
+@command(SOURCE, Input=READ_GROUPS, Itemsets=[ItemsetOptions], Output=[Output], **_RUNNING)
+def count(given: Given) -> None:
+    """Count the frequent itemsets of each length, without listing them."""
+    started, output = time.perf_counter(), checked(Output, given)
+    format_name = output.one_of("table", "csv", "tsv", "jsonl", "fimi")
+    with _open_run(given, output) as run:
+        by_length, origin = jobs.count(run, given["source"])
+    with output.open(origin.files) as stream:
+        write_counts(by_length, format_name, stream)
+    summarise(run, origin, sum(by_length.values()), time.perf_counter() - started)
+
+
+def _find(job: Callable[[Run, object], ResultTable], given: Given) -> None:
+    started, output = time.perf_counter(), checked(ResultOutput, given)
+    with _open_run(given, output) as run:
+        table = run.temporary(job(run, given["source"]))
+        for remark in run.remarks:
+            say(remark)
+        rows = present_result(table, output, run.resources.progress)
+    summarise(run, table.origin, rows, time.perf_counter() - started)
+
+
+@contextmanager
+def _open_run(given: Given, output: Output) -> Iterator[Run]:
+    with engine_from_flags(given) as engine, Run(given | {"engine": engine}, output) as run:
+        yield run

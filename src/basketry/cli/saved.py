@@ -1,0 +1,82 @@
+"""The commands that use a saved result."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from pathlib import PurePath
+
+import pyarrow as pa
+
+from basketry.analysis.recommending import CartOptions, Recommendation
+from basketry.api.front import inner_of
+from basketry.api.functions import load
+from basketry.api.ruleset import Rules
+from basketry.cli.messages import say
+from basketry.cli.parser import Given, command
+from basketry.model.arrays import Lists, Texts
+from basketry.model.errors import InputError, OptionError
+from basketry.model.items import Items
+from basketry.model.options import TEXT, checked, option
+from basketry.report import require_charts, write_html
+from basketry.results.origin import COLUMN_FORMATS
+from basketry.writers.document import Document
+from basketry.writers.output import PATH, Output
+from basketry.writers.spelling import item_list
+
+
+@dataclass(frozen=True)
+class _ReportOptions:
+    output: str | None = option(
+        PATH, "The page to write, such as report.html.", short_flag="-o", required=True
+    )
+    by: str | None = option(
+        TEXT._replace(metavar="COLUMN"),
+        "Rank by this column. By default, lift for rules and count for itemsets.",
+    )
+    title: str | None = option(TEXT, "The heading of the page.")
+
+
+@command(("rules", "Rules that were saved as Parquet."), Cart=[CartOptions], Output=[Output])
+def recommend(given: Given) -> None:
+    """Offer items for a cart, by the most confident rules and then as best-sellers."""
+    wanted, output, path = checked(CartOptions, given), checked(Output, given), given["rules"]
+    format_name = output.one_of("table", "csv", "tsv", "jsonl")
+    saved = load(path)
+    if not isinstance(saved, Rules):
+        raise InputError(f"{path} holds itemsets. Make rules of them first, with basketry rules.")
+    origin, offers = inner_of(saved).origin, saved.recommend(wanted.cart, wanted.top)
+    for note in origin.labels("cart", wanted.cart)[1]:
+        say(f"Note: {note}")
+    with output.open([path]) as stream:
+        output.chosen().write(_document(offers, origin.items, format_name == "table"), stream)
+
+
+@command(("rules", "Rules or itemsets that were saved as Parquet."), Report=[_ReportOptions])
+def report(given: Given) -> None:
+    """Write one offline page with a summary, charts, and a table to search, sort and filter."""
+    wanted, path = checked(_ReportOptions, given), given["rules"]
+    if wanted.output is not None and ".htm" not in PurePath(wanted.output).name.lower():
+        raise OptionError("A report is a web page. Give `output` a name that ends in .html.")
+    require_charts()
+    (output := Output(wanted.output, "html")).check([path])
+    saved = inner_of(load(path).sort(wanted.by))
+    with output.open([path]) as stream:
+        write_html(saved.document(), stream, wanted.title)
+    say(f"Wrote a report on {saved.headline()}.")
+
+
+def _document(offers: list[Recommendation], items: Items, is_table: bool) -> Document:
+    columns = {
+        member.name: pa.array([getattr(offer, member.name) for offer in offers])
+        for member in fields(Recommendation)
+    }
+    columns["item"] = columns["item"].cast(pa.int64() if items.integers else pa.large_string())
+    antecedents = (items.labels_of_strings(map(str, offer.antecedent)) for offer in offers)
+    columns["antecedent"] = items.to_arrow(Lists.of(antecedents))
+    if is_table:
+        columns["item"] = Texts.of(item_list([offer.item]) for offer in offers).to_arrow()
+        reasons = (item_list(offer.antecedent) or "(a best-seller)" for offer in offers)
+        columns["because of"] = Texts.of(reasons).to_arrow()
+        del columns["antecedent"], columns["best_seller"]
+    batch = pa.record_batch(columns)
+    return Document("offers", batch.schema, [batch], len(offers), COLUMN_FORMATS, items=items)

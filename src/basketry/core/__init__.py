@@ -1,1 +1,0 @@
-"""What every layer shares: baskets, items, thresholds, settings and errors."""

@@ -1,0 +1,141 @@
+"""A result as a DataFrame, or as a folder of parts.
+
+Spark's commit protocol keeps one attempt of each task that writes a part.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from basketry.engines.cluster import PartsFolder, ToBatches, ToText
+from basketry.engines.spark.session import (
+    explained,
+    find_session,
+    literal_path,
+    place_of,
+    spark_path,
+)
+from basketry.engines.spark.shipping import shipped
+from basketry.engines.spark.tasks import Batches, Report, kept_blocks
+from basketry.model.arrays import Texts, to_arrow, to_numpy
+from basketry.model.errors import OutputError
+from basketry.system.paths import PARTS_DESCRIPTION, split_compression, without_secrets
+
+
+def frame_of_batches(batches: Iterable[pa.RecordBatch], schema: pa.Schema, session: Any) -> Any:
+    """A DataFrame of rows that the driver has."""
+    session = find_session(session)  # which explains a missing pyspark
+    plain = _plain_schema(schema)
+    table = pa.Table.from_batches([_plain_batch(plain, batch) for batch in batches], plain)
+    with explained():
+        return session.createDataFrame(
+            table if len(table) else plain.empty_table(), _in_spark(plain)
+        )
+
+
+def frame_of_cells(cells: Any, to_batches: ToBatches, schema: pa.Schema) -> Any:
+    """A DataFrame of rows that the executors have."""
+    plain = _plain_schema(schema)
+    function = shipped(partial(_to_rows, to_batches, plain), cells.sparkSession)
+    return cells.mapInArrow(function, _in_spark(plain))
+
+
+def check_folder(session: Any, target: PartsFolder) -> None:
+    """`overwrite` deletes a folder, so that must hold nothing but parts."""
+    path, inputs, overwrite = target
+    name, place = without_secrets(path), place_of(spark_path(path))
+    if any(f"{place_of(spark_path(file))}/".startswith(f"{place}/") for file in inputs):
+        raise OutputError(f"{name} holds the input. Choose another output.")
+    files = _files_in(session, path)
+    if files is None:
+        return
+    if not overwrite:
+        raise OutputError(f"{name} exists. Choose another output, or give `overwrite=True`.")
+    for file in files:
+        folder, _, own_name = place_of(file, is_encoded=True).rpartition("/")
+        if f"{folder}/{own_name}" != place and not (folder == place and own_name[:5] == "part-"):
+            raise OutputError(
+                f"{name} holds {own_name}, which is no part of a result, so `overwrite` will not "
+                "delete it. Choose another output."
+            )
+
+
+def write_parquet(rows: Any, folder: PartsFolder, description: str) -> None:
+    """The description comes last, so that `load` never opens a folder that was left unfinished."""
+    with explained():
+        _writer(rows, folder).parquet(spark_path(folder.path), compression="zstd")
+        line = rows.sparkSession.createDataFrame([(description,)], "value string").coalesce(1)
+        line.write.text(f"{spark_path(folder.path)}/{PARTS_DESCRIPTION}", compression="none")
+
+
+def write_text(cells: Any, to_text: ToText, folder: PartsFolder) -> None:
+    named = split_compression(folder.path)[1]
+    compression = {"bz2": "bzip2", None: "none"}.get(named, named)
+    function = shipped(partial(_to_lines, to_text), cells.sparkSession)
+    with explained():
+        lines = cells.mapInArrow(function, "value string")
+        _writer(lines, folder).text(spark_path(folder.path), compression=compression)
+
+
+def _writer(frame: Any, folder: PartsFolder) -> Any:
+    return frame.write.mode("overwrite" if folder.overwrite else "error")
+
+
+def _files_in(session: Any, path: str) -> list[str] | None:
+    """Gives None where there is nothing of that name."""
+    from pyspark.errors import AnalysisException
+
+    reader = session.read.format("binaryFile").option("recursiveFileLookup", "true")
+    with explained():
+        try:
+            return list(reader.load(literal_path(path)).inputFiles())
+        except AnalysisException as error:
+            if error.getCondition() != "PATH_NOT_FOUND":
+                raise
+    return None
+
+
+def _to_rows(to_batches: ToBatches, schema: pa.Schema, cells: Batches) -> Batches:
+    return (_plain_batch(schema, batch) for batch in to_batches(kept_blocks(cells, Report(0))))
+
+
+def _to_lines(to_text: ToText, cells: Batches) -> Batches:
+    """Puts many lines in each cell, less the last line end, which Spark adds."""
+    for text in filter(None, to_text(kept_blocks(cells, Report(0)))):
+        yield pa.record_batch(
+            {"value": Texts.of([text[:-1].decode()]).to_arrow().cast(pa.string())}
+        )
+
+
+def _in_spark(schema: pa.Schema) -> Any:
+    from pyspark.sql.pandas.types import from_arrow_schema
+
+    return from_arrow_schema(schema)
+
+
+def _plain_schema(schema: pa.Schema) -> pa.Schema:
+    """Spark has neither dictionaries nor large lists and strings."""
+
+    def plain(kind: pa.DataType) -> pa.DataType:
+        if pa.types.is_large_list(kind):
+            return pa.list_(plain(kind.value_type))
+        return pa.string() if pa.types.is_dictionary(kind) or kind == pa.large_string() else kind
+
+    return pa.schema((column.name, plain(column.type)) for column in schema)
+
+
+def _plain_batch(schema: pa.Schema, batch: pa.RecordBatch) -> pa.RecordBatch:
+    return pa.RecordBatch.from_arrays(list(map(_plain_column, batch.columns)), schema=schema)
+
+
+def _plain_column(column: pa.Array) -> pa.Array:
+    if not pa.types.is_large_list(column.type):
+        return column
+    items, offsets = column.flatten(), to_numpy(column.offsets)
+    items = items.dictionary_decode() if pa.types.is_dictionary(items.type) else items
+    return pa.ListArray.from_arrays(to_arrow((offsets - offsets[0]).astype(np.int32)), items)

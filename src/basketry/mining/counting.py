@@ -1,0 +1,117 @@
+"""A round that counts given itemsets in every partition, and sums.
+
+Baskets and candidates are in *rarity codes*, where 0 is the least frequent item, because the
+kernel's counter is fastest when an itemset begins with its rarest item.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from basketry import _kernel
+from basketry.engines.rounds import Dataset, Engine, Task
+from basketry.mining.encoded import runs_that_fit
+from basketry.mining.job import Job
+from basketry.model.arrays import Block, Int32s, Int64s, Lists, narrowed
+from basketry.model.figures import Figures
+from basketry.model.items import Items
+from basketry.model.itemset_options import ItemsetOptions
+from basketry.model.run_options import MethodOptions
+from basketry.readers.basket_source import BasketSource
+from basketry.system.resources import Resources, instruction_set
+
+COUNTER_BYTES_PER_ENTRY = 16
+
+_PIECES_PER_THREAD = 8
+_FEWEST_ITEMS_IN_A_PIECE = 1 << 14
+_MOST_ITEMS_IN_A_PIECE = 1 << 20
+
+
+def rarity_of_label(items: Items) -> Int32s:
+    return np.int32(len(items) - 1) - items.rank_of_label
+
+
+def to_labels(items: Items, itemsets: Lists) -> Lists:
+    return itemsets.recode_as_sets(np.ascontiguousarray(items.label_of_rank[::-1]), len(items))
+
+
+def count_round(
+    job: Job, name: str, data: Dataset, candidates: Lists, min_count: int
+) -> tuple[Int64s, Int64s]:
+    """The positions, rising, and the counts of the candidates that reach `min_count`."""
+    keys = job.engine.parallelism
+    mapper = partial(_count_partition, candidates, len(job.items), keys)
+    round_ = job.round(name, mapper, partial(_sum_counts, min_count), keys)
+    positions, counts = _gather_counts(job.engine.stream(round_, data))
+    round_.figures.candidates, round_.figures.finds = candidates.size, len(counts)
+    return positions, counts
+
+
+def count_in(counter: _kernel.Counter, candidates: Lists, resources: Resources) -> Int64s:
+    share = len(candidates.flat) // (_PIECES_PER_THREAD * resources.threads)
+    spans = candidates.spans(min(max(share, _FEWEST_ITEMS_IN_A_PIECE), _MOST_ITEMS_IN_A_PIECE))
+    counts = resources.map(lambda span: counter.count(candidates.slice(*span)), spans)
+    return np.concatenate([np.empty(0, np.int64), *counts])
+
+
+def counters_of(
+    blocks: Iterator[Block], item_count: int, resources: Resources
+) -> Iterator[_kernel.Counter]:
+    """Counters that together cover a partition, one at a time."""
+    for run in runs_that_fit(blocks, resources.memory, COUNTER_BYTES_PER_ENTRY):
+        yield _kernel.Counter(run, item_count, instruction_set())
+
+
+def _count_partition(
+    candidates: Lists, item_count: int, keys: int, task: Task, blocks: Iterator[Block]
+) -> Iterator[tuple[int, Block]]:
+    counts = np.zeros(candidates.size, np.int64)
+    for counter in counters_of(blocks, item_count, task.resources):
+        counts += count_in(counter, candidates, task.resources)
+    cuts = np.linspace(0, candidates.size, keys + 1).astype(np.int64)
+    for key, (start, stop) in enumerate(pairwise(cuts)):
+        yield key, (np.array([start]), narrowed(counts[start:stop]))
+
+
+def _sum_counts(min_count: int, task: Task, blocks: Iterator[Block]) -> Iterator[Block]:
+    """Takes (first position, counts) from each partition; gives the frequent ones' positions."""
+    (start,), first = next(blocks)
+    total = first.astype(np.int64)
+    for _, counts in blocks:
+        np.add(total, counts, out=total, dtype=np.int64)
+    frequent = np.flatnonzero(total >= min_count)
+    yield frequent + start, total[frequent]
+
+
+def _gather_counts(blocks: Iterator[Block]) -> tuple[Int64s, Int64s]:
+    """What the reducers gave, in order of position."""
+    parts = sorted((block for block in blocks if len(block[0])), key=lambda block: int(block[0][0]))
+    empty = np.empty(0, np.int64)
+    return (
+        np.concatenate([empty, *(positions for positions, _ in parts)]),
+        np.concatenate([empty, *(counts for _, counts in parts)]),
+    )
+
+
+def recount(
+    itemsets: Lists,
+    items: Items,
+    baskets: BasketSource,
+    engine: Engine,
+    resources: Resources,
+    figures: Figures,
+) -> Int64s:
+    """Counts any itemsets in some baskets. They are in labels, and none is empty."""
+    source = engine.source(baskets)
+    job = Job(engine, source, resources, items, 0, 1, ItemsetOptions(), MethodOptions(), figures)
+    codes = rarity_of_label(items)
+    candidates = itemsets.recode_as_sets(codes, len(codes))
+    order = np.argsort(candidates.items[candidates.offsets[:-1]], kind="stable")
+    counts = np.zeros(itemsets.size, np.int64)
+    positions, found = count_round(job, "recount", job.encoded(codes), candidates.take(order), 1)
+    counts[order[positions]] = found
+    return counts

@@ -1,0 +1,157 @@
+"""The first round of every algorithm: count the items and the baskets.
+
+Names are sent to reducers by hash, so millions of rare items never have to be in one place. The
+least count depends on N, so every mapper tells every reducer how many baskets it saw.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from basketry import _kernel
+from basketry.engines.rounds import Dataset, Engine, Round, Task
+from basketry.model.arrays import Block, Int64s, Texts
+from basketry.model.baskets import Batch
+from basketry.model.errors import listed
+from basketry.model.figures import RoundFigures
+from basketry.model.items import Items
+
+_MOST_KEYS = 256
+_LEAST_MEMORY = 1 << 20  # with less, even an empty dictionary would count as full
+_DICTIONARY_BYTES_PER_INPUT_BYTE = 6  # when every name is short and new
+_MOST_NAMES_TO_COMPARE = 1_000_000
+_MOST_RARE_NAMES = 100_000  # kept to tell a misspelt name from a rare item
+
+
+@dataclass(frozen=True)
+class ItemCounts:
+    total: int
+    """N, the number of baskets."""
+    distinct: int
+    best_count: int
+    frequent: Items
+    notes: tuple[str, ...]
+
+
+class NameCounter:
+    def __init__(self) -> None:
+        self._dictionary = _kernel.Dictionary()
+        self._counts = np.zeros(0, np.int64)
+
+    @property
+    def nbytes(self) -> int:
+        return self._dictionary.nbytes + self._counts.nbytes
+
+    def add(self, names: Texts, counts: Int64s) -> None:
+        """The names must be distinct."""
+        codes = self._dictionary.add(names)
+        if len(self._dictionary) > len(self._counts):
+            more = np.zeros(max(len(self._dictionary), len(self._counts) // 2), np.int64)
+            self._counts = np.concatenate([self._counts, more])
+        self._counts[codes] += counts
+
+    def take(self) -> tuple[Texts, Int64s]:
+        """Gives the names that occur and their counts, and starts again."""
+        names = Texts(*self._dictionary.take_names())
+        counts, self._counts = self._counts[: names.size], np.zeros(0, np.int64)
+        return (
+            (names, counts)
+            if counts.all()
+            else (names.take(counts.nonzero()[0]), counts[counts > 0])
+        )
+
+
+def count_items(
+    engine: Engine,
+    source: Dataset,
+    source_bytes: int,
+    least_count: Callable[[int], int],
+    figures: RoundFigures,
+) -> ItemCounts:
+    """`least_count` takes N, and gives the count below which an item is of no interest."""
+    memory = max(engine.task_memory, _LEAST_MEMORY)
+    needed = -(-source_bytes * _DICTIONARY_BYTES_PER_INPUT_BYTE // memory)
+    keys = min(max(needed, engine.parallelism), _MOST_KEYS)
+    parts = list(engine.stream(item_round(least_count, keys, figures), source))
+    names, twins, rare = (
+        Texts.join([Texts(*part[at : at + 2]) for part in parts]) for at in (0, 4, 6)
+    )
+    counts = np.concatenate([part[2] for part in parts])
+    totals, text_batches, distincts, best_counts = np.stack([part[3] for part in parts]).T.tolist()
+    known_rare = rare if names.size + rare.size == sum(distincts) else None
+    frequent = Items.in_natural_order(names, counts, text_batches[0] == 0, known_rare)
+    figures.candidates, figures.finds = sum(distincts), len(frequent)
+    notes = []
+    if twins.size:
+        shown = listed(sorted(twins.to_strings(), key=lambda name: (name.casefold(), name)), 4)
+        notes.append(f"Some names differ only by case: {shown}. `ignore_case=True` merges them.")
+    if spaced := _space_twins(Texts.join([names, rare])):
+        notes.append(
+            f"Some names differ from others only by a no-break space: {listed(spaced, 4)}."
+        )
+    return ItemCounts(totals[0], sum(distincts), max(best_counts), frequent, tuple(notes))
+
+
+def item_round(least_count: Callable[[int], int], keys: int, figures: RoundFigures) -> Round:
+    return Round(figures, partial(_tally, keys), partial(_keep_frequent, least_count, keys), keys)
+
+
+def _tally(keys: int, task: Task, batches: Iterator[Batch | Block]) -> Iterator[tuple[int, Block]]:
+    """The mapper. Sends names, their counts, and the numbers of baskets and of batches of text."""
+
+    def counted(batch: Batch) -> tuple[Batch, Int64s]:
+        return batch, _kernel.count_items(batch.baskets, batch.names.size)
+
+    def flushed(totals: Int64s) -> Iterator[tuple[int, Block]]:
+        names, counts = counter.take()
+        if keys == 1:
+            yield 0, (*names, counts, totals)
+        for key, positions in enumerate(names.hash_partitions(keys) if keys > 1 else ()):
+            if len(positions) or totals.any() or key == 0:
+                yield key, (*names.take(positions), counts[positions], totals)
+
+    counter, totals = NameCounter(), np.zeros(2, np.int64)
+    for batch, counts in task.resources.map(counted, map(Batch.of, batches)):
+        counter.add(batch.names, counts)
+        totals += (batch.baskets.size, not batch.integers and batch.names.size > 0)
+        if counter.nbytes > max(task.resources.memory, _LEAST_MEMORY) // 4:
+            yield from flushed(np.zeros(2, np.int64))
+    yield from flushed(totals)
+
+
+def _keep_frequent(
+    least_count: Callable[[int], int], keys: int, task: Task, blocks: Iterator[Block]
+) -> Iterator[Block]:
+    """The reducer. Gives the frequent names and their counts; the mappers' totals, with the number
+    of names and the best count; the names that differ only by case; and some rare names."""
+    counter, totals = NameCounter(), np.zeros(2, np.int64)
+    for offsets, data, counts, own_totals in blocks:
+        counter.add(Texts(offsets, data), counts)
+        totals += own_totals
+    names, counts = counter.take()
+    is_frequent = counts >= least_count(int(totals[0]))
+    rare = names.take(np.flatnonzero(~is_frequent)[: _MOST_RARE_NAMES // keys])
+    totals = np.append(totals, [names.size, counts.max(initial=0)])
+    frequent = names.take(np.flatnonzero(is_frequent))
+    yield *frequent, counts[is_frequent], totals, *_case_twins(names), *rare
+
+
+def _case_twins(names: Texts) -> Texts:
+    has_letters = names.flat.max(initial=0) >= ord("A")
+    if not has_letters or names.size > _MOST_NAMES_TO_COMPARE:
+        return Texts.of([])
+    import pyarrow.compute as pc
+
+    codes, _ = Texts.from_arrow(pc.utf8_lower(names.to_arrow())).numbered()
+    return names.take(np.flatnonzero(np.bincount(codes)[codes] > 1))
+
+
+def _space_twins(names: Texts) -> list[str]:
+    if "\xa0".encode() not in names.flat.tobytes():
+        return []
+    known = set(names.to_strings())
+    return sorted(name for name in known if "\xa0" in name and name.replace("\xa0", " ") in known)

@@ -1,0 +1,138 @@
+"""What every algorithm is given, and what it gives back."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+
+import numpy as np
+
+from basketry.engines.rounds import Dataset, Engine, Mapper, Reducer, Round, Task
+from basketry.mining.encoded import EncodedBaskets
+from basketry.mining.kept_rounds import KeptRounds
+from basketry.model.arrays import Block, Int32s, Lists
+from basketry.model.baskets import Batch
+from basketry.model.errors import plural
+from basketry.model.figures import Figures, add_round
+from basketry.model.items import Items
+from basketry.model.itemset_options import ItemsetOptions
+from basketry.model.rows import LengthCounts, Rows
+from basketry.model.run_options import MethodOptions
+from basketry.system.resources import Resources
+
+_LEAST_TASK_ROOM = 4 << 20  # cutting the work any finer would only slow it down
+_KEPT_WIDE_ONE_IN = 16  # baskets that take more of a task's memory are kept in narrow integers
+_SAMPLE_BASKETS = 1 << 13
+_SAMPLE_ENTRIES = 1 << 19
+
+
+class LazyRows(ABC):
+    """Itemsets or rules that can be listed, or only counted, as often as needed."""
+
+    @abstractmethod
+    def chunks(self) -> Generator[Rows, None, None]:
+        """Lists the rows, with items as labels."""
+
+    @abstractmethod
+    def count_by_length(self, stop_above: int | None = None) -> LengthCounts:
+        """Counts the rows. It may stop early, once it has counted more than `stop_above`."""
+
+    def upper_bound(self) -> LengthCounts | None:
+        """Counts that are surely not too low, where those cost next to nothing."""
+        return None
+
+    def last_round(self) -> tuple[Round, Dataset] | None:
+        """The round whose blocks are the rows, for a cluster that can keep them where they are."""
+        return None
+
+
+@dataclass
+class Job:
+    """One search: the baskets on their engine, their frequent items, and what is wanted."""
+
+    engine: Engine
+    source: Dataset
+    resources: Resources
+    """The driver's threads and memory."""
+    items: Items
+    """The frequent items."""
+    total: int
+    min_count: int
+    selection: ItemsetOptions
+    method: MethodOptions
+    figures: Figures
+    notes: tuple[str, ...] = ()
+    kept_rounds: KeptRounds = field(default_factory=KeptRounds)
+
+    def round(
+        self, name: str, mapper: Mapper, reducer: Reducer | None = None, keys: int = 1
+    ) -> Round:
+        return Round(add_round(self.figures, name), mapper, reducer, keys)
+
+    def use_partitions(self, used: int, if_fewer: str) -> None:
+        """Records the number of partitions, with a note if it is not what was asked for."""
+        self.figures.partitions, asked = used, self.method.partitions
+        if asked not in (None, used):
+            why = if_fewer if asked and used < asked else "to fit the memory"
+            self.notes += (f"Used {plural(used, 'partition')} instead of {asked:,}: {why}.",)
+
+    @property
+    def task_room(self) -> int:
+        """The bytes that a task's whole input may take up."""
+        return max(self.engine.task_memory, _LEAST_TASK_ROOM)
+
+    @property
+    def entries(self) -> int:
+        """The size of the baskets once they hold only frequent items."""
+        return int(self.items.counts.sum())
+
+    @cached_property
+    def ranked(self) -> Dataset:
+        """The baskets as `EncodedBaskets` of ranks."""
+        return self.encoded(self.items.rank_of_label)
+
+    @cached_property
+    def sample(self) -> Lists:
+        """A few thousand of the ranked baskets, drawn at random but always the same."""
+        share = min(_SAMPLE_BASKETS / self.total, _SAMPLE_ENTRIES / self.entries)
+        data = self.ranked
+        round_ = self.round("sample", partial(_draw, share))
+        return Lists.join(
+            [EncodedBaskets(*block).lists for block in self.engine.stream(round_, data)]
+        )
+
+    def encoded(self, code_of_label: Int32s) -> Dataset:
+        is_large = self.entries * _KEPT_WIDE_ONE_IN > self.task_room
+        mapper = partial(
+            _encode,
+            self.items,
+            code_of_label,
+            EncodedBaskets.packed if is_large else EncodedBaskets.of,
+        )
+        return self.engine.keep(self.round("drop rare items", mapper), self.source)
+
+
+def _encode(
+    items: Items,
+    code_of_label: Int32s,
+    to_rows: Callable[[Lists], EncodedBaskets],
+    task: Task,
+    batches: Iterator[Batch | Block],
+) -> Iterator[tuple[int, Block]]:
+    return task.resources.map(
+        lambda batch: (0, to_rows(items.encode(Batch.of(batch), code_of_label))), batches
+    )
+
+
+def _draw(share: float, task: Task, blocks: Iterator[Block]) -> Iterator[tuple[int, Block]]:
+    random = np.random.default_rng(task.number)
+    for block in blocks:
+        baskets = EncodedBaskets(*block).lists
+        yield (
+            0,
+            EncodedBaskets.packed(
+                baskets.take(np.flatnonzero(random.random(baskets.size) < share))
+            ),
+        )

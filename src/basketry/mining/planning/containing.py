@@ -1,0 +1,139 @@
+"""Itemsets that contain some given items, from a search of only the baskets that hold them.
+
+Those baskets, less the given items, are the *projection*. An itemset of the projection is frequent,
+closed or maximal there just when, with the given items added, it is so in all the baskets.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from basketry.engines.rounds import Task
+from basketry.mining.item_counts import count_items
+from basketry.mining.job import Job, LazyRows
+from basketry.mining.planning.algorithms import ALGORITHMS
+from basketry.model.arrays import NO_ITEM, Block, Lists, offsets_of
+from basketry.model.baskets import Batch
+from basketry.model.columns import without_unused
+from basketry.model.figures import add_round
+from basketry.model.items import Items
+from basketry.model.itemset_options import ItemsetOptions
+from basketry.model.options import UNBOUNDED
+from basketry.model.rows import LengthCounts, Rows
+
+
+class Projection:
+    def __init__(self, job: Job, labels: list[int]) -> None:
+        """`labels` are the given items, which must all be frequent."""
+        self._labels = sorted(set(labels))
+        self._items = job.items
+        mapper = partial(_project, job.items, self._labels)
+        source = job.engine.keep(job.round("project", mapper), job.source)
+        least = ItemsetOptions(min_count=job.min_count).least_count
+        counts = count_items(
+            job.engine, source, 0, least, add_round(job.figures, "count projected items")
+        )
+        self.job = replace(job, source=source, items=counts.frequent, total=counts.total)
+        self._best_count = counts.best_count
+
+    def itemsets(self, job: Job) -> LazyRows:
+        """The itemsets that a job on all the baskets asks for, with the given items in each."""
+        wanted, given = job.selection, len(self._labels)
+        shortest, longest = wanted.min_length - given, wanted.max_length - given
+        if wanted.target == "largest":  # of all itemsets, not only of those with the given items
+            whole = replace(job, selection=ItemsetOptions(target="largest"))
+            length = (
+                max(ALGORITHMS[job.method.algorithm](whole).count_by_length(), default=0) - given
+            )
+            shortest, longest = max(shortest, length), min(longest, length)
+            wanted = replace(wanted, target="maximal")
+        items = self.job.items.at_least(job.min_count)
+        inner = None
+        if longest >= max(shortest, 1) and len(items):
+            longest = UNBOUNDED if longest + given == UNBOUNDED else longest
+            selection = ItemsetOptions(
+                target=wanted.target, min_length=max(shortest, 1), max_length=longest
+            )
+            narrowed = replace(
+                self.job,
+                items=items,
+                min_count=job.min_count,
+                selection=selection,
+                method=job.method,
+                figures=job.figures,
+                kept_rounds=job.kept_rounds,
+            )
+            inner = ALGORITHMS[job.method.algorithm](narrowed)
+            job.notes += narrowed.notes
+        stands_alone = {
+            "all": True,
+            "closed": self._best_count < self.job.total,
+            "maximal": not len(items),
+        }
+        is_wanted = (
+            shortest <= 0 <= longest
+            and self.job.total >= job.min_count
+            and stands_alone[wanted.target]
+        )
+        labels = job.items.labels_of(self._items.names.take(np.array(self._labels)))
+        return ExtendedItemsets(
+            inner, job.items, items, labels.tolist(), self.job.total * is_wanted
+        )
+
+
+class ExtendedItemsets(LazyRows):
+    """Itemsets found among some items, in the labels of all items and with given ones added."""
+
+    def __init__(
+        self,
+        inner: LazyRows | None,
+        items: Items,
+        inner_items: Items,
+        given: Sequence[int] = (),
+        own_count: int = 0,
+    ) -> None:
+        """`own_count` is that of the given items alone, or 0 if they are not in the answer."""
+        self._inner = inner
+        self._item_count = len(items)
+        self._codes = np.append(items.labels_of(inner_items.names), given).astype(np.int32)
+        self._given = given
+        self._own_count = own_count
+
+    def chunks(self) -> Generator[Rows, None, None]:
+        if self._own_count:
+            yield Rows.of_itemsets(Lists.of([self._given]), np.array([self._own_count]))
+        if self._inner:
+            with closing(self._inner.chunks()) as chunks:
+                yield from map(self._completed, chunks)
+
+    def count_by_length(self, stop_above: int | None = None) -> LengthCounts:
+        inner = self._inner.count_by_length(stop_above) if self._inner else {}
+        own = {0: 1} if self._own_count else {}
+        return {length + len(self._given): n for length, n in (own | inner).items()}
+
+    def _completed(self, chunk: Rows) -> Rows:
+        offsets, items = chunk.itemsets.trimmed()
+        given = np.arange(len(self._codes) - len(self._given), len(self._codes), dtype=np.int32)
+        items = np.insert(items, np.repeat(offsets[1:], len(given)), np.tile(given, chunk.size))
+        longer = Lists(offsets_of(chunk.itemsets.lengths + len(given)), items)
+        return Rows.of_itemsets(longer.recode_as_sets(self._codes, self._item_count), chunk.counts)
+
+
+def _project(
+    items: Items, labels: list[int], task: Task, batches: Iterator[Batch]
+) -> Iterator[tuple[int, Block]]:
+    others = np.arange(len(items), dtype=np.int32)
+    others[labels] = NO_ITEM
+
+    def project(batch: Batch) -> tuple[int, Block]:
+        baskets = items.encode(batch)
+        offsets, kept = baskets.take(np.flatnonzero(baskets.hold_all(labels))).recode(others)
+        codes, names = without_unused(kept, items.names)
+        return 0, Batch(Lists(offsets, codes), names, items.integers).to_block()
+
+    return task.resources.map(project, batches)

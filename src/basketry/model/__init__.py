@@ -1,0 +1,1 @@
+"""What every layer shares: arrays, items, baskets, rows, options and errors."""

@@ -1,0 +1,218 @@
+"""Flat arrays as the kernel takes them, and their views as Arrow arrays.
+
+pyarrow imports pandas, which takes longer than most jobs, as soon as it is handed a Python or NumPy
+value or asked for `to_numpy`. Its `take` and `cast` import pyarrow.compute, which takes 0.1 s and
+15 MB. These conversions go through buffers instead, and copy nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from basketry import _kernel
+
+Int32s = NDArray[np.int32]
+Int64s = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Block = tuple[NDArray[Any], ...]
+"""What is shuffled and spilled: a few flat arrays, usually as a named tuple."""
+
+NO_ITEM = -1
+
+
+def offsets_of(lengths: NDArray[Any] | Sequence[int]) -> Int64s:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def _joined_offsets(parts: Sequence[Int64s]) -> Int64s:
+    joined, at = np.zeros(1 + sum(len(part) - 1 for part in parts), np.int64), 0
+    for part in parts:
+        np.add(part[1:], joined[at] - part[0], out=joined[at + 1 : at + len(part)])
+        at += len(part) - 1
+    return joined
+
+
+def to_arrow(values: NDArray[Any]) -> pa.Array:
+    """NaN becomes null."""
+    if values.dtype == np.bool_:
+        bits = pa.py_buffer(np.packbits(values, bitorder="little"))
+        return pa.Array.from_buffers(pa.bool_(), len(values), [None, bits])
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(values))]
+    if values.dtype.kind == "f" and (is_nan := np.isnan(values)).any():
+        buffers[0] = to_arrow(~is_nan).buffers()[1]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def to_numpy(array: pa.Array) -> NDArray[Any]:
+    """The values of an array of numbers or flags that has no nulls."""
+    if pa.types.is_boolean(array.type):
+        return to_numpy(array.cast(pa.uint8())).view(np.bool_)
+    return np.from_dlpack(array)
+
+
+def positions_by_key(keys: NDArray[Any], key_count: int) -> list[NDArray[np.intp]]:
+    ends = np.cumsum(np.bincount(keys, minlength=key_count))
+    return np.split(np.argsort(keys, kind="stable"), ends[:-1])
+
+
+def block_bytes(block: Block) -> int:
+    return sum(array.nbytes for array in block)
+
+
+def narrowed(values: NDArray[Any]) -> NDArray[Any]:
+    """The same numbers, none of which is negative, in as few bytes as hold them."""
+    return values.astype(np.min_scalar_type(values.max(initial=0)))
+
+
+class Lists(NamedTuple):
+    """Lists of item numbers, laid end to end. The offsets need not start at 0."""
+
+    offsets: Int64s
+    items: Int32s
+
+    @classmethod
+    def of(cls, lists: Iterable[Sequence[int]]) -> Lists:
+        rows = list(lists)
+        items = np.array([item for row in rows for item in row], np.int32)
+        return cls(offsets_of([len(row) for row in rows]), items)
+
+    @classmethod
+    def of_equal_length(cls, rows: Int32s) -> Lists:
+        size, length = rows.shape
+        return cls(np.arange(size + 1, dtype=np.int64) * length, rows.ravel())
+
+    @classmethod
+    def join(cls, parts: Sequence[Lists]) -> Lists:
+        if len(parts) <= 1:
+            return parts[0] if parts else cls.of([])
+        offsets = _joined_offsets([part.offsets for part in parts])
+        return cls(offsets, np.concatenate([part.flat for part in parts]))
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> Int64s:
+        return np.diff(self.offsets)
+
+    @property
+    def flat(self) -> Int32s:
+        return self.items[self.offsets[0] : self.offsets[-1]]
+
+    def trimmed(self) -> Lists:
+        """The same lists, starting at 0 and holding nothing else."""
+        start = self.offsets[0]
+        return Lists(self.offsets - start if start else self.offsets, self.flat)
+
+    def slice(self, start: int, stop: int) -> Lists:
+        return Lists(self.offsets[start : stop + 1], self.items)
+
+    def spans(self, most_items: int) -> Iterator[tuple[int, int]]:
+        """Cuts the lists into runs of about that many items."""
+        marks = np.arange(self.offsets[0] + most_items, self.offsets[-1], most_items)
+        cuts = sorted({0, self.size, *np.searchsorted(self.offsets, marks).tolist()})
+        return pairwise(cuts)
+
+    def take(self, positions: NDArray[Any]) -> Lists:
+        return Lists(*_kernel.take_lists(self, np.ascontiguousarray(positions, np.int64)))
+
+    def ranks(self) -> Int64s:
+        """Numbers that order the lists by length, then by items. Equal lists get the same one."""
+        return _kernel.rank_lists(self)
+
+    def recode(self, codes: Int32s) -> Lists:
+        return Lists(*_kernel.recode(self, codes))
+
+    def recode_as_sets(self, codes: Int32s, code_count: int) -> Lists:
+        return Lists(*_kernel.recode_as_sets(self, codes, code_count))
+
+    def hold_all(self, wanted: Iterable[int]) -> Flags:
+        """Which of these sets hold every one of the items."""
+        distinct = list(set(wanted))
+        hits = offsets_of(np.isin(self.flat, distinct))[self.offsets - self.offsets[0]]
+        held: Flags = np.diff(hits) == len(distinct)
+        return held
+
+    def distinct_rows(self) -> tuple[Int64s, Int64s]:
+        """The position of each distinct set, and for each set the position of its first copy."""
+        first_copies = _kernel.ItemsetIndex(self).find(self)
+        return np.flatnonzero(first_copies == np.arange(self.size)), first_copies
+
+    def to_lists(self) -> list[list[int]]:
+        offsets, items = (array.tolist() for array in self.trimmed())
+        return [items[start:stop] for start, stop in pairwise(offsets)]
+
+
+class Texts(NamedTuple):
+    """Strings in UTF-8, laid end to end."""
+
+    offsets: Int64s
+    data: NDArray[np.uint8]
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> Texts:
+        encoded = [string.encode() for string in strings]
+        data = np.frombuffer(b"".join(encoded), np.uint8)
+        return cls(offsets_of([len(string) for string in encoded]), data)
+
+    @classmethod
+    def join(cls, parts: Sequence[Texts]) -> Texts:
+        offsets = _joined_offsets([part.offsets for part in parts])
+        return cls(offsets, np.concatenate([part.flat for part in parts]))
+
+    @classmethod
+    def from_arrow(cls, array: pa.Array) -> Texts:
+        """From an array of strings that has no nulls."""
+        if len(array) == 0:
+            return cls.of([])
+        if array.type != pa.large_string():
+            array = array.cast(pa.large_string())
+        _, offsets, data = array.buffers()
+        return cls(
+            np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset),
+            np.frombuffer(data or b"", np.uint8),
+        )
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def flat(self) -> NDArray[np.uint8]:
+        return self.data[self.offsets[0] : self.offsets[-1]]
+
+    def to_arrow(self) -> pa.Array:
+        buffers = [None, pa.py_buffer(self.offsets), pa.py_buffer(self.data)]
+        return pa.Array.from_buffers(pa.large_string(), self.size, buffers)
+
+    def to_strings(self) -> list[str]:
+        strings: list[str] = self.to_arrow().to_pylist()
+        return strings
+
+    def take(self, positions: NDArray[Any]) -> Texts:
+        return Texts(*_kernel.take_texts(self, np.ascontiguousarray(positions, np.int64)))
+
+    def hash_partitions(self, count: int) -> list[NDArray[np.intp]]:
+        """The positions in each of up to 256 partitions. Equal strings share a partition."""
+        partitions = _kernel.hash_names(self) % np.uint64(count)
+        return positions_by_key(partitions.astype(np.uint8), count)
+
+    def numbered(self) -> tuple[Int32s, Texts]:
+        """A code for each string, and the distinct strings that the codes stand for."""
+        dictionary = _kernel.Dictionary()
+        codes = dictionary.add(self)
+        return codes, Texts(*dictionary.take_names())
+
+
+def text_scalar(text: str) -> pa.Scalar:
+    return Texts.of([text]).to_arrow()[0]

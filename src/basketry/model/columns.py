@@ -1,0 +1,120 @@
+"""Named columns, which travel with baskets, order lines, items and the rows of results."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from basketry.model.arrays import (
+    NO_ITEM,
+    Block,
+    Flags,
+    Int32s,
+    Lists,
+    Texts,
+    block_bytes,
+    offsets_of,
+)
+
+
+class TextColumn(NamedTuple):
+    """A column of text, as positions among names. A missing cell has the empty name."""
+
+    codes: Int32s
+    names: Texts
+
+    @classmethod
+    def of(cls, cells: Iterable[str]) -> TextColumn:
+        return cls(*Texts.of(cells).numbered())
+
+    @classmethod
+    def join(cls, parts: Sequence[TextColumn]) -> TextColumn:
+        codes, names = Texts.join([part.names for part in parts]).numbered()
+        starts = offsets_of([part.names.size for part in parts])
+        own = [codes[start:][part.codes] for part, start in zip(parts, starts, strict=False)]
+        return cls(np.concatenate(own), names)
+
+    def take(self, positions: NDArray[Any]) -> TextColumn:
+        return TextColumn(*without_unused(self.codes[positions], self.names))
+
+    def to_strings(self) -> list[str]:
+        return list(map(self.names.to_strings().__getitem__, self.codes.tolist()))
+
+
+class Columns(dict[str, Any]):
+    """Columns of equal length by name. Each is a NumPy array, a `TextColumn` or `Lists`."""
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """Puts one or more parts with the same columns end to end."""
+        if len(parts) == 1:
+            return parts[0]
+        return cls({name: _joined([part[name] for part in parts]) for name in parts[0]})
+
+    def take(self, positions: NDArray[Any]) -> Self:
+        return type(self)({name: column.take(positions) for name, column in self.items()})
+
+    def where(self, kept: Flags) -> Self:
+        return self.take(np.flatnonzero(kept))
+
+    @property
+    def nbytes(self) -> int:
+        return sum(block_bytes(_arrays_of(column)) for column in self.values())
+
+    def to_block(self) -> Block:
+        """The names and the number of arrays of each column as JSON, and then those arrays."""
+        arrays = {name: _arrays_of(column) for name, column in self.items()}
+        header = json.dumps({name: len(own) for name, own in arrays.items()}).encode()
+        return (np.frombuffer(header, np.uint8), *chain.from_iterable(arrays.values()))
+
+    @classmethod
+    def from_block(cls, block: Iterable[NDArray[Any]]) -> Self:
+        """Undoes `to_block`. Of an iterator, it takes only its own arrays."""
+        arrays = iter(block)
+        sizes = json.loads(next(arrays).tobytes())
+        return cls({name: _column_of(*islice(arrays, size)) for name, size in sizes.items()})
+
+
+def columns_to_block(*tables: Columns) -> Block:
+    """The end of a block that carries columns. It is empty where there are none."""
+    return tuple(array for table in tables for array in table.to_block()) if any(tables) else ()
+
+
+def columns_from_block(block: Block) -> Iterator[Columns]:
+    """Undoes `columns_to_block`."""
+    arrays = iter(block)
+    for header in arrays:
+        yield Columns.from_block(chain([header], arrays))
+
+
+def without_unused(codes: Int32s, names: Texts) -> tuple[Int32s, Texts]:
+    """Drops the names that no code stands for, and renumbers the codes. NO_ITEM stays."""
+    is_used = np.zeros(names.size + 1, bool)
+    is_used[codes] = True
+    used = np.flatnonzero(is_used[:-1])
+    if len(used) == names.size:
+        return codes, names
+    new_codes = np.full(names.size + 1, NO_ITEM, np.int32)
+    new_codes[used] = np.arange(len(used), dtype=np.int32)
+    return new_codes[codes], names.take(used)
+
+
+def _joined(parts: list[Any]) -> Any:
+    return np.concatenate(parts) if isinstance(parts[0], np.ndarray) else parts[0].join(parts)
+
+
+def _arrays_of(column: Any) -> Block:
+    if isinstance(column, TextColumn):
+        return (column.codes, *column.names)
+    return column if isinstance(column, Lists) else (column,)
+
+
+def _column_of(first: NDArray[Any], *others: NDArray[Any]) -> Any:
+    if len(others) == 2:
+        return TextColumn(first, Texts(*others))
+    return Lists(first, *others) if others else first

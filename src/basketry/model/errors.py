@@ -1,0 +1,76 @@
+"""The errors that a user can cause, and the words that messages share.
+
+A message gives the cause, the place and what to do. It names an option in backticks as Python
+spells it (`min_count`, `layout='table'`), and the command line respells that as a flag.
+"""
+
+from collections.abc import Iterable, Sequence
+
+
+class BasketryError(Exception):
+    """The base of every error that a user can cause."""
+
+
+class OptionError(BasketryError, ValueError):
+    """An option is out of range, or does not go with another."""
+
+
+class InputError(BasketryError):
+    """The input cannot be read, or can be read in more than one way."""
+
+
+class SavedResultError(InputError):
+    """The input is a saved result, not baskets."""
+
+
+class OutputError(BasketryError):
+    """A result or a temporary file cannot be written."""
+
+
+class LimitError(BasketryError):
+    """The job is larger than a stated limit, or than the memory at hand."""
+
+
+class EngineError(BasketryError):
+    """A cluster cannot be reached, or a job failed on it."""
+
+
+def quoted(name: object) -> str:
+    """A user's text for a message: short, and with no control characters."""
+    text = str(name)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listed(names: Sequence[object], most: int = 12) -> str:
+    shown = ", ".join(quoted(name) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def check_choice(option: str, value: object, choices: Iterable[str]) -> None:
+    known = list(choices)
+    if value not in known:
+        raise OptionError(f"`{option}` is one of {', '.join(known)}, not {quoted(value)}.")
+
+
+def format_size(size: float) -> str:
+    for unit in ("bytes", "KB", "MB", "GB"):
+        if size < 1024:
+            return f"{size:.0f} {unit}" if size >= 10 or unit == "bytes" else f"{size:.1f} {unit}"
+        size /= 1024
+    return f"{size:,.1f} TB"
+
+
+def needs_total(subject: str) -> OptionError:
+    return OptionError(f"{subject} needs the number of baskets: give from_counts a total.")
+
+
+def error_named(kind: str, message: str) -> BasketryError:
+    """Makes again the error that a task of a cluster has reported."""
+    found = globals().get(kind)
+    if isinstance(found, type) and issubclass(found, BasketryError):
+        return found(message)
+    return EngineError(message)

@@ -1,0 +1,138 @@
+"""The item dictionary that a search and its results share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from basketry import _kernel
+from basketry.model.arrays import NO_ITEM, Int32s, Int64s, Lists, Texts, to_arrow, to_numpy
+from basketry.model.baskets import Batch
+from basketry.model.columns import Columns
+from basketry.model.errors import LimitError, OptionError, quoted
+from basketry.model.names import Item, nearest
+
+
+@dataclass(frozen=True, eq=False)
+class Items:
+    """Items with their counts. An item has two numbers.
+
+    Its *label* is its place here, in natural order; results hold labels. Its *rank* is its place in
+    the F-list, by falling count and then by label; searches work on ranks.
+    """
+
+    names: Texts
+    counts: Int64s
+    integers: bool
+    rare: Texts | None = None
+    """The names of the input's other items, if those are known and few."""
+    columns: Columns = field(default_factory=Columns)
+    """A value for each label, such as its category."""
+
+    @classmethod
+    def in_natural_order(
+        cls, names: Texts, counts: Int64s, integers: bool, rare: Texts | None = None
+    ) -> Items:
+        if integers:
+            order = np.argsort(to_numpy(names.to_arrow().cast(pa.int64())))
+        else:
+            order = _kernel.natural_order(names).astype(np.intp)
+        return cls(names.take(order), counts[order], integers and names.size > 0, rare)
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Items, (self.names, self.counts, self.integers, None, self.columns)
+
+    def at_least(self, count: int) -> Items:
+        kept = np.flatnonzero(self.counts >= count)
+        dropped = self.names.take(np.flatnonzero(self.counts < count))
+        rare = None if self.rare is None else Texts.join([self.rare, dropped])
+        return Items(
+            self.names.take(kept), self.counts[kept], self.integers, rare, self.columns.take(kept)
+        )
+
+    @cached_property
+    def label_of_rank(self) -> Int32s:
+        return np.argsort(-self.counts, kind="stable").astype(np.int32)
+
+    @cached_property
+    def rank_of_label(self) -> Int32s:
+        return np.argsort(self.label_of_rank).astype(np.int32)
+
+    @cached_property
+    def counts_by_rank(self) -> Int64s:
+        return self.counts[self.label_of_rank]
+
+    @cached_property
+    def values(self) -> pa.Array:
+        """The items as users see them: integers or text."""
+        if self.integers:
+            return self.names.to_arrow().cast(pa.int64())
+        if self.names.offsets[-1] > np.iinfo(np.int32).max:
+            raise LimitError("The names of the frequent items take over 2 GB. Raise the threshold.")
+        buffers = [self.names.offsets.astype(np.int32), self.names.data]
+        return pa.Array.from_buffers(pa.string(), len(self), [None, *map(pa.py_buffer, buffers)])
+
+    @cached_property
+    def python_values(self) -> list[Item]:
+        values: list[Item] = self.values.to_pylist()
+        return values
+
+    @cached_property
+    def _dictionary(self) -> _kernel.Dictionary:
+        dictionary = _kernel.Dictionary()
+        dictionary.add(self.names)
+        return dictionary
+
+    def labels_of(self, names: Texts) -> Int32s:
+        """The label of each name, or NO_ITEM."""
+        return self._dictionary.find(names)
+
+    def labels_of_strings(self, names: Iterable[str]) -> list[int]:
+        labels: list[int] = self.labels_of(Texts.of(names)).tolist()
+        return labels
+
+    def named(self, option: str, names: Sequence[str]) -> tuple[list[int], tuple[str, ...]]:
+        """The labels of names that a user gave. An item that is not frequent gets a note, and
+        NO_ITEM, which no itemset holds. A name that is surely no item is an error."""
+        labels = self.labels_of_strings(names) if names else []
+        notes = []
+        for name in (name for name, label in zip(names, labels, strict=True) if label == NO_ITEM):
+            rare = [] if self.rare is None else self.rare.to_strings()
+            advice = "" if name in rare else nearest(name, [*self.names.to_strings(), *rare])
+            if self.rare is not None and name not in rare:
+                raise OptionError(
+                    f"`{option}` names {quoted(name)}, which no basket holds.{advice}"
+                )
+            notes.append(f"`{option}` names {quoted(name)}, which is not a frequent item.{advice}")
+        return labels, tuple(notes)
+
+    def encode(self, batch: Batch, code_of_label: Int32s | None = None) -> Lists:
+        """The batch's baskets as rising labels or codes, without the items that are not here."""
+        codes = self.labels_of(batch.names)
+        if code_of_label is not None:
+            codes = np.append(code_of_label, np.int32(NO_ITEM))[codes]
+        return batch.baskets.recode_as_sets(codes, len(self))
+
+    def to_arrow(self, lists: Lists) -> pa.Array:
+        """Lists of labels as lists of items. Text is dictionary-encoded, and so not copied."""
+        offsets, labels = lists.trimmed()
+        if self.integers:
+            values = self.values.take(to_arrow(labels))
+        else:
+            values = pa.DictionaryArray.from_arrays(to_arrow(labels), self.values, safe=False)
+        buffers = [None, pa.py_buffer(offsets)]
+        return pa.Array.from_buffers(
+            pa.large_list(values.type), lists.size, buffers, children=[values]
+        )
+
+    def to_tuples(self, lists: Lists) -> list[tuple[Item, ...]]:
+        value_of = self.python_values.__getitem__
+        return [tuple(map(value_of, labels)) for labels in lists.to_lists()]

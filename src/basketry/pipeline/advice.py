@@ -1,0 +1,42 @@
+"""The notes on a threshold that was chosen, and on what would fill an empty result."""
+
+from __future__ import annotations
+
+import math
+
+from basketry.model.itemset_options import ItemsetOptions
+
+
+def chosen(min_count: int, total: int) -> str:
+    return (
+        f"No threshold was given, so `min_count={min_count}` was chosen "
+        f"({100 * min_count / total:.3g}% of the baskets)."
+    )
+
+
+def nothing_is_frequent(best_count: int, total: int) -> str:
+    if best_count == 0:
+        return "There are no items in the input."
+    return (
+        f"Nothing is frequent: the best support is {best_count / total:.4g}. "
+        f"`min_count={best_count}` gives something."
+    )
+
+
+def lower_the_threshold(best_count: int | None, total: int, wanted: ItemsetOptions) -> str:
+    """`best_count` is the highest among itemsets of the wanted items and length, if known."""
+    if best_count == 0:
+        return "No basket holds such an itemset, so no threshold gives one."
+    if best_count is None or (best_count >= wanted.least_count(total) and wanted.has_threshold):
+        return "Change the threshold, the `target`, `min_length` or `max_length`."
+    return (
+        f"The best support is {best_count / total:.4g}: `min_count={best_count}` gives something."
+    )
+
+
+def no_rule_is_strong(confidence: float, lift: float) -> str:
+    best_lift = f", and the best lift `min_lift={math.floor(100 * lift) / 100}`" if lift else ""
+    return (
+        "No rule meets the thresholds. At this support, the best confidence would pass "
+        f"`min_confidence={math.floor(1000 * confidence) / 1000}`{best_lift}."
+    )

@@ -1,0 +1,72 @@
+"""The steps that shorten or check rules: pruning, testing and validating."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from basketry.analysis.measures import measurer
+from basketry.analysis.pruning import redundant
+from basketry.analysis.significance import SignificanceOptions, significant
+from basketry.analysis.validation import VALIDATION_COLUMNS, validated
+from basketry.model.errors import needs_total, plural
+from basketry.model.options import PATHS, SWITCH, TEXT, checked, declared, option
+from basketry.pipeline.run import Run
+from basketry.readers.basket_source import BasketSource
+from basketry.results.filtering import with_step
+from basketry.results.table import ResultTable
+
+
+@dataclass(frozen=True)
+class CheckOptions:
+    prune: bool = option(
+        SWITCH, "Drop each rule that is no more confident than a simpler one.", default=False
+    )
+    significant: bool = option(
+        SWITCH, "Keep only the rules that pass Fisher's test against independence.", default=False
+    )
+    validate: object = option(PATHS, "Count the rules again in these other baskets.")
+    by: str | None = option(
+        TEXT._replace(metavar="COLUMN"), "Rank the rules by this column, in place of lift."
+    )
+
+
+def asks_for_checks(given: Mapping[str, Any]) -> bool:
+    return any(name in given for name in declared(CheckOptions, SignificanceOptions))
+
+
+def apply_checks(run: Run, found: ResultTable, others: BasketSource | None) -> ResultTable:
+    checks, table = checked(CheckOptions, run.given), found
+    if checks.prune:
+        table = prune(table)
+    if checks.significant or run.given.keys() & declared(SignificanceOptions):
+        table = keep_significant(table, checked(SignificanceOptions, run.given))
+    if len(table) < len(found):
+        run.remarks.append(f"The checks kept {len(table):,} of {plural(len(found), 'rule')}.")
+    if others is not None:
+        table = validate(run, table, others)
+    return table.first(by=checks.by)
+
+
+def prune(table: ResultTable) -> ResultTable:
+    rules = table.joined()
+    return table.with_rows(rules.where(~redundant(rules)), with_step(table.origin, prune=True))
+
+
+def keep_significant(table: ResultTable, test: SignificanceOptions) -> ResultTable:
+    rules, alpha = table.joined(), float(test.alpha.given)
+    if (p_values := measurer(rules, table.origin.total)("p_value")) is None:
+        raise needs_total("The test")
+    origin = with_step(table.origin, alpha=alpha, correction=test.correction or "none")
+    return table.with_rows(rules.where(significant(p_values, alpha, test.correction)), origin)
+
+
+def validate(run: Run, table: ResultTable, source: object) -> ResultTable:
+    origin = table.origin
+    baskets = run.read(source, ignore_case=origin.settings.get("ignore_case"))
+    rules = validated(table.joined(), partial(run.recount, origin.items, baskets), baskets)
+    origin = replace(origin, files=(*origin.files, *baskets.reading.files))
+    table = table.with_rows(rules, origin.with_settings(validation_baskets=len(baskets)))
+    return replace(table, sorted_by=None) if table.sorted_by in VALIDATION_COLUMNS else table

@@ -1,0 +1,96 @@
+"""`explain`: the counts behind one rule, mined or not, and some of its baskets."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from basketry.analysis.measures import MEASURES, measurer
+from basketry.model.arrays import Lists
+from basketry.model.errors import OptionError, listed
+from basketry.model.itemset_options import ItemsetOptions
+from basketry.model.names import Item, option_names
+from basketry.model.options import COUNT_FROM_ZERO, ITEMS, checked, option
+from basketry.model.rows import Rows
+from basketry.pipeline.itemset_steps import start_job
+from basketry.pipeline.run import Run
+
+Basket = tuple[Item, ...]
+
+
+@dataclass(frozen=True)
+class ExplainOptions:
+    antecedent: tuple[str, ...] = option(ITEMS, "The items on the rule's left.", required=True)
+    consequent: tuple[str, ...] = option(ITEMS, "The items on the rule's right.", required=True)
+    examples: int = option(COUNT_FROM_ZERO, "How many baskets of each kind to show.", default=5)
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """The counts and measures of one rule in some baskets."""
+
+    antecedent: Basket
+    consequent: Basket
+    baskets: int
+    count: int
+    antecedent_count: int
+    consequent_count: int
+    measures: Mapping[str, float | None]
+    examples: tuple[Basket, ...]
+    """The first baskets that hold both sides."""
+    counterexamples: tuple[Basket, ...]
+    """The first baskets that hold the antecedent without the consequent."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Gives the fields as a dict, with each measure as a key of its own."""
+        found = asdict(self)
+        return {**found.pop("measures"), **found}
+
+    def __repr__(self) -> str:
+        from basketry.writers.explanation import as_text
+
+        return as_text(self)
+
+
+def explain(run: Run, source: object) -> Explanation:
+    wanted, baskets = checked(ExplainOptions, run.given), run.read(source)
+    run.check_output()
+    items = start_job(run, baskets, ItemsetOptions(min_count=1))[0].items
+    sides = []
+    for side in ("antecedent", "consequent"):
+        names = option_names(getattr(wanted, side), ignore_case=baskets.reading.ignore_case)
+        if not names:
+            raise OptionError(f"Give the rule's `{side}`: one item, or several.")
+        sides.append(sorted(set(items.named(side, names)[0])))
+    if both := set(sides[0]) & set(sides[1]):
+        raise OptionError(f"Both sides name {listed([items.python_values[at] for at in both])}.")
+
+    counts = np.zeros(3, np.int64)
+    shown: tuple[list[Basket], list[Basket]] = ([], [])
+    for batch in baskets.scan(run.resources):
+        lists = items.encode(batch)
+        left, right = (lists.hold_all(side) for side in sides)
+        counts += [np.count_nonzero(flags) for flags in (left & right, left, right)]
+        for found, flags in zip(shown, (left & right, left & ~right), strict=True):
+            found += items.to_tuples(
+                lists.take(np.flatnonzero(flags)[: wanted.examples - len(found)])
+            )
+
+    left_side, right_side = (
+        Rows.of_itemsets(Lists.of([sides[at]]), counts[[at + 1]]) for at in (0, 1)
+    )
+    measure = measurer(Rows.of_rules(left_side, right_side, counts[:1]), len(baskets))
+    measures = {
+        name: None
+        if (values := measure(name)) is None or math.isnan(values[0])
+        else float(values[0])
+        for name in MEASURES
+    }
+    before, after = items.to_tuples(Lists.of(sides))
+    count, left_count, right_count = counts.tolist()
+    figures = (len(baskets), count, left_count, right_count, measures)
+    return Explanation(before, after, *figures, tuple(shown[0]), tuple(shown[1]))

@@ -1,0 +1,152 @@
+"""`inspect`: what is in a source, before a threshold is chosen."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+
+from basketry.mining.job import Job
+from basketry.mining.pfp.variants import auto
+from basketry.mining.planning.thresholds import falling_min_counts, trial_of
+from basketry.model.itemset_options import ItemsetOptions
+from basketry.model.names import Item, is_placeholder
+from basketry.model.options import checked
+from basketry.model.run_options import DEFAULT_MAX_RESULTS
+from basketry.model.scan_report import ScanReport
+from basketry.pipeline.itemset_steps import start_job
+from basketry.pipeline.run import Run
+from basketry.readers.basket_source import BasketSource
+from basketry.system.progress import Deadline
+from basketry.system.resources import Resources
+
+_LOWEST_SUPPORT = "1/100000"
+_SECONDS_FOR_THRESHOLDS = 1.5
+_COMMONEST = 10
+_EXAMPLES = 10
+_LEAST_LONG_BASKET = 50
+_LONG_TIMES_MEDIAN = 10
+
+
+@dataclass(frozen=True, repr=False)
+class Inspection:
+    """What is in a source. Its fields, which docs/input.md describes, can also be read by key."""
+
+    source: str
+    layout: str
+    options: Mapping[str, Any]
+    baskets: int
+    items: int
+    basket_sizes: Mapping[str, float]
+    empty_baskets: int
+    long_baskets: Mapping[str, int]
+    commonest: tuple[Mapping[str, Any], ...]
+    placeholders: tuple[Mapping[str, Any], ...]
+    repeats_merged: int
+    respelled: tuple[str, ...]
+    ladder: tuple[Mapping[str, Any], ...]
+    notes: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def keys(self) -> list[str]:
+        return [field.name for field in fields(self)]
+
+    def __getitem__(self, key: str) -> Any:
+        return vars(self)[key]
+
+    def __repr__(self) -> str:
+        from basketry.writers.inspection import as_text
+
+        return as_text(self.to_dict())
+
+
+def inspect(run: Run, source: object) -> Inspection:
+    baskets = run.read(source)
+    run.check_output()
+    job, counts = start_job(run, baskets, checked(ItemsetOptions, {"min_support": _LOWEST_SUPPORT}))
+    sizes, repeats = _sizes(baskets, run.resources)
+    summary = _size_summary(sizes)
+    long_from = max(_LEAST_LONG_BASKET, _LONG_TIMES_MEDIAN * int(summary["median"]))
+    items, reading = job.items, baskets.reading
+
+    def described(label: int) -> dict[str, Item | float]:
+        count = int(items.counts[label])
+        return {"item": items.python_values[label], "count": count, "support": count / job.total}
+
+    names = items.names.to_strings()
+    by_count: list[int] = items.label_of_rank.tolist()
+    placeholders = (label for label in by_count if is_placeholder(names[label]))
+    return Inspection(
+        source=reading.name,
+        layout=reading.layout,
+        options=reading.choices,
+        baskets=job.total,
+        items=counts.distinct,
+        basket_sizes=summary,
+        empty_baskets=sizes[0],
+        long_baskets={
+            "over": long_from,
+            "baskets": sum(n for size, n in sizes.items() if size > long_from),
+        },
+        commonest=tuple(map(described, by_count[:_COMMONEST])),
+        placeholders=tuple(map(described, placeholders)),
+        repeats_merged=repeats,
+        respelled=tuple(sorted((baskets.report or ScanReport()).names["respelled"])[:_EXAMPLES]),
+        ladder=tuple(_itemsets_by_threshold(job)),
+        notes=(*baskets.notes, *counts.notes),
+    )
+
+
+def _sizes(baskets: BasketSource, resources: Resources) -> tuple[Counter[int], int]:
+    """How many baskets have each size, and how many items were repeats within a basket."""
+    sizes: Counter[int] = Counter()
+    repeats = 0
+    for batch in baskets.scan(resources):
+        sets = batch.baskets.recode_as_sets(
+            np.arange(batch.names.size, dtype=np.int32), batch.names.size
+        )
+        repeats += len(batch.baskets.flat) - len(sets.flat)
+        found, numbers = np.unique(sets.lengths, return_counts=True)
+        sizes.update(dict(zip(found.tolist(), numbers.tolist(), strict=True)))
+    return sizes, repeats
+
+
+def _size_summary(sizes: Counter[int]) -> dict[str, float]:
+    found = sorted(sizes) or [0]
+    reached = np.cumsum([sizes[size] for size in found])
+    total = int(reached[-1])
+    return {
+        "min": found[0],
+        "median": found[np.searchsorted(reached, total / 2)],
+        "mean": sum(size * n for size, n in sizes.items()) / max(total, 1),
+        "p99": found[np.searchsorted(reached, total * 0.99)],
+        "max": found[-1],
+    }
+
+
+def _itemsets_by_threshold(job: Job) -> Iterator[dict[str, Any]]:
+    """The number of itemsets at falling thresholds, until they are too many or take too long."""
+    if not len(job.items):
+        return
+    job = replace(job, resources=replace(job.resources, progress=Deadline(_SECONDS_FOR_THRESHOLDS)))
+    for min_count in falling_min_counts(job.total, max(job.min_count, min(2, job.total))):
+        row = {"min_support": min_count / job.total, "min_count": min_count}
+        try:
+            itemsets = sum(
+                auto(trial_of(job, min_count, ItemsetOptions()))
+                .count_by_length(DEFAULT_MAX_RESULTS)
+                .values()
+            )
+        except TimeoutError:
+            yield row | {"itemsets": None, "stopped": "out of time"}
+            return
+        if itemsets > DEFAULT_MAX_RESULTS:
+            yield row | {"itemsets": None, "stopped": f"over {DEFAULT_MAX_RESULTS:,}"}
+            return
+        if itemsets:
+            yield row | {"itemsets": itemsets}

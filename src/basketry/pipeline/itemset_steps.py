@@ -1,0 +1,137 @@
+"""From baskets to frequent itemsets: count the items, plan the search, and run it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from basketry.engines.local import LocalEngine
+from basketry.mining.item_counts import ItemCounts, count_items
+from basketry.mining.job import Job, LazyRows
+from basketry.mining.planning.planner import Planner, least_count_of_interest
+from basketry.model.errors import BasketryError
+from basketry.model.figures import add_round
+from basketry.model.itemset_options import ItemsetOptions
+from basketry.model.names import option_names
+from basketry.model.options import settings_of
+from basketry.model.rows import NO_ITEMSETS, LengthCounts
+from basketry.pipeline import advice
+from basketry.pipeline.run import Run
+from basketry.readers.basket_source import BasketSource
+from basketry.results.origin import Origin
+from basketry.results.store import StreamStore
+from basketry.results.table import ResultTable
+from basketry.system.progress import Deadline
+
+_ADVICE_SECONDS = 2
+_KEPT_CHOICES = ("quantity", "ignore_case")
+
+
+class PlannedSearch(NamedTuple):
+    """Itemsets that have not been listed yet."""
+
+    found: LazyRows
+    origin: Origin
+    why_empty: Callable[[], str]
+
+
+def start_job(run: Run, baskets: BasketSource, wanted: ItemsetOptions) -> tuple[Job, ItemCounts]:
+    """Runs the first round of every job, which counts the items."""
+    source, least = run.engine.source(baskets), partial(least_count_of_interest, wanted)
+    figures = add_round(run.figures, "count items")
+    counts = count_items(run.engine, source, baskets.reading.size, least, figures)
+    items, total = baskets.with_item_columns(counts.frequent), counts.total
+    job = Job(
+        run.engine,
+        source,
+        run.resources,
+        items,
+        total,
+        least(total),
+        wanted,
+        run.method,
+        run.figures,
+    )
+    return job, counts
+
+
+def plan_search(
+    run: Run,
+    baskets: BasketSource,
+    wanted: ItemsetOptions,
+    named: Mapping[str, Sequence[str]] | None = None,
+) -> PlannedSearch:
+    """`named` has the items that every itemset must hold, by the option that names them."""
+    job, counts = start_job(run, baskets, wanted)
+    if wanted.has_threshold and not wanted.top and not wanted.containing:
+        baskets.expect_last_scan()
+    named = named or {"containing": wanted.containing}
+    fold = partial(option_names, ignore_case=baskets.reading.ignore_case)
+    found = Planner(job, {option: fold(names) for option, names in named.items()}).itemsets()
+
+    def why_empty() -> str:
+        if counts.best_count < job.min_count and not wanted.containing:
+            return advice.nothing_is_frequent(counts.best_count, job.total)
+        return f"No frequent itemset is as asked. {threshold_advice(run, baskets, wanted)}"
+
+    return PlannedSearch(found, origin_of(run, baskets, job, counts), why_empty)
+
+
+def find_itemsets(run: Run, baskets: BasketSource, wanted: ItemsetOptions) -> ResultTable:
+    found, origin, why_empty = plan_search(run, baskets, wanted)
+    if not wanted.top:
+        return run.table(origin, found, run.result_limits(), why_empty)
+    limits = replace(run.limits.for_itemsets_of_rules(), in_memory=False)
+    table = ResultTable(origin, StreamStore(limits.checked("itemsets", found))).first(wanted.top)
+    run.limits.check_rows("itemsets", len(table))
+    if not len(table):
+        return replace(table, origin=table.origin.with_notes([why_empty()]))
+    if wanted.top_sets_threshold:
+        return replace(
+            table, origin=table.origin.with_settings(min_count=int(table.joined().counts[-1]))
+        )
+    return table
+
+
+def count_itemsets(
+    run: Run, baskets: BasketSource, wanted: ItemsetOptions
+) -> tuple[LengthCounts, Origin]:
+    """Counts the itemsets of each length, without listing them unless `top` must rank them."""
+    if wanted.top:
+        table = find_itemsets(run, baskets, wanted)
+        return dict(sorted(Counter(table.joined().lengths.tolist()).items())), table.origin
+    found, origin, why_empty = plan_search(run, baskets, wanted)
+    by_length = found.count_by_length()
+    return by_length, origin if by_length else origin.with_notes([why_empty()])
+
+
+def threshold_advice(run: Run, baskets: BasketSource, wanted: ItemsetOptions) -> str:
+    """Says which threshold would give an itemset, if a quick search can find the commonest one."""
+    best = None
+    if isinstance(run.engine, LocalEngine) and wanted.min_length <= wanted.max_length:
+        one = replace(wanted, min_support=None, min_count=None, target="all", top=1)
+        with (
+            Run({**vars(run.machine), "progress": False}) as quick,
+            suppress(TimeoutError, BasketryError),
+        ):
+            quick.resources = replace(quick.resources, progress=Deadline(_ADVICE_SECONDS))
+            chunks = plan_search(quick, baskets, one).found.chunks()
+            best = max((int(chunk.counts.max()) for chunk in chunks), default=0)
+    return advice.lower_the_threshold(best, len(baskets), wanted)
+
+
+def origin_of(run: Run, baskets: BasketSource, job: Job, counts: ItemCounts) -> Origin:
+    reading, wanted = baskets.reading, job.selection
+    settings = settings_of(wanted) | {"min_count": job.min_count}
+    settings |= {name: value for name, value in reading.choices.items() if name in _KEPT_CHOICES}
+    for transform in baskets.transforms:
+        settings |= {name: value for name, value in settings_of(transform).items() if value}
+    notes = (*baskets.notes, *counts.notes, *job.notes)
+    if not (wanted.has_threshold or wanted.top_sets_threshold) and job.total:
+        notes += (advice.chosen(job.min_count, job.total),)
+    about = (wanted.keeps_subsets, notes, job.figures, reading.files, run.machine)
+    return Origin(NO_ITEMSETS, job.items, job.total, settings, *about)

@@ -1,0 +1,81 @@
+"""The jobs that find itemsets and rules. Each checks its options, reads, and then works."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from basketry.analysis.rule_options import RuleOptions
+from basketry.analysis.significance import SignificanceOptions
+from basketry.model.errors import InputError, OptionError
+from basketry.model.itemset_options import ItemsetOptions
+from basketry.model.options import PATHS, checked, option
+from basketry.model.rows import LengthCounts
+from basketry.pipeline.checks import CheckOptions, apply_checks, asks_for_checks
+from basketry.pipeline.itemset_steps import count_itemsets, find_itemsets
+from basketry.pipeline.reading import has_read_options
+from basketry.pipeline.rule_steps import find_rules
+from basketry.pipeline.run import Run
+from basketry.readers.basket_source import BasketSource
+from basketry.readers.sources import is_workbook
+from basketry.results.origin import Origin
+from basketry.results.table import ResultTable
+
+
+@dataclass(frozen=True)
+class RecountOptions:
+    baskets: object = option(
+        PATHS,
+        "The baskets that some itemsets came from, if those lack the counts of their subsets.",
+    )
+
+
+def mine(run: Run, source: object) -> ResultTable:
+    wanted = checked(ItemsetOptions, run.given)
+    baskets = run.read(source)
+    run.check_output()
+    return run.handed_over(find_itemsets(run, baskets, wanted))
+
+
+def count(run: Run, source: object) -> tuple[LengthCounts, Origin]:
+    wanted = checked(ItemsetOptions, run.given)
+    baskets = run.read(source)
+    run.check_output()
+    return count_itemsets(run, baskets, wanted)
+
+
+def rules(run: Run, source: object) -> ResultTable:
+    wanted, wanted_rules = checked(ItemsetOptions, run.given), checked(RuleOptions, run.given)
+    checks = checked(CheckOptions, run.given)
+    checked(SignificanceOptions, run.given)
+    given = run.read_or_load(source)
+    recounted = _read_other(run, source, checked(RecountOptions, run.given).baskets)
+    others = _read_other(run, source, checks.validate)
+    if isinstance(given, ResultTable):
+        _check_itemsets(run, given)
+    run.check_output()
+
+    limits = run.result_limits(needs_all_rows=asks_for_checks(run.given))
+    table = find_rules(run, given, replace(wanted, top=None), wanted_rules, recounted, limits)
+    if asks_for_checks(run.given):
+        table = apply_checks(run, run.temporary(table).stored(), others)
+    if wanted.top:  # only now, so that the checks cannot leave fewer
+        table = run.temporary(table).ranked(wanted.top)
+    return run.handed_over(table)
+
+
+def _read_other(run: Run, source: object, other: object) -> BasketSource | None:
+    """Reads with the source's options, but without `sheet` where only the source is a workbook."""
+    if other is None:
+        return None
+    has_own_sheet = is_workbook(source) and not is_workbook(other)
+    return run.read(other, **{"sheet": None} if has_own_sheet else {})
+
+
+def _check_itemsets(run: Run, given: ResultTable) -> None:
+    if given.origin.kind != "itemsets":
+        raise InputError("The source holds rules already. Give baskets or itemsets.")
+    if has_read_options(run.given):
+        cause = "The source holds itemsets, so options for reading, such as `exclude`,"
+        if not run.sources:
+            raise OptionError(f"{cause} can have no effect. Give them with the baskets.")
+        run.remarks.append(f"Note: {cause} apply only to the files of `baskets` and `validate`.")

@@ -1,0 +1,80 @@
+"""Writes a result: its best rows, all of them in order, as they come, or as a folder of parts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from basketry.engines.cluster import PartsFolder
+from basketry.model.errors import OptionError
+from basketry.model.options import SWITCH, option
+from basketry.report import write_html
+from basketry.results.cluster_store import ClusterStore
+from basketry.results.table import ResultTable
+from basketry.system.progress import Progress
+from basketry.writers.output import Output
+
+_MOST_SORTED_ROWS = 1_000_000
+_ROWS_ON_A_TERMINAL = 25
+
+
+@dataclass(frozen=True)
+class ResultOutput(Output):
+    overwrite: bool = option(
+        SWITCH,
+        "Replace a folder of parts that a cluster wrote. A file is always replaced.",
+        default=False,
+    )
+    sort: bool = option(SWITCH, "Sort even a result of over a million rows.", default=False)
+
+    @property
+    def takes_parts(self) -> bool:
+        """Whether a cluster that keeps the rows writes them itself."""
+        return self.output is not None and not self.chosen().for_people
+
+    @property
+    def shows_best(self) -> bool:
+        return self.is_terminal and self.format is None
+
+    @property
+    def needs_all_rows(self) -> bool:
+        return self.sort or (self.chosen().name == "table" and not self.shows_best)
+
+
+def write_result(table: ResultTable, output: ResultOutput) -> None:
+    """Writes the rows as they stand, but ranks them in a format for people."""
+    chosen, origin = output.chosen(), table.origin
+    if isinstance(table.store, ClusterStore) and output.takes_parts:
+        if output.sort:
+            raise OptionError("A folder of parts has no order. Leave out `sort`.")
+        folder = PartsFolder(str(output.output), origin.files, output.overwrite)
+        table.store.write_parts(origin, chosen, folder)
+        return
+    is_known = table.store.size is not None
+    document = (table.ranked() if chosen.for_people and is_known else table).document()
+    with output.open(origin.files) as stream:
+        (write_html if chosen.name == "html" else chosen.write)(document, stream)
+
+
+def present_result(table: ResultTable, output: ResultOutput, progress: Progress) -> int:
+    """Writes a result for the command, sorted unless it is large. Gives the number of rows."""
+    if output.shows_best:
+        document = table.preview(max(_ROWS_ON_A_TERMINAL, table.origin.settings.get("top", 0)))
+        progress.close()
+        with output.open() as stream:
+            output.chosen().write(document, stream)
+        return len(table)
+    most_sorted = None if output.needs_all_rows else _MOST_SORTED_ROWS
+    if output.chosen().name == "xlsx":
+        from basketry.writers.xlsx import MOST_ROWS
+
+        most_sorted = MOST_ROWS
+    if not (isinstance(table.store, ClusterStore) and output.takes_parts):
+        table = table.stored(most_rows=most_sorted)
+        if table.store.size is not None and len(table) <= (most_sorted or len(table)):
+            progress.stage("Sort")
+            table = table.ranked()
+    progress.stage("Write")
+    if output.is_terminal:
+        progress.close()
+    write_result(table, output)
+    return len(table)

@@ -1,0 +1,135 @@
+"""`Run`: the options, resources, engine and output that all the stages of one job share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any, Self
+
+from basketry.engines import open_engine
+from basketry.engines.cluster import Cluster, PartsFolder
+from basketry.engines.rounds import Engine
+from basketry.mining.counting import recount
+from basketry.mining.job import LazyRows
+from basketry.model.arrays import Int64s, Lists
+from basketry.model.errors import SavedResultError
+from basketry.model.figures import Figures
+from basketry.model.items import Items
+from basketry.model.options import checked
+from basketry.model.run_options import MachineOptions, MethodOptions
+from basketry.pipeline.output import ResultOutput
+from basketry.pipeline.reading import read_baskets
+from basketry.readers.basket_source import BasketSource
+from basketry.readers.sources import paths_in
+from basketry.results.cluster_store import ClusterStore
+from basketry.results.limits import Limits
+from basketry.results.origin import Origin
+from basketry.results.store import LocalStore, RowStore, StreamStore
+from basketry.results.table import ResultTable
+from basketry.system.resources import Resources, instruction_set
+from basketry.writers.output import Output
+
+
+class Run:
+    """Leaving its `with` frees all that the job made but its result."""
+
+    def __init__(self, given: Mapping[str, Any], output: Output | None = None) -> None:
+        """`given` has the options by name. Without an `output`, the result is for the caller."""
+        self.given, self.output = given, output
+        self.machine, self.method = checked(MachineOptions, given), checked(MethodOptions, given)
+        instruction_set()  # refuses a bad choice before any work
+        self.resources = Resources.of(**vars(self.machine))
+        self.limits = Limits(self.method.max_results, self.machine.memory)
+        self.figures = Figures(self.method.algorithm)
+        self.sources: list[BasketSource] = []
+        self.remarks: list[str] = []
+        """What the command says of the job, beside the notes of its result."""
+        self._files: list[str] = []
+        self._holder: Any = None
+        self._open = ExitStack()
+
+    def __enter__(self) -> Self:
+        self._open.enter_context(self.resources.progress)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._open.close()
+
+    @cached_property
+    def engine(self) -> Engine:
+        """It is opened at its first use, once it is known which engine holds the sources."""
+        engine = open_engine(self.method.engine, self.resources, self._holder)
+        self._open.callback(engine.close)
+        return engine
+
+    def temporary(self, table: ResultTable) -> ResultTable:
+        """Has a table closed when the run ends."""
+        self._open.callback(table.close)
+        return table
+
+    def read(self, source: object, **changes: Any) -> BasketSource:
+        """Reads baskets with the run's options, unless they have been read already."""
+        given = {} if isinstance(source, BasketSource) else {**self.given, **changes}
+        baskets = read_baskets(source, given, self.resources)
+        self.sources += [] if baskets in self.sources else [baskets]
+        self._files += baskets.reading.files
+        self._holder = self._holder or baskets.engine
+        return baskets
+
+    def read_or_load(self, source: object) -> BasketSource | ResultTable:
+        """As `read`, but the source may also be a result, or the path of a saved one."""
+        if isinstance(source, ResultTable):
+            self._holder = source.store.engine
+            return source
+        try:
+            return self.read(source)
+        except SavedResultError:
+            if len(paths := paths_in(source)) != 1:
+                raise
+        from basketry.results.saved import load_saved
+
+        self._files += paths
+        return load_saved(paths[0])
+
+    def check_output(self) -> None:
+        """Refuses a bad place for the output, once the inputs are known and before any work."""
+        output = self.output
+        if (
+            isinstance(output, ResultOutput)
+            and output.takes_parts
+            and isinstance(self.engine, Cluster)
+        ):
+            self.engine.check_folder(PartsFolder(str(output.output), self._files, output.overwrite))
+        elif output:
+            output.check(self._files)
+
+    def table(
+        self, origin: Origin, found: LazyRows, limits: Limits, why_empty: Callable[[], str] | None
+    ) -> ResultTable:
+        """Starts to list rows within the limits: on the cluster if that can keep them."""
+        if isinstance(self.engine, Cluster):
+            store: RowStore = ClusterStore.of_search(self.engine, origin, found, limits)
+        else:
+            chunks = (chunk for chunk in limits.checked(origin.kind, found) if chunk.size)
+            first = list(islice(chunks, 1))
+            store = StreamStore(chain(first, chunks)) if first else LocalStore([])
+        if why_empty and store.size == 0:
+            origin = origin.with_notes([why_empty()])
+        return ResultTable(origin, store)
+
+    def recount(self, items: Items, baskets: BasketSource, itemsets: Lists) -> Int64s:
+        return recount(itemsets, items, baskets, self.engine, self.resources, self.figures)
+
+    def result_limits(self, needs_all_rows: bool = False) -> Limits:
+        """A result that is only streamed to the output need not fit in memory."""
+        is_streamed = isinstance(self.output, ResultOutput) and not self.output.needs_all_rows
+        return replace(self.limits, in_memory=needs_all_rows or not is_streamed)
+
+    def handed_over(self, table: ResultTable) -> ResultTable:
+        """Stores a result for the caller. Beyond half of the given `memory`, it goes to disk."""
+        return (
+            table if self.output else table.stored(self.machine.memory and self.machine.memory // 2)
+        )

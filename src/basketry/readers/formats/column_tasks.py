@@ -1,0 +1,116 @@
+"""How a cluster's task reads columns that its engine has fetched, exactly as this machine would."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+
+from basketry.model.names import tidy_name
+from basketry.model.scan_report import ScanReport
+from basketry.readers.cells import Column, is_list_type
+from basketry.readers.detect.plan import Plan
+from basketry.readers.files import InputFile
+from basketry.readers.layouts import parse_table
+from basketry.readers.options import ReadOptions
+from basketry.readers.table import Piece, Scan, positions_in
+from basketry.system.resources import Resources
+
+_BYTES_IN_A_PIECE = 8 << 20
+
+
+@dataclass(frozen=True)
+class ColumnTaskReader:
+    name: str
+    plan: Plan
+    options: ReadOptions
+
+    @property
+    def needs_grouping(self) -> bool:
+        """Whether `read` gives `Lines`, which must be shuffled and grouped into baskets."""
+        return self.plan.layout == "lines"
+
+    @property
+    def wanted(self) -> list[int]:
+        """The positions of the columns that `read` takes, in its order."""
+        return list(dict.fromkeys(self.plan.read_columns))
+
+    def read(
+        self, batches: Iterator[pa.RecordBatch], resources: Resources, report: ScanReport
+    ) -> Iterator[Any]:
+        """Gives `Batch` or `Lines`. Then `report` has gained all but the number of baskets."""
+        place_of = {position: place for place, position in enumerate(self.wanted)}
+
+        def table(wanted: Sequence[int], _: Resources) -> Iterator[Callable[[], Piece]]:
+            for columns in self.pieces(batches):
+                yield partial(Piece, self.name, [columns[place_of[at]] for at in wanted])
+
+        return parse_table(table, Scan(self.plan, self.options, resources, report))
+
+    def pieces(self, batches: Iterator[pa.RecordBatch]) -> Iterator[list[Column]]:
+        return joined_columns(batches)
+
+
+def joined_columns(batches: Iterator[pa.RecordBatch]) -> Iterator[list[Any]]:
+    """Each piece gets a dictionary of its own, so small batches are joined."""
+    waiting: list[pa.RecordBatch] = []
+    size = 0
+    for batch in batches:
+        waiting += [batch] if batch.num_rows else []
+        size += batch.nbytes
+        if size >= _BYTES_IN_A_PIECE and waiting:
+            yield pa.concat_batches(waiting).columns
+            waiting, size = [], 0
+    if waiting:
+        yield pa.concat_batches(waiting).columns
+
+
+@dataclass(frozen=True)
+class ParquetTaskReader:
+    sizes: dict[str, int]
+    """The size of each file, by its path."""
+    schema: pa.Schema
+    """The wanted columns, which are alike in all the files."""
+    columns: ColumnTaskReader
+
+
+def make_parquet_reader(
+    files: Sequence[InputFile], columns: ColumnTaskReader
+) -> ParquetTaskReader | None:
+    """Gives None where another program's reader might not give what this machine's does."""
+    import pyarrow.parquet as pq
+
+    schemas = []
+    for file in files:
+        with file.open_seekable() as stream:
+            schema = pq.ParquetFile(stream).schema_arrow
+        names = list(map(tidy_name, schema.names))
+        positions = positions_in(file.name, names, columns.plan, columns.wanted)
+        types = [(schema.names[at], _stored_type(schema.types[at])) for at in positions]
+        has_twins = len({name.casefold() for name in names}) < len(names)
+        if file.compression or not file.path or has_twins or any(t is None for _, t in types):
+            return None
+        schemas.append(pa.schema(types))
+    if any(schema != schemas[0] for schema in schemas):
+        return None
+    return ParquetTaskReader(
+        {str(file.path): file.stored_size for file in files}, schemas[0], columns
+    )
+
+
+def _stored_type(type_: pa.DataType) -> pa.DataType | None:
+    """The type without the variants that only Arrow has, or None if readers differ on it."""
+    if pa.types.is_dictionary(type_):
+        return _stored_type(type_.value_type)
+    if is_list_type(type_):
+        element = _stored_type(type_.value_type)
+        return None if element is None else pa.list_(element)
+    if type_ in (pa.string(), pa.large_string(), pa.string_view()):
+        return pa.string()
+    if pa.types.is_unsigned_integer(type_):
+        return {8: pa.int16(), 16: pa.int32(), 32: pa.int64()}.get(type_.bit_width)
+    is_plain = type_ in (pa.bool_(), pa.float32(), pa.float64(), pa.date32())
+    return type_ if is_plain or pa.types.is_signed_integer(type_) else None

@@ -1,0 +1,60 @@
+"""Joins a source's format and its layout into a `BasketSource`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from basketry.model.baskets import Batch, Reading
+from basketry.model.scan_report import ScanReport
+from basketry.readers.basket_source import BasketSource
+from basketry.readers.layouts import parse_table
+from basketry.readers.layouts.grouping import group_lines
+from basketry.readers.options import ReadOptions
+from basketry.readers.sources import open_source
+from basketry.readers.table import OpenedSource, Scan
+from basketry.system.resources import Resources
+from basketry.system.spill import BlockStore
+
+_MOST_SPOOLED_IN_MEMORY = 256 << 20
+
+
+def read_source(given: object, options: ReadOptions, resources: Resources) -> BasketSource:
+    name, files, source = open_source(given, options)
+    reading = describe_reading(name, files, source, options)
+    scanner = partial(_scan, source, options)
+    if not source.one_shot:
+        return BasketSource(reading, scanner, source.make_task_reader)
+    # It is scanned now, since it cannot be scanned twice or may be changed by its owner.
+    spool, report = BlockStore(min(resources.memory // 4, _MOST_SPOOLED_IN_MEMORY)), ScanReport()
+    for batch in scanner(resources, report):
+        spool.put(0, batch.to_block())
+    return BasketSource(replace(reading, size=spool.total_bytes), partial(_replay, spool, report))
+
+
+def describe_reading(
+    name: str, files: tuple[str, ...], source: OpenedSource, options: ReadOptions
+) -> Reading:
+    plan = source.plan
+    given = {"encoding": options.encoding, "ignore_case": options.ignore_case}
+    choices = source.choices | plan.choices() | {name: v for name, v in given.items() if v}
+    return Reading(name, plan.layout, choices, source.notes + plan.notes, files, source.size)
+
+
+def _scan(
+    source: OpenedSource, options: ReadOptions, resources: Resources, report: ScanReport
+) -> Iterable[Batch]:
+    scan = Scan(source.plan, options, resources, report)
+    if source.scanner:
+        return source.scanner(scan)
+    assert source.table
+    parsed = parse_table(source.table, scan)
+    return group_lines(parsed, resources) if source.plan.layout == "lines" else parsed
+
+
+def _replay(
+    spool: BlockStore, first: ScanReport, resources: Resources, report: ScanReport
+) -> Iterator[Batch]:
+    report.add(first)
+    return map(Batch.of, spool.read(0))

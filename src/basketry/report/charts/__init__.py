@@ -1,0 +1,1 @@
+"""Vega-Lite charts, one in each file, drawn from plain rows."""

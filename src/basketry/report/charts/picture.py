@@ -1,0 +1,58 @@
+"""`Picture`: a chart as users hold it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import Any
+
+import vl_convert
+
+from basketry.model.errors import OptionError, quoted
+from basketry.report.charts.style import Chart
+from basketry.system.paths import without_secrets
+from basketry.writers.destination import open_destination
+
+_PIXELS_PER_POINT = 2
+
+
+def as_svg(chart: Chart) -> str:
+    return vl_convert.vegalite_to_svg(_specification(chart), allowed_base_urls=[])
+
+
+def as_png(chart: Chart) -> bytes:
+    return vl_convert.vegalite_to_png(
+        _specification(chart), scale=_PIXELS_PER_POINT, allowed_base_urls=[]
+    )
+
+
+def _specification(chart: Chart) -> dict[str, Any]:
+    return chart.to_dict(validate=False)
+
+
+class Picture:
+    """A chart that a notebook shows, and that `save` writes as PNG or SVG."""
+
+    def __init__(self, chart: Chart, inputs: Sequence[str]) -> None:
+        self._chart, self._inputs = chart, inputs
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a file whole or not at all, in the format that its extension names."""
+        name = without_secrets(os.fspath(path))
+        extension = PurePath(name).suffix.lower()
+        if extension not in (".png", ".svg"):
+            raise OptionError(f"A picture is saved as .png or .svg, not as {quoted(name)}.")
+        with open_destination(os.fspath(path), self._inputs) as stream:
+            stream.write(as_png(self._chart) if extension == ".png" else self._repr_svg_().encode())
+
+    def to_altair(self) -> Chart:
+        """Gives a copy of the chart as an Altair object, to restyle."""
+        return self._chart.copy()
+
+    def __repr__(self) -> str:
+        return "<Picture: a notebook shows it, and save('name.png') writes it>"
+
+    def _repr_svg_(self) -> str:
+        """Altair's own display would need the network, and put item names inside a script."""
+        return as_svg(self._chart)

@@ -1,0 +1,111 @@
+"""The first rules, each with an interval for its confidence, against the base rate."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import altair as alt
+import numpy as np
+
+from basketry.analysis.measures import wilson
+from basketry.report.charts import style
+from basketry.report.charts.rows import RuleRow
+
+MOST_RULES = 15
+_TITLE = "The top rules"
+_WIDTH = 440
+_WIDEST_LABEL = 54
+_CONFIDENCE = "Among baskets with the items on the left, with a 95% interval"
+_BASE_RATE = "Among all baskets"
+
+
+def top(ranked: Sequence[RuleRow], out_of: int, total: int | None, order: str) -> style.Chart:
+    """`order` tells how the rules were ranked, as in "by lift"."""
+    if not ranked:
+        return style.blank(_TITLE, "There are no rules.")
+    rules = leading(ranked)
+    base = style.marks(
+        {
+            "place": place,
+            "label": rule.label(_WIDEST_LABEL),
+            "confidence": rule.confidence,
+            **dict(zip(("low", "high"), interval(rule), strict=True)),
+            "base_rate": rule.consequent_count / total if total else None,
+            "baskets": f"{rule.count:,}",
+            "lift": f"{rule.lift or 0:,.1f}\N{MULTIPLICATION SIGN}",
+            "tip": rule.describe(),
+        }
+        for place, rule in enumerate(rules)
+    )
+    rows = base.encode(y=style.row_position())
+    layers = [
+        style.row_labels(base, "label", -14),
+        rows.mark_rule(color=style.BLUE, opacity=0.3, strokeWidth=7, aria=False).encode(
+            x=_share("low"), x2="high:Q"
+        ),
+        _dots(rows, "confidence", _CONFIDENCE, total).encode(description="tip:N"),
+        *_column(base, "baskets", "Baskets", _WIDTH + 70),
+    ]
+    if total:
+        layers += [
+            _dots(rows, "base_rate", _BASE_RATE, total, aria=False),
+            *_column(base, "lift", "Lift", _WIDTH + 130),
+        ]
+    captions = [
+        "The further a blue dot lies to the right of its diamond, the stronger the link."
+        if total
+        else "",
+        f"{len(rules):,} of {out_of:,} rules, {order}, with one for each set of items."
+        if len(rules) < out_of
+        else f"Every rule, {order}.",
+    ]
+    return style.finished(layers, _TITLE, captions, _WIDTH, style.ROW_HEIGHT * len(rules))
+
+
+def leading(ranked: Sequence[RuleRow]) -> list[RuleRow]:
+    """The first rule of each set of items, or its reverse if that is more confident."""
+    chosen: dict[frozenset[str], RuleRow] = {}
+    for rule in ranked:
+        first = chosen.setdefault(frozenset(rule.items), rule)
+        if rule.antecedent == first.consequent and rule.confidence > first.confidence:
+            chosen[frozenset(rule.items)] = rule
+    return list(chosen.values())[:MOST_RULES]
+
+
+def interval(rule: RuleRow) -> tuple[float, float]:
+    low, high = (wilson(np.array(rule.count), np.array(rule.antecedent_count), s) for s in (-1, 1))
+    return float(low), float(high)
+
+
+def _share(field: str) -> alt.X:
+    return alt.X(
+        f"{field}:Q",
+        title="Share of baskets that hold the items on the right",
+        scale=alt.Scale(zero=True),
+        axis=alt.Axis(format="~%", tickCount=5),
+    )
+
+
+def _dots(
+    rows: alt.Chart, field: str, meaning: str, total: int | None, *, aria: bool = True
+) -> alt.Chart:
+    meanings = [_CONFIDENCE, _BASE_RATE] if total else [_CONFIDENCE]
+    legend = alt.Legend(title=None, orient="bottom", labelLimit=0, columnPadding=16)
+    dots: alt.Chart = rows.mark_point(filled=True, size=90, opacity=1, aria=aria)
+    return dots.transform_calculate(meaning=repr(meaning)).encode(
+        x=_share(field),
+        color=alt.Color("meaning:N", legend=legend).scale(
+            domain=meanings, range=[style.BLUE, style.AMBER]
+        ),
+        shape=alt.Shape("meaning:N", legend=legend).scale(
+            domain=meanings, range=["circle", "diamond"]
+        ),
+    )
+
+
+def _column(base: alt.Chart, field: str, heading: str, x: int) -> list[alt.Chart]:
+    head = style.marks([{}]).mark_text(align="right", color=style.MUTED, fontSize=12, aria=False)
+    return [
+        style.row_labels(base, field, x),
+        head.encode(x=alt.value(x), y=alt.value(-8), text=alt.value(heading)),
+    ]

@@ -1,0 +1,89 @@
+"""Fills in page.html.
+
+Names reach the page in three ways, and are text in each: Jinja escapes those in the markup, Vega
+those in the charts, and the script sets those of the table as text nodes. Besides, the page's
+policy lets no other script run and nothing be fetched.
+"""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import math
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+
+from basketry.report import wording
+from basketry.report.charts.picture import as_svg
+from basketry.report.charts.top import leading
+from basketry.report.digest import Digest, spelled
+from basketry.report.drawing import draw_all
+from basketry.writers.document import Document
+
+_FINDINGS = 3
+
+
+def render(document: Document, title: str | None) -> str:
+    digest = Digest(document)
+    columns = _columns(digest, document)
+    script = _asset("page.js")
+    rules = leading(digest.first_rules())[:_FINDINGS] if digest.kind == "rules" else []
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    return environment.from_string(_asset("page.html")).render(
+        title=title or ("Association rules" if digest.kind == "rules" else "Frequent itemsets"),
+        kind=digest.kind,
+        size=digest.size,
+        figures=list(wording.figures(digest, document.settings)),
+        findings=[wording.finding(rule, digest.total) for rule in rules],
+        conditions=wording.conditions(document.settings),
+        left_out=wording.left_out(digest),
+        charts=list(map(as_svg, draw_all(digest))),
+        columns=columns,
+        table=_table(digest, columns),
+        style=_asset("page.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _asset(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _columns(digest: Digest, document: Document) -> list[dict[str, Any]]:
+    columns, ranked_by = [], digest.ranked_by
+    for name, values in zip(digest.first.schema.names, digest.first.columns, strict=True):
+        format_ = document.format_of(name)
+        if (not format_.is_minor or name == ranked_by) and values.null_count < len(values):
+            heading, meaning = (
+                format_.heading or name.replace("_", " ").capitalize(),
+                format_.meaning,
+            )
+            is_text = name in digest.sides
+            columns.append({"name": name, "heading": heading, "meaning": meaning, "text": is_text})
+    return columns
+
+
+def _table(digest: Digest, columns: list[dict[str, Any]]) -> dict[str, Any]:
+    """The table's cells by column, with each item's name given once."""
+    codes: dict[str, int] = {}
+    cells: dict[str, list[Any]] = {}
+    for name in (column["name"] for column in columns):
+        if name in digest.sides:
+            sides = spelled(digest.first, name)
+            cells[name] = [[codes.setdefault(item, len(codes)) for item in side] for side in sides]
+        else:
+            values = digest.first.column(name).to_pylist()
+            cells[name] = ["Infinity" if value == math.inf else value for value in values]
+    return {
+        "kind": digest.kind,
+        "sides": digest.sides,
+        "rankedBy": digest.ranked_by,
+        "items": list(codes),
+        "cells": cells,
+    }

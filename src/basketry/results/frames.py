@@ -1,0 +1,58 @@
+"""A result as a table of Arrow, pandas, Polars or Spark."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import pyarrow as pa
+
+from basketry.results.cluster_store import ClusterStore
+from basketry.results.table import ResultTable
+from basketry.system.extras import require
+
+
+def as_arrow(table: ResultTable) -> pa.Table:
+    origin = table.origin
+    batches = list(origin.resources().map(origin.to_batch, table.store.chunks()))
+    return pa.Table.from_batches(batches or [origin.to_batch(origin.no_rows)])
+
+
+def as_plain_arrow(table: ResultTable) -> pa.Table:
+    """Has plain strings in place of dictionary-encoded ones."""
+    plain = as_arrow(table)
+    for place, column in enumerate(plain.schema):
+        if pa.types.is_large_list(column.type) and pa.types.is_dictionary(column.type.value_type):
+            chunks = [
+                pa.LargeListArray.from_arrays(
+                    chunk.offsets,
+                    chunk.values.dictionary.cast(pa.large_string()).take(chunk.values.indices),
+                )
+                for chunk in plain.column(place).chunks
+            ]
+            plain = plain.set_column(place, column.name, pa.chunked_array(chunks))
+    return plain
+
+
+def as_pandas(table: ResultTable) -> Any:
+    require("pandas")
+    arrow, sides = as_arrow(table), table.joined().sides
+    frame = arrow.select(arrow.column_names[len(sides) :]).to_pandas()
+    for place, lists in enumerate(sides):
+        frame.insert(place, arrow.column_names[place], table.origin.items.to_tuples(lists))
+    return frame
+
+
+def as_spark(table: ResultTable, session: Any = None) -> Any:
+    from basketry.engines.spark.output import frame_of_batches
+
+    store = table.store
+    if isinstance(store, ClusterStore) and session in (None, store.engine.session):
+        return store.to_frame(table.origin)
+    document = table.document()
+    return frame_of_batches(document.batches, document.schema, session)
+
+
+def have_same_rows(one: ResultTable, other: ResultTable) -> bool:
+    if (len(one), one.origin.total) != (len(other), other.origin.total):
+        return False
+    return len(one) == 0 or bool(as_plain_arrow(one.first()).equals(as_plain_arrow(other.first())))

@@ -1,0 +1,114 @@
+"""`Origin`: everything about a result but its rows, and the columns that follow from that."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pyarrow as pa
+
+from basketry.analysis.measures import MEASURES, measurer
+from basketry.analysis.validation import VALIDATION_COLUMNS
+from basketry.model.arrays import Lists, to_arrow
+from basketry.model.columns import TextColumn
+from basketry.model.figures import Figures
+from basketry.model.items import Items
+from basketry.model.names import option_names
+from basketry.model.rows import NO_ITEMSETS, NO_RULES, ColumnFormat, Rows
+from basketry.model.run_options import MachineOptions
+from basketry.system.resources import Resources
+from basketry.writers.document import Document
+
+_ROWS_IN_A_BATCH = 1 << 16
+
+COLUMN_FORMATS = {
+    "itemset": ColumnFormat(heading="Items", meaning="The items that are found together."),
+    "antecedent": ColumnFormat(
+        heading="If a basket holds", meaning="The antecedent: the items on the left of the rule."
+    ),
+    "consequent": ColumnFormat(
+        heading="It also holds", meaning="The consequent: the items on the right of the rule."
+    ),
+    "count": ColumnFormat(
+        heading="Baskets", meaning="The number of baskets that hold all of the items."
+    ),
+    "antecedent_count": ColumnFormat(is_minor=True),
+    "consequent_count": ColumnFormat(is_minor=True),
+    **{name: measure.format for name, measure in MEASURES.items()},
+    **VALIDATION_COLUMNS,
+}
+
+
+@dataclass(frozen=True)
+class Origin:
+    no_rows: Rows
+    """The columns that the rows store, with no values. Measures are worked out when asked for."""
+    items: Items
+    total: int | None
+    settings: Mapping[str, Any]
+    holds_subsets: bool = False
+    """Whether every subset of an itemset is in the result too."""
+    notes: tuple[str, ...] = ()
+    figures: Figures | None = None
+    files: tuple[str, ...] = ()
+    """The input, which no output may replace."""
+    machine: MachineOptions = field(default_factory=MachineOptions)
+    """The threads, memory and progress of the run, which later steps keep to."""
+
+    @property
+    def kind(self) -> str:
+        return "itemsets" if "itemset" in self.no_rows else "rules"
+
+    @property
+    def column_names(self) -> list[str]:
+        """The items and the counts, then the measures, and then any other stored columns."""
+        if self.kind == "itemsets":
+            return list(dict.fromkeys([*NO_ITEMSETS, "support", *self.no_rows]))
+        usual = (name for name, measure in MEASURES.items() if measure.is_default)
+        asked = self.settings.get("measures", ())
+        return list(dict.fromkeys([*NO_RULES, *usual, *asked, *self.no_rows]))
+
+    def resources(self) -> Resources:
+        return Resources.of(**vars(self.machine))
+
+    def with_settings(self, **settings: Any) -> Origin:
+        return replace(self, settings={**self.settings, **settings})
+
+    def with_notes(self, notes: Iterable[str]) -> Origin:
+        return replace(self, notes=(*self.notes, *notes))
+
+    def names(self, value: object) -> tuple[str, ...]:
+        """The items that an option names, spelled as they were read."""
+        return option_names(value, ignore_case=bool(self.settings.get("ignore_case")))
+
+    def labels(self, option: str, value: object) -> tuple[list[int], tuple[str, ...]]:
+        """The labels of the items that an option names, and notes on those that are not here."""
+        return self.items.named(option, self.names(value))
+
+    def values(self, rows: Rows, names: Iterable[str]) -> list[Any]:
+        """Those columns of the rows. A measure that needs N is None where that is unknown."""
+        measure = measurer(rows, self.total)
+        return [rows[name] if name in rows else measure(name) for name in names]
+
+    def to_batch(self, rows: Rows) -> pa.RecordBatch:
+        def converted(values: Any) -> pa.Array:
+            if isinstance(values, Lists):
+                return self.items.to_arrow(values)
+            if isinstance(values, TextColumn):
+                return values.names.take(values.codes).to_arrow()
+            return pa.nulls(rows.size, pa.float64()) if values is None else to_arrow(values)
+
+        names = self.column_names
+        return pa.RecordBatch.from_arrays(list(map(converted, self.values(rows, names))), names)
+
+    def document(self, chunks: Iterable[Rows], size: int | None = None) -> Document:
+        """Some rows for a writer, out of a result of `size` rows."""
+        batches = (
+            batch.slice(start, _ROWS_IN_A_BATCH)
+            for batch in map(self.to_batch, chunks)
+            for start in range(0, len(batch), _ROWS_IN_A_BATCH)
+        )
+        schema = self.to_batch(self.no_rows).schema
+        about = (self.total, self.settings, self.items, self.holds_subsets, self.machine.threads)
+        return Document(self.kind, schema, batches, size, COLUMN_FORMATS, *about)

@@ -1,0 +1,101 @@
+"""`ResultTable`: the rows of a result with their origin. It never changes."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import repeat
+from typing import Any, TypeVar
+
+import numpy as np
+
+from basketry.analysis.recommending import Recommender
+from basketry.model.arrays import Lists
+from basketry.model.errors import plural
+from basketry.model.rows import Rows
+from basketry.results.origin import Origin
+from basketry.results.ranking import first_rows, ranking_column
+from basketry.results.store import LocalStore, RowStore, StreamStore
+from basketry.writers.document import Document
+
+Record = TypeVar("Record")
+
+_ITEMS_AT_ONCE = 1 << 16
+
+
+@dataclass(frozen=True, eq=False)
+class ResultTable:
+    origin: Origin
+    store: RowStore
+    sorted_by: str | None = None
+
+    def __len__(self) -> int:
+        assert self.store.size is not None, "a stream has no size until it has been read"
+        return self.store.size
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ResultTable, (self.origin, self.store, self.sorted_by)
+
+    def close(self) -> None:
+        self.store.close()
+
+    def stored(self, memory: int | None = None, most_rows: int | None = None) -> ResultTable:
+        """Reads a stream to its end, so that its rows can be used again; see `StreamStore`."""
+        if isinstance(self.store, StreamStore):
+            return replace(self, store=self.store.stored(memory, most_rows))
+        return self
+
+    def joined(self) -> Rows:
+        return self.store.joined() if len(self) else self.origin.no_rows
+
+    def with_rows(self, rows: Rows, origin: Origin) -> ResultTable:
+        """A result of other rows in the same order, which may have more columns."""
+        origin = replace(origin, no_rows=rows.take(np.empty(0, np.intp)))
+        return ResultTable(origin, LocalStore([rows]), self.sorted_by)
+
+    def first(self, k: int = sys.maxsize, by: str | None = None) -> ResultTable:
+        """The first k rows in order, or all of them in order."""
+        by = ranking_column(self.origin, by)
+        if by == self.sorted_by and k >= len(self):
+            return self
+        rows = first_rows(self.origin, k, by, self.store.contenders(k, by))
+        # A subset is as frequent and shorter, and so comes first: the top k hold their subsets.
+        origin = self.origin if k >= len(self) else self.origin.with_settings(top=k, top_by=by)
+        return ResultTable(origin, LocalStore([rows]), by)
+
+    def ranked(self, k: int = sys.maxsize) -> ResultTable:
+        """The first k rows, in the order that they have already or else in the usual one."""
+        return self.first(k, self.sorted_by)
+
+    def document(self) -> Document:
+        return self.origin.document(self.store.chunks(), self.store.size)
+
+    def preview(self, k: int) -> Document:
+        """The first k rows for a writer, which is told how many there are in all."""
+        return replace(self.ranked(k).document(), rows=len(self))
+
+    def headline(self) -> str:
+        baskets = "" if self.origin.total is None else f" in {plural(self.origin.total, 'basket')}"
+        return plural(len(self), self.origin.kind.removesuffix("s")) + baskets
+
+    def records(self, make: Callable[..., Record], names: Sequence[str]) -> Iterator[Record]:
+        """Calls `make` with those columns of each row. One that the result lacks is None."""
+        items, present = self.origin.items, set(self.origin.column_names)
+        for chunk in self.store.chunks():
+            for span in chunk.sides[0].spans(_ITEMS_AT_ONCE):
+                batch = self.origin.to_batch(rows := chunk.take(np.arange(*span)))
+                columns = (
+                    items.to_tuples(rows[name])
+                    if isinstance(rows.get(name), Lists)
+                    else batch[name].to_pylist()
+                    if name in present
+                    else repeat(None)
+                    for name in names
+                )
+                yield from map(make, *columns)
+
+    @cached_property
+    def recommender(self) -> Recommender:
+        return Recommender(self.joined(), self.origin.items, self.origin.total)

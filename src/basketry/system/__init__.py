@@ -1,0 +1,1 @@
+"""Memory, threads, temporary files, file systems and progress: all that differs by platform."""

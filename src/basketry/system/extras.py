@@ -1,0 +1,14 @@
+"""Imports the packages that only an extra installs."""
+
+import importlib
+from typing import Any
+
+from basketry.model.errors import BasketryError
+
+
+def require(package: str, extra: str | None = None) -> Any:
+    try:
+        return importlib.import_module(package)
+    except ModuleNotFoundError:
+        advice = f"pip install 'basketry[{extra or package}]'"
+        raise BasketryError(f"This needs {package}: {advice}") from None

@@ -1,0 +1,162 @@
+"""The threads and memory that a job may use."""
+
+from __future__ import annotations
+
+import os
+import re
+import resource
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import TypeVar
+
+from basketry import _kernel
+from basketry.model.errors import LimitError, OptionError, format_size, quoted
+from basketry.system.progress import Progress
+
+Input = TypeVar("Input")
+Output = TypeVar("Output")
+
+MOST_THREADS = 1024
+# glibc reserves 72 MB of address space for a thread's stack and heap, and jobs have two sets of
+# threads, Python's and the kernel's. Half of a cap stays for the data.
+_ADDRESS_SPACE_PER_THREAD = 300 * 2**20
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+@dataclass(frozen=True)
+class Resources:
+    threads: int
+    memory: int
+    """Bytes for the work itself. What does not fit is spilled."""
+    progress: Progress = field(default_factory=Progress)
+    _pool: ThreadPoolExecutor | None = field(default=None, repr=False, compare=False)
+    """Shared by the copies that `replace` makes. Its threads end when the last copy goes."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_pool", self._pool or ThreadPoolExecutor(self.threads))
+
+    @classmethod
+    def of(
+        cls, *, threads: int | None = None, memory: int | None = None, progress: bool | None = False
+    ) -> Resources:
+        """Fills in what is not given from the machine's cores and free memory."""
+        cap, _ = resource.getrlimit(resource.RLIMIT_AS)
+        threads = min(threads or _usable_cores(), _most_threads_under(cap))
+        return cls(threads, memory or available_memory() // 2, Progress(progress))
+
+    def map(
+        self, function: Callable[[Input], Output], inputs: Iterable[Input]
+    ) -> Generator[Output, None, None]:
+        """Maps in order on all the threads, reading only a little ahead.
+
+        The function must not call `map` itself, or it could wait for its own thread.
+        """
+        inputs = iter(inputs)
+        first = list(islice(inputs, 2 if self.threads > 1 else 0))
+        if len(first) < 2:
+            yield from map(function, chain(first, inputs))
+            return
+        assert self._pool
+        pending: deque[Future[Output]] = deque(_submit(self._pool, function, v) for v in first)
+        del first
+        try:
+            for value in inputs:
+                pending.append(_submit(self._pool, function, value))
+                if len(pending) > self.threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            for future in pending:
+                future.cancel()
+
+    def piece(self, parts: int, least: int, most: int) -> int:
+        """How many bytes a thread takes at once, if each thread may hold that many such parts."""
+        return max(least, min(most, self.memory // (parts * self.threads)))
+
+
+def interruptibly(function: Callable[[], Output]) -> Output:
+    """Runs a long native call on another thread, so that this one can answer Ctrl-C."""
+    pool = ThreadPoolExecutor(1)
+    try:
+        return _submit(pool, function).result()
+    finally:
+        pool.shutdown(wait=False)
+
+
+def _submit(
+    pool: ThreadPoolExecutor, function: Callable[..., Output], *values: object
+) -> Future[Output]:
+    try:
+        return pool.submit(function, *values)
+    except RuntimeError as error:
+        raise LimitError(
+            f"No further thread can be started ({error}); use fewer `threads`."
+        ) from error
+
+
+@cache
+def _most_threads_under(cap: int) -> int:
+    """glibc and Arrow abort, rather than raise, if they are the ones to find address space used up.
+
+    Worked out once, since later jobs use again what the first has reserved.
+    """
+    left = _address_space_left(cap)
+    if left is None:
+        return MOST_THREADS
+    if left < _ADDRESS_SPACE_PER_THREAD:
+        raise LimitError(
+            f"The cap on memory (ulimit -v) leaves {format_size(left)}, and a job needs "
+            f"{format_size(_ADDRESS_SPACE_PER_THREAD)} or more. Raise the cap."
+        )
+    return min(left // _ADDRESS_SPACE_PER_THREAD, MOST_THREADS)
+
+
+def _address_space_left(cap: int) -> int | None:
+    used = 0 if cap == resource.RLIM_INFINITY else process_size()[0]
+    return max(cap - used, 2**20) if used else None
+
+
+def process_size() -> tuple[int, int]:
+    """This process's address space and resident memory in bytes, or zeros if they are unknown."""
+    try:
+        virtual, resident = map(int, Path("/proc/self/statm").read_text().split()[:2])
+    except OSError:
+        return 0, 0
+    return virtual * os.sysconf("SC_PAGE_SIZE"), resident * os.sysconf("SC_PAGE_SIZE")
+
+
+def instruction_set() -> str:
+    usable = _kernel.instruction_sets()
+    wanted = os.environ.get("BASKETRY_SIMD", "").lower() or usable[0]
+    if wanted not in usable:
+        raise OptionError(
+            f"BASKETRY_SIMD is {quoted(wanted)}, but this processor runs only {', '.join(usable)}."
+        )
+    return wanted
+
+
+def available_memory() -> int:
+    """The least of what the machine has free, and what its container and process are allowed."""
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    if left := _address_space_left(resource.getrlimit(resource.RLIMIT_AS)[0]):
+        limits.append(left)
+    with suppress(OSError):
+        if free := re.search(r"MemAvailable:\s*(\d+)", Path("/proc/meminfo").read_text()):
+            limits.append(int(free[1]) * 1024)
+    for path in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):  # absent, or the word "max"
+            limits.append(int(Path(path).read_text()))
+    return min(limits)
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,104 @@
+"""Keeps blocks by key: in memory while they fit, and beyond that in a temporary file.
+
+The file has no name, so the system removes it however the process ends.
+"""
+
+from __future__ import annotations
+
+import os
+import tempfile
+import weakref
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from basketry.model.arrays import Block, block_bytes
+from basketry.model.errors import OutputError
+
+
+class _Spilled(NamedTuple):
+    position: int
+    size: int
+    dtype: np.dtype[Any]
+
+
+@contextmanager
+def temporary_space() -> Iterator[None]:
+    """Explains a failure to write a temporary file."""
+    try:
+        yield
+    except OSError as error:
+        folder = tempfile.tempdir or "the temporary folder"
+        raise OutputError(
+            f"Cannot write temporary files in {folder}: {error.strerror or error}. "
+            "Free some space there, set TMPDIR to another folder, or raise `memory`."
+        ) from error
+
+
+class BlockStore:
+    def __init__(self, memory: int) -> None:
+        self._room = memory
+        self._blocks: dict[int, list[Block | list[_Spilled]]] = defaultdict(list)
+        self._file: IO[bytes] | None = None
+        self.total_bytes = 0
+        self.spilled_bytes = 0
+
+    def __getstate__(self) -> dict[int, list[Block]]:
+        """Another process cannot open the file, so a pickle holds the blocks themselves."""
+        return {key: list(self.read(key)) for key in self.keys()}
+
+    def __setstate__(self, blocks: dict[int, list[Any]]) -> None:
+        BlockStore.__init__(self, 0)
+        self._blocks.update(blocks)
+
+    def put(self, key: int, block: Block) -> None:
+        size = block_bytes(block)
+        self.total_bytes += size
+        if size <= self._room:
+            self._room -= size
+            self._blocks[key].append(block)
+        else:
+            with temporary_space():
+                self._blocks[key].append([self._write(array) for array in block])
+
+    def keys(self) -> list[int]:
+        return sorted(self._blocks)
+
+    def read(self, key: int) -> Iterator[Block]:
+        for block in self._blocks.get(key, ()):
+            yield tuple(map(self._read, block)) if isinstance(block, list) else block
+
+    def drop(self, key: int) -> None:
+        self._blocks.pop(key, None)
+
+    def close(self) -> None:
+        self._blocks.clear()
+        if self._file:
+            self._file.close()
+
+    def _write(self, array: NDArray[Any]) -> _Spilled:
+        if self._file is None:
+            self._file = tempfile.TemporaryFile(prefix="basketry-", buffering=0)  # noqa: SIM115
+            weakref.finalize(self, self._file.close)
+        spilled = _Spilled(self.spilled_bytes, len(array), array.dtype)
+        left = np.ascontiguousarray(array).view(np.uint8)
+        while len(left):
+            written = self._file.write(left.data)
+            left = left[written:]
+            self.spilled_bytes += written
+        return spilled
+
+    def _read(self, spilled: _Spilled) -> NDArray[Any]:
+        assert self._file
+        array = np.empty(spilled.size, spilled.dtype)
+        left, position = array.view(np.uint8), spilled.position
+        while len(left):
+            read = os.preadv(self._file.fileno(), [left.data], position)
+            if not read:
+                raise OutputError("A temporary file was cut short while it was in use.")
+            left, position = left[read:], position + read
+        return array

@@ -1,0 +1,36 @@
+"""`exclude`: leaves some items out of every basket."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from basketry.model.arrays import NO_ITEM
+from basketry.model.baskets import Batch, Reading, Transform
+from basketry.model.errors import listed
+from basketry.model.names import option_names
+from basketry.model.options import ITEMS, option
+from basketry.model.scan_report import ScanReport
+from basketry.readers.cells import renumber
+
+
+@dataclass(frozen=True)
+class Exclude(Transform):
+    order = 50
+
+    exclude: tuple[str, ...] = option(ITEMS, "Leave these items out of every basket.")
+
+    def prepared(self, reading: Reading) -> Exclude:
+        return Exclude(option_names(self.exclude, ignore_case=reading.ignore_case))
+
+    def apply(self, batch: Batch, report: ScanReport) -> Batch:
+        codes, names = renumber(batch.names, self.exclude)
+        report.names["excluded"].update(
+            batch.names.take(np.flatnonzero(codes == NO_ITEM)).to_strings()
+        )
+        return batch.renamed(codes, names)
+
+    def notes(self, report: ScanReport) -> list[str]:
+        unused = sorted(set(self.exclude) - report.names["excluded"])
+        return [f"`exclude` names {listed(unused)}, which no basket holds."] if unused else []

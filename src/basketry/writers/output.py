@@ -1,0 +1,72 @@
+"""Where a job writes, and in which format."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from basketry.model.errors import OptionError, OutputError
+from basketry.model.options import Kind, choice, option
+from basketry.writers import FORMATS, Format, choose_format
+from basketry.writers.destination import check_destination, open_destination
+
+
+class ReaderLeft(BaseException):
+    """The other end of the pipe has all that it wants, as `head` does."""
+
+
+PATH = Kind("FilePath", lambda _, path: None if path == "-" else path, "PATH")
+
+
+@dataclass(frozen=True)
+class Output:
+    output: str | None = option(
+        PATH, "Write to this file, in the format that its extension names.", short_flag="-o"
+    )
+    format: str | None = option(
+        choice(*FORMATS),
+        f"The format: {', '.join(FORMATS)}. By default the extension's; without a file, a table "
+        "on a terminal and CSV in a pipe.",
+    )
+
+    @property
+    def is_terminal(self) -> bool:
+        return self.output is None and sys.stdout is not None and sys.stdout.isatty()
+
+    def chosen(self, piped: str = "csv") -> Format:
+        default = None if self.output else "table" if self.is_terminal else piped
+        chosen = choose_format(self.format or default, self.output or "")
+        if chosen.binary and self.is_terminal:
+            raise OptionError(f"{chosen.name} is not text. Give `output` a path.")
+        return chosen
+
+    def check(self, inputs: Sequence[str]) -> None:
+        """Refuses a bad format or place, before any work is done."""
+        self.chosen()
+        if self.output is not None or not self.is_terminal:
+            check_destination("/dev/stdout" if self.output is None else self.output, inputs)
+
+    @contextmanager
+    def open(self, inputs: Sequence[str] = ()) -> Iterator[BinaryIO]:
+        try:
+            if self.output is None:
+                yield sys.stdout.buffer
+                sys.stdout.buffer.flush()
+            else:
+                with open_destination(self.output, inputs) as stream:
+                    yield stream
+        except BrokenPipeError:
+            raise ReaderLeft from None
+        except OSError as error:
+            raise OutputError(f"Cannot write to standard output: {error.strerror}.") from error
+
+    def one_of(self, *names: str, piped: str = "csv") -> str:
+        """The name of the format, for a command that can write only these."""
+        if (name := self.chosen(piped).name) not in names:
+            raise OptionError(f"Here, `format` is one of {', '.join(names)}, not {name}.")
+        return name
+
+    def print(self, text: str, inputs: Sequence[str] = ()) -> None:
+        with self.open(inputs) as stream:
+            stream.write(f"{text}\n".encode() if text else b"")

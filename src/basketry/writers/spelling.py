@@ -1,0 +1,48 @@
+"""Spells users' text so that a person can read it, and nothing downstream will act on it."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any
+
+from basketry.model.names import Item
+from basketry.writers.document import Document
+
+# Terminals act on these, or they end a line or turn the text around.
+_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def visible(text: str) -> str:
+    return _ACTIVE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def json_string(text: str) -> str:
+    return visible(json.dumps(text, ensure_ascii=False))
+
+
+def inert(text: str) -> str:
+    """Writes text that a spreadsheet or a terminal would act on as a JSON string."""
+    return json_string(text) if text.startswith(tuple('=+-@"')) or not text.isprintable() else text
+
+
+def item_list(items: Iterable[Item]) -> str:
+    return ", ".join(map(_spelled, items))
+
+
+def rows_of(document: Document) -> Iterator[tuple[Any, ...]]:
+    """Python values, with each list of items as one readable string."""
+    for batch in document.batches:
+        columns = [column.to_pylist() for column in batch.columns]
+        for row in zip(*columns, strict=True):
+            yield tuple(item_list(cell) if isinstance(cell, list) else cell for cell in row)
+
+
+@lru_cache(maxsize=1 << 16)
+def _spelled(item: Item) -> str:
+    """In quotes where the name could be taken for two, or for a quoted one."""
+    name = str(item)
+    unclear = "," in name or name.startswith('"') or visible(name) != name
+    return json_string(name) if unclear else name

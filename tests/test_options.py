@@ -1,0 +1,102 @@
+"""The public signatures, their docstrings and the command all agree with the declarations."""
+
+import doctest
+import inspect
+import re
+from itertools import chain
+
+import pytest
+
+import basketry as bk
+from basketry.analysis.rule_options import RuleOptions
+from basketry.analysis.significance import SignificanceOptions
+from basketry.cli.main import COMMANDS
+from basketry.cli.parser import parser_of
+from basketry.model.itemset_options import ItemsetOptions
+from basketry.model.options import declared
+from basketry.model.run_options import MachineOptions, MethodOptions
+from basketry.pipeline import jobs
+from basketry.pipeline.explanation import ExplainOptions
+from basketry.pipeline.reading import READ_GROUPS
+from basketry.readers.synthetic import SyntheticBaskets
+
+RUNNING = (ItemsetOptions, MethodOptions, MachineOptions)
+GROUPS = {
+    bk.read: READ_GROUPS,
+    bk.generate: (SyntheticBaskets,),
+    bk.mine: RUNNING,
+    bk.count: RUNNING,
+    bk.rules: (*RUNNING, RuleOptions, jobs.RecountOptions),
+    bk.inspect: (MachineOptions,),
+    bk.explain: (ExplainOptions, MachineOptions),
+    bk.Rules.significant: (SignificanceOptions,),
+}
+FILTERS = {bk.Itemsets.filter: (ItemsetOptions,), bk.Rules.filter: (ItemsetOptions, RuleOptions)}
+CLASSES = (bk.Baskets, bk.Itemsets, bk.Rules)
+PUBLIC = [getattr(bk, name) for name in bk.__all__]
+METHODS = {
+    member
+    for kind in CLASSES
+    for name, member in inspect.getmembers(kind, inspect.isroutine)
+    if name[0] != "_"
+}
+
+
+def name_of(function):
+    return function.__qualname__
+
+
+def options_of(function):
+    parameters = inspect.signature(function).parameters
+    return {name: given for name, given in parameters.items() if name not in ("self", "source")}
+
+
+def types_in(annotation):
+    return set(annotation.split(" | ")) - {"None"}
+
+
+@pytest.mark.parametrize("function", GROUPS, ids=name_of)
+def test_a_signature_has_the_declared_options(function):
+    options = declared(*GROUPS[function])
+    assert options_of(function).keys() == options.keys()
+    for name, given in options_of(function).items():
+        assert given.default == (
+            given.empty if options[name].is_required else options[name].default
+        )
+        assert types_in(given.annotation) == types_in(options[name].kind.annotation), name
+        assert f"{name}: {options[name].help}" in function.__doc__
+
+
+@pytest.mark.parametrize("method", FILTERS, ids=name_of)
+def test_a_filter_has_some_of_them_with_no_defaults(method):
+    options = declared(*FILTERS[method])
+    for name, given in options_of(method).items():
+        assert given.default is None
+        assert types_in(given.annotation) == types_in(options[name].kind.annotation), name
+
+
+@pytest.mark.parametrize("name", sorted(COMMANDS.keys() & set(bk.__all__)))
+def test_a_command_has_the_flags_of_its_function(name):
+    flags = {action.dest for action in parser_of(COMMANDS[name])._actions}
+    wanted = declared(*GROUPS[getattr(bk, name)], *(READ_GROUPS if name != "generate" else ()))
+    assert wanted.keys() <= flags
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_line_of_help_is_a_sentence(name):
+    for option in declared(*chain.from_iterable(COMMANDS[name].panels.values())).values():
+        assert re.fullmatch(r"[A-Z]\S*( \S+){3,}\.", option.help)
+
+
+@pytest.mark.parametrize("public", sorted([*PUBLIC, *METHODS], key=name_of), ids=name_of)
+def test_a_docstring_names_each_argument_and_its_example_runs(public, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = inspect.getdoc(public)
+    test = doctest.DocTestParser().get_doctest(text, {"bk": bk, **vars(bk)}, "example", None, 0)
+    assert not doctest.DocTestRunner().run(test).failed
+    if inspect.isfunction(public) and public in PUBLIC:
+        assert test.examples
+        assert "Returns:" in text
+    if inspect.isroutine(public):
+        for name in inspect.signature(public).parameters.keys() - {"self"}:
+            assert re.search(rf"^ +{name}: |`{name}`", text, re.MULTILINE), name
