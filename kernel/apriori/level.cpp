@@ -10,42 +10,42 @@ Level::Level(std::span<const Item> items, std::span<const Link> links, size_t le
       links_(links.data()),
       length_(length),
       last_items_(items.size() / length),
-      family_starts_(rows_before + 1) {
+      sibling_starts_(rows_before + 1) {
   for (size_t row = 0; row < size(); ++row) {
     const size_t last = (row + 1) * length - 1;
     last_items_[row] = items[last];
-    ++family_starts_[links[last] + 1];
+    ++sibling_starts_[links[last] + 1];
   }
-  std::partial_sum(family_starts_.begin(), family_starts_.end(), family_starts_.begin());
+  std::partial_sum(sibling_starts_.begin(), sibling_starts_.end(), sibling_starts_.begin());
 }
 
-// Whether every family has a row that ends with the item. If so, each is left at that row.
-bool Level::advance_to(std::span<Family> families, Item item) const {
-  for (Family& family : families) {
-    while (family.next < family.end && last_items_[family.next] < item) ++family.next;
-    if (family.next == family.end || last_items_[family.next] != item) return false;
+// Whether every range has a row that ends with the item. If so, each is left at that row.
+bool Level::advance_to(std::span<Siblings> ranges, Item item) const {
+  for (Siblings& range : ranges) {
+    while (range.next < range.end && last_items_[range.next] < item) ++range.next;
+    if (range.next == range.end || last_items_[range.next] != item) return false;
   }
   return true;
 }
 
 Candidates Level::join(size_t begin, size_t end, size_t most) const {
   Candidates joined;
-  std::vector<Family> families(length_ - 1);
+  std::vector<Siblings> ranges(length_ - 1);
   for (size_t row = begin; row < end && joined.items.size() / (length_ + 1) <= most; ++row) {
     const Link* const links = links_ + row * length_;
-    const size_t siblings_end = family_starts_[links[length_ - 1] + 1];
+    const size_t siblings_end = sibling_starts_[links[length_ - 1] + 1];
     if (row + 1 >= siblings_end) continue;
     for (size_t without = 0; without + 1 < length_; ++without) {
-      families[without] = {family_starts_[links[without]], family_starts_[links[without] + 1]};
+      ranges[without] = {sibling_starts_[links[without]], sibling_starts_[links[without] + 1]};
     }
     for (size_t sibling = row + 1; sibling < siblings_end; ++sibling) {
-      if (!advance_to(families, last_items_[sibling])) continue;
+      if (!advance_to(ranges, last_items_[sibling])) continue;
       const size_t start = joined.items.size();
       joined.items.resize(start + length_ + 1);
       joined.links.resize(start + length_ + 1);
       *std::copy_n(items_ + row * length_, length_, &joined.items[start]) = last_items_[sibling];
       Link* link = &joined.links[start];
-      for (Family& family : families) *link++ = family.next++;
+      for (Siblings& range : ranges) *link++ = range.next++;
       link[0] = static_cast<Link>(sibling);
       link[1] = static_cast<Link>(row);
     }

@@ -22,7 +22,7 @@ struct Candidates {
 
 class Level {
  public:
-  // The arrays must outlive this. Links are below `rows_before`.
+  // The arrays must outlive the level. Links are below `rows_before`.
   Level(std::span<const Item> items, std::span<const Link> links, size_t length,
         size_t rows_before);
 
@@ -33,19 +33,19 @@ class Level {
   Candidates join(size_t begin, size_t end, size_t most) const;
 
  private:
-  // The rows that extend one row of the level before, as far as they are still unread.
-  struct Family {
+  // The unread rows among those that extend one row of the level before.
+  struct Siblings {
     Link next;
     Link end;
   };
 
-  bool advance_to(std::span<Family> families, Item item) const;
+  bool advance_to(std::span<Siblings> ranges, Item item) const;
 
   const Item* items_;
   const Link* links_;
   size_t length_;
   Buffer<Item> last_items_;
-  std::vector<Link> family_starts_;
+  std::vector<Link> sibling_starts_;
 };
 
 // The union of two runs of itemsets of one length, each in lexicographic order.

@@ -25,17 +25,12 @@ inline Word flag(int position) {
   return Word{1} << position;
 }
 
-// `count` is from 0 to 64.
+// A word with its lowest `count` flags set. `count` is from 0 to 64.
 inline Word first_flags(int count) {
   return count == kWordBits ? ~Word{0} : flag(count) - 1;
 }
 
-inline size_t words_for(size_t flags) {
-  return (flags + kWordBits - 1) / kWordBits;
-}
-
-// Flag j of word i changes places with flag i of word j. Each step swaps two quarters of every
-// block.
+// Transposes a 64 × 64 matrix of bits. Each step swaps two quarters of every block.
 inline void transpose(Word (&square)[kWordBits]) {
   Word low_halves = first_flags(kWordBits / 2);
 #pragma GCC unroll 6
@@ -101,7 +96,7 @@ struct MaskRows {
   }
 };
 
-// What `select_rows` learns on its way.
+// A summary of the rows that `select_rows` copied.
 struct Selection {
   Count count;  // the sum of the weights
   Word common;  // the items in every row

@@ -1,9 +1,10 @@
 // Dense projections as a bitmap of baskets for each item.
 //
-// A projection shares its parent's bitmaps and only narrows the bitmap of baskets still in play,
-// until so few are left that packing them pays. Nothing is merged, so passed items keep their true
-// counts, which `maximal` needs. Items are ranked anew in each projection, at no cost. For
-// `closed`, many baskets go on to masks as soon as their items are few enough.
+// A projection shares its parent's bitmaps and only narrows the bitmap of *active* baskets, those
+// that hold the current itemset, until so few are left that packing them pays. Nothing is merged,
+// so excluded items keep their true counts, which `maximal` needs. Items are ranked anew in each
+// projection, at no cost. For `closed`, a projection of many baskets is converted to masks as soon
+// as it has at most 64 items.
 #pragma once
 
 #include "auto/masks.hpp"
@@ -14,12 +15,12 @@ namespace basketry::BASKETRY_VARIANT {
 struct Column {
   const Word* bitmap;
   Item item;
-  Count count;  // among the baskets in play
+  Count count;  // among the active baskets
 };
 
 struct Columns {
   Column* columns;
-  const Word* in_play;
+  const Word* active;
   size_t words;
   int tail;
   int width;
@@ -33,21 +34,21 @@ inline Word* intersect(Arena& arena, const Word* left, const Word* right, size_t
   return both;
 }
 
-inline const Word* all_in_play(Arena& arena, Count count) {
+inline const Word* all_active(Arena& arena, Count count) {
   Word* bitmap = arena.take<Word>(words_for(count));
   std::fill_n(bitmap, words_for(count), ~Word{0});
   bitmap[count / kWordBits] = first_flags(count % kWordBits);
   return bitmap;
 }
 
-// Gives every column a new bitmap of only the `count` baskets in play, laid end to end.
+// Gives every column a new bitmap of only the `count` active baskets, laid end to end.
 inline Word* pack(Arena& arena, Columns& projection, Count count) {
   const size_t words = words_for(count);
   Word* packed = arena.take_cleared<Word>(words * projection.width + 1);
   size_t filled = 0;
   for (size_t word = 0; word < projection.words; ++word) {
-    if (!projection.in_play[word]) continue;
-    const Packer packer(projection.in_play[word]);
+    if (!projection.active[word]) continue;
+    const Packer packer(projection.active[word]);
     const int shift = filled % kWordBits;
     Word* out = packed + filled / kWordBits;
     for (int item = 0; item < projection.width; ++item, out += words) {
@@ -55,12 +56,12 @@ inline Word* pack(Arena& arena, Columns& projection, Count count) {
       out[0] |= flags << shift;
       out[1] |= flags >> 1 >> (kWordBits - 1 - shift);
     }
-    filled += count_flags(projection.in_play[word]);
+    filled += count_flags(projection.active[word]);
   }
   for (int item = 0; item < projection.width; ++item) {
     projection.columns[item].bitmap = packed + item * words;
   }
-  projection.in_play = all_in_play(arena, count);
+  projection.active = all_active(arena, count);
   projection.words = words;
   return packed;
 }
@@ -76,7 +77,7 @@ inline Item* items_of(Arena& arena, const Columns& projection) {
   return items;
 }
 
-// For up to 64 items: the `count` baskets in play, a word each.
+// Converts the `count` active baskets to one word each. There must be at most 64 items.
 inline MaskRows to_masks(Arena& arena, const Columns& projection, Count count) {
   MaskRows rows = MaskRows::take(arena, count);
   for (size_t word = 0; word < projection.words; ++word) {
@@ -85,7 +86,7 @@ inline MaskRows to_masks(Arena& arena, const Columns& projection, Count count) {
       square[item] = projection.columns[item].bitmap[word];
     }
     transpose(square);
-    for (Word left = projection.in_play[word]; left; left &= left - 1) {
+    for (Word left = projection.active[word]; left; left &= left - 1) {
       rows.masks[rows.size++] = square[lowest_flag(left)];
     }
   }
@@ -93,7 +94,7 @@ inline MaskRows to_masks(Arena& arena, const Columns& projection, Count count) {
   return rows;
 }
 
-// Merging pays only over a deep search, which long baskets foretell.
+// Merging equal rows pays only in a deep search, and long baskets predict one.
 inline bool is_worth_merging(const Columns& projection, size_t count) {
   if (projection.width > kWordBits || count <= tuning::kMostColumnRows) return false;
   size_t entries = 0;
@@ -124,12 +125,12 @@ inline void branch(Worker& worker, const Columns& parent, int item) {
   const Column& own = parent.columns[item];
   const Reporter::Branch extended(worker.reporter, own.item);
   Columns child{worker.arena.take<Column>(parent.width),
-                intersect(worker.arena, parent.in_play, own.bitmap, parent.words), parent.words, 0,
+                intersect(worker.arena, parent.active, own.bitmap, parent.words), parent.words, 0,
                 0};
 
   // Keeps the column if it is frequent, and says whether it is perfect instead.
   const auto is_perfect = [&](Column column) {
-    column.count = count_common(child.in_play, column.bitmap, child.words);
+    column.count = count_common(child.active, column.bitmap, child.words);
     child.columns[child.width] = column;
     child.width += column.count >= worker.query.min_count && column.count < own.count;
     return column.count == own.count;
@@ -138,18 +139,19 @@ inline void branch(Worker& worker, const Columns& parent, int item) {
     if (is_perfect(parent.columns[other])) worker.reporter.add_perfect(parent.columns[other].item);
   }
   child.tail = child.width;
-  for (int other = item + 1; keeps_passed(worker) && other < parent.width; ++other) {
+  for (int other = item + 1; keeps_excluded(worker) && other < parent.width; ++other) {
     if (is_perfect(parent.columns[other])) return;
   }
   if (visit(worker, own.count, child.tail, child.width)) explore_packed(worker, child, own.count);
 }
 
-// As for words.
+// While the first items are frequent together, no branch but the last of them can be maximal.
+// Returns the first branch to take; if the whole tail is frequent, none is left.
 inline int look_ahead(Worker& worker, const Columns& projection) {
   const Arena::Scope scope(worker.arena);
   const Column* columns = projection.columns;
   const size_t words = projection.words;
-  Word* baskets = intersect(worker.arena, projection.in_play, columns[0].bitmap, words);
+  Word* baskets = intersect(worker.arena, projection.active, columns[0].bitmap, words);
   Count count = columns[0].count;
   for (int item = 1; item < projection.tail; ++item) {
     count = count_common(baskets, columns[item].bitmap, words);
@@ -177,8 +179,8 @@ inline void explore(Worker& worker, Columns& projection) {
   }
   rank_tail(projection);
   const int first = wants_maximal(worker) ? look_ahead(worker, projection) : 0;
-  worker.for_each(projection.tail - first, projection.tail, [&](Worker& helper, int turn) {
-    branch(helper, projection, projection.tail - 1 - turn);
+  worker.for_each(projection.tail - first, projection.tail, [&](Worker& helper, int iteration) {
+    branch(helper, projection, projection.tail - 1 - iteration);
   });
 }
 

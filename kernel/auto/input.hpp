@@ -1,7 +1,8 @@
-// The two readings of the input. Nothing else can run yet, so they are shared out in parts.
+// The two passes over the whole input: counting its items, and writing the first projection. There
+// are no branches to run in parallel yet, so the threads each take parts of the input.
 #pragma once
 
-#include "auto/rewrite.hpp"
+#include "auto/projecting.hpp"
 
 namespace basketry::BASKETRY_VARIANT {
 
@@ -25,7 +26,8 @@ class InputRows : public InputPart {
   size_t count_parts() const {
     size_t entries = 0;
     for (const WeightedLists& baskets : input.baskets) entries += baskets.total_length();
-    const size_t most = worker.team_size() > 1 ? tuning::kPartsPerThread * worker.team_size() : 1;
+    const size_t most =
+        worker.thread_count() > 1 ? tuning::kPartsPerThread * worker.thread_count() : 1;
     return std::clamp<size_t>(entries / (tuning::kPartEntriesPerItem * width_ + 1), 1, most);
   }
 
@@ -34,7 +36,7 @@ class InputRows : public InputPart {
   Word* tallies_;
 };
 
-inline Survey survey(Worker& worker, const InputRows& source) {
+inline FrequentItems find_frequent_items(Worker& worker, const InputRows& source) {
   const int width = worker.query.item_count();
   worker.for_each(source.part_count(), width, [&](Worker&, int part) {
     Word* const tallies = source.tallies_of(part);
@@ -49,21 +51,21 @@ inline Survey survey(Worker& worker, const InputRows& source) {
   Item* const ranks = worker.arena.take<Item>(width);
   std::iota(seen, seen + width, 0);
   std::iota(ranks, ranks + width, 0);
-  return sift(worker, {seen, seen + width}, width, ranks, count);
+  return keep_frequent(worker, {seen, seen + width}, width, ranks, count);
 }
 
-// Where a part leaves rows out, its stretch is filled up with empty ones that weigh nothing.
+// In the two writers below, each part fills its own range of the output. If it drops rows, it pads
+// its range with empty rows of weight 0.
 
-inline MaskRows write_masks(Worker& worker, const InputRows& source, const Survey& found) {
+inline MaskRows write_masks(Worker& worker, const InputRows& source, const FrequentItems& found) {
   MaskRows rows = MaskRows::take(worker.arena, source.size());
-  MaskRows* const stretches = worker.arena.take<MaskRows>(source.part_count());
+  MaskRows* const ranges = worker.arena.take<MaskRows>(source.part_count());
   for (int part = 0; part < source.part_count(); ++part) {
-    stretches[part] = {rows.masks + rows.size, rows.weights + rows.size,
-                       source.part_at(part).size()};
-    rows.size += stretches[part].size;
+    ranges[part] = {rows.masks + rows.size, rows.weights + rows.size, source.part_at(part).size()};
+    rows.size += ranges[part].size;
   }
   worker.for_each(source.part_count(), found.tail, [&](Worker& helper, int part) {
-    const MaskRows own = stretches[part];
+    const MaskRows own = ranges[part];
     const size_t filled = fill_masks(helper, source.part_at(part), found, own);
     std::fill(own.masks + filled, own.masks + own.size, 0);
     std::fill(own.weights + filled, own.weights + own.size, 0);
@@ -71,7 +73,7 @@ inline MaskRows write_masks(Worker& worker, const InputRows& source, const Surve
   return rows;
 }
 
-inline Rows write_rows(Worker& worker, const InputRows& source, const Survey& found) {
+inline Rows write_rows(Worker& worker, const InputRows& source, const FrequentItems& found) {
   const Rows rows = take_rows(worker.arena, found, source.size());
   const size_t parts = source.part_count(), width = found.width;
   Item** const starts = worker.arena.take<Item*>(parts + 1);

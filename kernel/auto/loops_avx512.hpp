@@ -9,8 +9,8 @@ inline __mmask8 first_lanes(size_t count) {
   return count >= 8 ? 0xFF : static_cast<__mmask8>((1u << count) - 1);
 }
 
-// The lanes past the kept ones hold rubbish. The forms that clear them wait, on Zen 4, for whatever
-// last wrote their register.
+// Moves the kept lanes to the front, and leaves the others undefined. The instructions that clear
+// those wait, on Zen 4, for whatever last wrote their register.
 inline __m512i compress(__mmask8 kept, __m512i words) {
   return _mm512_mask_compress_epi64(words, kept, words);
 }

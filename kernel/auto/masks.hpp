@@ -2,7 +2,7 @@
 // with the same tail items are merged, so the work follows the variety of the baskets rather than
 // their number.
 //
-// A merged row keeps the passed items that all its baskets share. That loses their counts, but
+// A merged row keeps the excluded items that all its baskets share. That loses their counts, but
 // still shows whether one of them is in every basket of an itemset, which is all `closed` asks.
 #pragma once
 
@@ -46,7 +46,7 @@ inline MaskRows merge(Arena& arena, const MaskRows rows, Word kept, int tail) {
   return {merged.masks, merged.weights, size};
 }
 
-// Goes on with the `kept` items of the rows, the first `tail` of them to branch on.
+// Searches the rows cut down to their `kept` items, and branches on the first `tail` of those.
 inline void explore_masks(Worker& worker, const MaskRows& rows, const Item* items, Word kept,
                           int tail) {
   const Arena::Scope scope(worker.arena);
@@ -56,8 +56,8 @@ inline void explore_masks(Worker& worker, const MaskRows& rows, const Item* item
 
   if (fits_table(worker, tail, rows.size)) return explore_table(worker, rows, kept, kept_items);
   const MaskRows merged = merge(worker.arena, rows, kept, tail);
-  const bool was_in_vain = merged.size > rows.size - rows.size / tuning::kMergedOneIn;
-  const int stride = std::max(tuning::kItemsPerMerge, was_in_vain ? tail / 2 : 0);
+  const bool saved_little = merged.size > rows.size - rows.size / tuning::kMergedOneIn;
+  const int stride = std::max(tuning::kItemsPerMerge, saved_little ? tail / 2 : 0);
   explore(worker, Masks{merged, kept_items, tail, width, stride});
 }
 
@@ -65,7 +65,7 @@ inline void branch(Worker& worker, const Masks& parent, int item) {
   const Arena::Scope scope(worker.arena);
   MaskRows rows = MaskRows::take(worker.arena, parent.rows.size);
   const auto [count, common] = select_rows(parent.rows, item, rows);
-  if (keeps_passed(worker) && common >> item > 1) return;
+  if (keeps_excluded(worker) && common >> item > 1) return;
 
   const Reporter::Branch extended(worker.reporter, parent.items[item]);
   const Word before = first_flags(item);
@@ -75,7 +75,7 @@ inline void branch(Worker& worker, const Masks& parent, int item) {
   worker.reporter.report(count);
   if (!(before & ~common)) return;
 
-  const int width = keeps_passed(worker) ? parent.width : item;
+  const int width = keeps_excluded(worker) ? parent.width : item;
   Count* counts = worker.arena.take<Count>(kWordBits);
   const Word kept =
       count_items(rows, width, worker.query.min_count, counts) & first_flags(width) & ~common;
@@ -88,14 +88,16 @@ inline void branch(Worker& worker, const Masks& parent, int item) {
   }
 }
 
-// Branches on the last few items. The rest are the first turn, on rows merged again without those.
+// Branches on the last `stride` items. The first iteration searches all the other items, on rows
+// that are merged again without the last ones.
 inline void explore(Worker& worker, const Masks& projection) {
   const bool merges_again = projection.rows.size > tuning::kFewRows;
   const int rest = merges_again ? std::max(projection.tail - projection.stride, 0) : 0;
   const int branches = projection.tail - rest;
-  worker.for_each(branches + (rest > 0), projection.tail, [&](Worker& helper, int turn) {
-    if (turn > 0 || rest == 0) return branch(helper, projection, rest + turn - (rest > 0));
-    const Word kept = first_flags(keeps_passed(helper) ? projection.width : rest);
+  worker.for_each(branches + (rest > 0), projection.tail, [&](Worker& helper, int iteration) {
+    if (iteration > 0 || rest == 0)
+      return branch(helper, projection, rest + iteration - (rest > 0));
+    const Word kept = first_flags(keeps_excluded(helper) ? projection.width : rest);
     explore_masks(helper, projection.rows, projection.items, kept, rest);
   });
 }

@@ -9,7 +9,7 @@
 
 namespace basketry::BASKETRY_VARIANT {
 
-inline bool keeps_passed(const Worker& worker) {
+inline bool keeps_excluded(const Worker& worker) {
   return worker.query.target != Target::kAll;
 }
 
@@ -18,7 +18,7 @@ inline bool wants_maximal(const Worker& worker) {
 }
 
 // Reports the current itemset if the target wants it, and says whether to search below it. The
-// caller has added its perfect items, and has seen that no passed item is perfect.
+// caller has added its perfect items, and has seen that no excluded item is perfect.
 inline bool visit(Worker& worker, Count count, int tail, int width) {
   if (width == 0 || !wants_maximal(worker)) worker.reporter.report(count);
   return worker.reporter.worth_extending(tail);
@@ -26,7 +26,7 @@ inline bool visit(Worker& worker, Count count, int tail, int width) {
 
 // Whether the counts of the tail items are all that is needed below the current itemset.
 inline bool only_leaves_below(const Worker& worker, int tail) {
-  return !keeps_passed(worker) && (tail == 1 || worker.reporter.room() == 1);
+  return !keeps_excluded(worker) && (tail == 1 || worker.reporter.room() == 1);
 }
 
 }  // namespace basketry::BASKETRY_VARIANT

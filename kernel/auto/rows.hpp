@@ -14,7 +14,7 @@ inline void explore(Worker& worker, const Rows& projection);
 
 // Reads the source again, into the representation that suits it, and searches that.
 template <class Source>
-void explore_surveyed(Worker& worker, const Source& source, const Survey& found) {
+void project_and_explore(Worker& worker, const Source& source, const FrequentItems& found) {
   if (only_leaves_below(worker, found.tail)) {
     for (int item = 0; item < found.tail; ++item) {
       worker.reporter.report_with(found.items[item], found.counts[item]);
@@ -29,14 +29,14 @@ void explore_surveyed(Worker& worker, const Source& source, const Survey& found)
     return explore_masks(worker, rows, found.items, first_flags(found.width), found.tail);
   }
   const size_t count = found.count;
-  if (is_dense(count) && (keeps_passed(worker) || count <= tuning::kMostColumnRows)) {
+  if (is_dense(count) && (keeps_excluded(worker) || count <= tuning::kMostColumnRows)) {
     Columns columns = write_columns(worker, source, found);
     return explore_packed(worker, columns, found.count);
   }
   explore(worker, write_rows(worker, source, found));
 }
 
-// With up to 64 baskets one reading is enough: an item's tally is its word of baskets.
+// With up to 64 baskets one pass is enough: an item's tally is its word of baskets.
 inline void branch_into_words(Worker& worker, const Rows& parent, const RowsWithItem& source) {
   Word* const tallies = worker.tallies.data();
   Item* seen = worker.arena.take<Item>(parent.width + 1);
@@ -46,22 +46,23 @@ inline void branch_into_words(Worker& worker, const Rows& parent, const RowsWith
     return first_flags(weight) << (count - weight);
   }));
 
-  // Passed items fill from the back, and the tail from the front.
+  // Excluded items fill from the back, and the tail from the front.
   const Words all = Words::take(worker.arena, size + 1);
-  int tail = 0, first_passed = size + 1;
+  int tail = 0, first_excluded = size + 1;
   for (int index = 0; index < size; ++index) {
     const Item item = seen[index];
-    const int place = item < source.item ? tail : first_passed - 1;
+    const int place = item < source.item ? tail : first_excluded - 1;
     all.words[place] = std::exchange(tallies[item], 0);
     all.items[place] = parent.items[item];
     tail += item < source.item;
-    first_passed -= item > source.item;
+    first_excluded -= item > source.item;
   }
-  project(worker, all, tail, all.from(first_passed), size + 1 - first_passed, first_flags(count));
+  project(worker, all, tail, all.from(first_excluded), size + 1 - first_excluded,
+          first_flags(count));
 }
 
 inline RowsWithItem rows_with(const Worker& worker, const Rows& rows, int item) {
-  return {rows, item, keeps_passed(worker) ? rows.width : item};
+  return {rows, item, keeps_excluded(worker) ? rows.width : item};
 }
 
 inline void branch(Worker& worker, const Rows& parent, int item) {
@@ -69,15 +70,16 @@ inline void branch(Worker& worker, const Rows& parent, int item) {
   const Reporter::Branch extended(worker.reporter, parent.items[item]);
   const RowsWithItem source = rows_with(worker, parent, item);
   if (parent.counts[item] <= kWordBits) return branch_into_words(worker, parent, source);
-  Survey found = survey(worker, source);
+  FrequentItems found = find_frequent_items(worker, source);
   if (set_perfect_aside(worker, found, item) &&
       visit(worker, found.count, found.tail, found.width)) {
     rank_tail(worker.arena, found);
-    explore_surveyed(worker, source, found);
+    project_and_explore(worker, source, found);
   }
 }
 
-// The first items of every row, as masks. They need no other item for the target `all`.
+// Searches the first `tail` items of every row as masks. For the target `all`, their itemsets
+// depend on no other item.
 inline void explore_first_items(Worker& worker, const Rows& projection, int tail) {
   const Arena::Scope scope(worker.arena);
   MaskRows rows = MaskRows::take(worker.arena, projection.cell_count / 2);
@@ -92,57 +94,62 @@ inline void explore_first_items(Worker& worker, const Rows& projection, int tail
   explore_masks(worker, rows, projection.items, first_flags(tail), tail);
 }
 
-// Up to 64 first items go to masks, as long as they have too many baskets for words.
+// Branches on each tail item. Up to 64 of the first items are searched together as masks instead,
+// as long as each has too many baskets for words.
 inline void explore(Worker& worker, const Rows& projection) {
-  const int most = keeps_passed(worker) ? 0 : std::min(projection.tail, kWordBits);
+  const int most = keeps_excluded(worker) ? 0 : std::min(projection.tail, kWordBits);
   int masked = 0;
   while (masked < most && projection.counts[masked] > kWordBits) ++masked;
-  const int turns = projection.tail - masked + (masked > 0);
-  worker.for_each(turns, projection.tail, [&](Worker& helper, int turn) {
-    if (masked == 0) return branch(helper, projection, turn);
-    if (turn == 0) return explore_first_items(helper, projection, masked);
-    branch(helper, projection, masked + turn - 1);
+  const int iterations = projection.tail - masked + (masked > 0);
+  worker.for_each(iterations, projection.tail, [&](Worker& helper, int iteration) {
+    if (masked == 0) return branch(helper, projection, iteration);
+    if (iteration == 0) return explore_first_items(helper, projection, masked);
+    branch(helper, projection, masked + iteration - 1);
   });
 }
 
 // Every part of an item sees the same rows, and so numbers the items below it in the same way.
-inline void branch_on_share(Worker& worker, const Rows& parent, int item, const Share& share) {
-  if (share.parts == 1) return branch(worker, parent, item);
+inline void branch_on_item_part(Worker& worker, const Rows& parent, int item,
+                                const ItemPart& item_part) {
+  if (item_part.parts == 1) return branch(worker, parent, item);
   const Arena::Scope scope(worker.arena);
   const Reporter::Branch extended(worker.reporter, parent.items[item]);
   const RowsWithItem source = rows_with(worker, parent, item);
-  Survey found = survey(worker, source);
+  FrequentItems found = find_frequent_items(worker, source);
   if (!set_perfect_aside(worker, found, item)) return;
-  if (share.part == 0) visit(worker, found.count, found.tail, found.width);
+  if (item_part.part == 0) visit(worker, found.count, found.tail, found.width);
   if (!worker.reporter.worth_extending(found.tail)) return;
   rank_tail(worker.arena, found);
   const Rows child = write_rows(worker, source, found);
-  const int turns = (child.tail - share.part + share.parts - 1) / share.parts;
-  worker.for_each(turns, child.tail, [&](Worker& helper, int turn) {
-    branch(helper, child, share.part + turn * share.parts);
+  const int iterations = (child.tail - item_part.part + item_part.parts - 1) / item_part.parts;
+  worker.for_each(iterations, child.tail, [&](Worker& helper, int iteration) {
+    branch(helper, child, item_part.part + iteration * item_part.parts);
   });
 }
 
 // The rows of a group are not all the rows, so nothing can be called perfect at its root.
-inline void explore_shares(Worker& worker, const InputRows& source, Survey& found) {
+inline void explore_item_parts(Worker& worker, const InputRows& source, FrequentItems& found) {
   found.tail = found.width;
   found.entries = std::accumulate(found.row_counts, found.row_counts + found.width, size_t{0});
   const Rows rows = write_rows(worker, source, found);
-  const std::vector<Share>& shares = *source.input.shares;
-  worker.for_each(static_cast<int>(shares.size()), rows.tail, [&](Worker& helper, int turn) {
-    const Item* end = rows.items + rows.width;
-    const Item* place = std::lower_bound(rows.items, end, shares[turn].item);
-    if (place == end || *place != shares[turn].item) return;
-    branch_on_share(helper, rows, static_cast<int>(place - rows.items), shares[turn]);
-  });
+  const std::vector<ItemPart>& item_parts = *source.input.item_parts;
+  worker.for_each(
+      static_cast<int>(item_parts.size()), rows.tail, [&](Worker& helper, int iteration) {
+        const Item* end = rows.items + rows.width;
+        const Item* place = std::lower_bound(rows.items, end, item_parts[iteration].item);
+        if (place == end || *place != item_parts[iteration].item) return;
+        branch_on_item_part(helper, rows, static_cast<int>(place - rows.items),
+                            item_parts[iteration]);
+      });
 }
 
 inline void search_rows(Worker& worker, const AutoInput& input) {
   const InputRows source(worker, input);
-  Survey found = survey(worker, source);
-  if (input.shares) return explore_shares(worker, source, found);
+  FrequentItems found = find_frequent_items(worker, source);
+  if (input.item_parts) return explore_item_parts(worker, source, found);
   set_perfect_aside(worker, found, worker.query.item_count());
-  if (visit(worker, found.count, found.tail, found.width)) explore_surveyed(worker, source, found);
+  if (visit(worker, found.count, found.tail, found.width))
+    project_and_explore(worker, source, found);
 }
 
 }  // namespace basketry::BASKETRY_VARIANT

@@ -10,11 +10,11 @@ namespace basketry::BASKETRY_VARIANT {
 inline constexpr int kLaneItems = std::countr_zero(unsigned{kLanes});
 
 inline bool fits_table(const Worker& worker, int items, size_t rows) {
-  return !keeps_passed(worker) && items <= tuning::kMostTableItems &&
+  return !keeps_excluded(worker) && items <= tuning::kMostTableItems &&
          flag(items) <= tuning::kTableCellsPerRow * rows;
 }
 
-// Adds to each lane the one that also has the item.
+// Adds to each subset without item `kItem` the count of the same subset with it.
 template <int kItem, int... kLane>
 Counts sum_lanes(Counts cells, std::integer_sequence<int, kLane...>) {
   return cells + __builtin_shufflevector(cells, Counts{},

@@ -18,24 +18,25 @@ struct Words : ItemWords {
 
 inline void explore(Worker& worker, const Words& projection);
 
-// Cuts the tail and passed items down to the current itemset's baskets, visits that itemset, and
+// Cuts the tail and excluded items down to the current itemset's baskets, visits that itemset, and
 // searches below it.
-inline void project(Worker& worker, ItemWords tail, int tail_size, ItemWords passed,
-                    int passed_size, Word baskets) {
+inline void project(Worker& worker, ItemWords tail, int tail_size, ItemWords excluded,
+                    int excluded_size, Word baskets) {
   const Arena::Scope scope(worker.arena);
   const Count min_count = worker.query.min_count;
   Reporter& reporter = worker.reporter;
-  Words child = Words::take(worker.arena, tail_size + passed_size);
+  Words child = Words::take(worker.arena, tail_size + excluded_size);
 
   int perfect = 0;
   child.width = child.tail =
       intersect_words(tail, tail_size, baskets, min_count, child, reporter.perfect_end(), perfect);
   reporter.added_perfect(perfect);
-  if (keeps_passed(worker)) {
-    int perfect_passed = 0;
-    child.width += intersect_words(passed, passed_size, baskets, min_count, child.from(child.tail),
-                                   reporter.perfect_end(), perfect_passed);
-    if (perfect_passed > 0) return;
+  if (keeps_excluded(worker)) {
+    int perfect_excluded = 0;
+    child.width +=
+        intersect_words(excluded, excluded_size, baskets, min_count, child.from(child.tail),
+                        reporter.perfect_end(), perfect_excluded);
+    if (perfect_excluded > 0) return;
   }
   if (visit(worker, count_flags(baskets), child.tail, child.width)) explore(worker, child);
 }
@@ -70,8 +71,8 @@ inline void explore(Worker& worker, const Words& projection) {
     return;
   }
   const int first = wants_maximal(worker) ? look_ahead(worker, projection) : 0;
-  worker.for_each(projection.tail - first, projection.tail, [&](Worker& helper, int turn) {
-    const int item = first + turn;
+  worker.for_each(projection.tail - first, projection.tail, [&](Worker& helper, int iteration) {
+    const int item = first + iteration;
     const Reporter::Branch extended(helper.reporter, projection.items[item]);
     project(helper, projection, item, projection.from(item + 1), projection.width - item - 1,
             projection.words[item]);

@@ -1,5 +1,5 @@
-// Memory for a depth-first search: taken from the top of a stack, and given back a scope at a
-// time. Blocks are kept until the arena goes, so a search soon stops calling the allocator.
+// A stack allocator for depth-first searches, which frees memory a scope at a time. Blocks are kept
+// until the arena is destroyed, so a search soon stops calling the system's allocator.
 #pragma once
 
 #include <vector>
@@ -14,7 +14,7 @@ namespace basketry {
 
 class Arena {
  public:
-  // Gives back everything that was taken during its life.
+  // Frees everything that was taken from the arena during the scope's lifetime.
   class Scope {
    public:
     explicit Scope(Arena& arena)
@@ -33,7 +33,7 @@ class Arena {
     char* end_;
   };
 
-  // Uncleared memory, followed by a spare cache line so that a vector may run over the end.
+  // Returns uninitialised memory, padded by a cache line so that SIMD code may run over the end.
   template <class Value>
   Value* take(size_t size) {
     const size_t bytes = round_up(size * sizeof(Value), kCacheLine) + kCacheLine + kGuardBytes;

@@ -22,7 +22,7 @@ class Buffer {
     Buffer(std::move(other)).swap(*this);
     return *this;
   }
-  ~Buffer() { give_back(data_, capacity_ * sizeof(Value)); }
+  ~Buffer() { deallocate(data_, capacity_ * sizeof(Value)); }
 
   Value* data() { return data_; }
   const Value* data() const { return data_; }
@@ -50,7 +50,7 @@ class Buffer {
     size_ += values.size();
   }
 
-  // For a buffer that will be kept: unused room may be resident, and nobody counts it.
+  // Frees unused capacity. A long-lived buffer needs this, since memory budgets count only sizes.
   void trim() {
     if (size_ >= capacity_ / 2) return;
     Buffer exact;
@@ -69,7 +69,7 @@ class Buffer {
     capacity = std::max(capacity, 2 * capacity_);
     auto* larger = static_cast<Value*>(allocate(capacity * sizeof(Value)));
     std::copy_n(data_, size_, larger);
-    give_back(std::exchange(data_, larger), capacity_ * sizeof(Value));
+    deallocate(std::exchange(data_, larger), capacity_ * sizeof(Value));
     capacity_ = capacity;
   }
 

@@ -18,7 +18,7 @@ inline Word scramble(Word value) {
   return value ^ (value >> 32);
 }
 
-// A slot in a table of 2^bits, for bits from 1 to 63.
+// The key's slot in a hash table of 2^bits slots. `bits` is from 1 to 63.
 inline size_t slot_of(Word key, int bits) {
   return (key * kGoldenRatio) >> (kWordBits - bits);
 }

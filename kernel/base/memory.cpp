@@ -18,14 +18,15 @@
 namespace basketry {
 namespace {
 
-// Blocks whose size is a power of two. There is no lock, which a fork could leave held.
-class Spares {
+// Keeps freed blocks, whose sizes are powers of two, for reuse. It has no lock, since a fork could
+// leave one held.
+class BlockCache {
  public:
-  static bool are_kept([[maybe_unused]] size_t bytes) {
+  static bool is_cached_size([[maybe_unused]] size_t bytes) {
 #ifdef __SANITIZE_ADDRESS__
-    return false;  // they would hide overruns, and uses after a free
+    return false;  // cached blocks would hide overruns and uses after a free
 #else
-    return bytes > tuning::kSmallestSpareBytes / 2 && bytes <= tuning::kLargestSpareBytes;
+    return bytes > tuning::kSmallestCachedBytes / 2 && bytes <= tuning::kLargestCachedBytes;
 #endif
   }
 
@@ -40,7 +41,7 @@ class Spares {
   }
 
   bool keep(void* block, size_t size) {
-    if ((bytes_ += size) <= tuning::kMostSpareBytes) {
+    if ((bytes_ += size) <= tuning::kMostCachedBytes) {
       for (std::atomic<void*>& place : places_of(size)) {
         void* empty = nullptr;
         if (place.compare_exchange_strong(empty, block)) return true;
@@ -51,7 +52,8 @@ class Spares {
   }
 
   void free_all() {
-    for (size_t size = tuning::kSmallestSpareBytes; size <= tuning::kLargestSpareBytes; size *= 2) {
+    for (size_t size = tuning::kSmallestCachedBytes; size <= tuning::kLargestCachedBytes;
+         size *= 2) {
       while (void* block = take(size)) std::free(block);
     }
   }
@@ -61,11 +63,11 @@ class Spares {
 
   Places& places_of(size_t size) { return places_[std::countr_zero(size)]; }
 
-  Places places_[std::bit_width(tuning::kLargestSpareBytes)];
+  Places places_[std::bit_width(tuning::kLargestCachedBytes)];
   std::atomic<size_t> bytes_;
 };
 
-Spares spares;
+BlockCache block_cache;
 
 // A huge page is resident as a whole, so only those that will be filled are asked for.
 void* allocate_fresh(size_t bytes, size_t used) {
@@ -82,17 +84,18 @@ void* allocate_fresh(size_t bytes, size_t used) {
 }  // namespace
 
 void* allocate(size_t bytes) {
-  if (!Spares::are_kept(bytes)) return allocate_fresh(bytes, bytes);
-  void* const spare = spares.take(std::bit_ceil(bytes));
-  return spare ? spare : allocate_fresh(std::bit_ceil(bytes), bytes);
+  if (!BlockCache::is_cached_size(bytes)) return allocate_fresh(bytes, bytes);
+  void* const cached = block_cache.take(std::bit_ceil(bytes));
+  return cached ? cached : allocate_fresh(std::bit_ceil(bytes), bytes);
 }
 
-void give_back(void* memory, size_t bytes) noexcept {
-  if (!Spares::are_kept(bytes) || !spares.keep(memory, std::bit_ceil(bytes))) std::free(memory);
+void deallocate(void* memory, size_t bytes) noexcept {
+  if (!BlockCache::is_cached_size(bytes) || !block_cache.keep(memory, std::bit_ceil(bytes)))
+    std::free(memory);
 }
 
 void release_freed_memory() {
-  spares.free_all();
+  block_cache.free_all();
 #ifdef __GLIBC__
   malloc_trim(0);
 #endif

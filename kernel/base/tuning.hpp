@@ -11,42 +11,44 @@ namespace basketry::tuning {
 inline constexpr std::size_t kHugePageBytes = 2 << 20;
 
 // Freed blocks of these sizes are kept for reuse, up to a total that a process may hold idle.
-inline constexpr std::size_t kSmallestSpareBytes = 128 << 10;
-inline constexpr std::size_t kLargestSpareBytes = 32 << 20;
-inline constexpr std::size_t kMostSpareBytes = 128 << 20;
+inline constexpr std::size_t kSmallestCachedBytes = 128 << 10;
+inline constexpr std::size_t kLargestCachedBytes = 32 << 20;
+inline constexpr std::size_t kMostCachedBytes = 128 << 20;
 
-// The first block of an arena. Later ones double.
+// The size of an arena's first block. Later blocks double in size.
 inline constexpr std::size_t kArenaBlockBytes = 256 << 10;
 
 // Chunks of listed itemsets start small, for small jobs, and double up to the largest size.
 inline constexpr std::size_t kFirstChunkItems = 1 << 14;
 inline constexpr std::size_t kLargestChunkItems = 1 << 19;
 
-// Finished chunks that may wait for their reader, for each thread.
+// The result queue holds this many chunks for each thread.
 inline constexpr std::size_t kQueuedChunks = 2;
 
 // A counting thread publishes its totals after this many nodes of the search.
 inline constexpr unsigned kNodesPerCheckpoint = 1 << 14;
 
-// A loop is handed to idle threads only if it has this many items left to branch on.
+// A loop is shared with idle threads only if it has this many items left to branch on.
 inline constexpr int kShareableItems = 10;
 
-// An idle thread looks out for work this long before it sleeps.
-inline constexpr std::chrono::microseconds kIdleAwake{500};
+// An idle thread polls for work this long before it sleeps.
+inline constexpr std::chrono::microseconds kIdlePolling{500};
 
-// The input is read in up to this many parts for each thread. Each part has a tally for every item,
-// and so must hold this many entries for each.
+// The input is read in up to this many parts for each thread. Each part needs a counter for every
+// item, so it must have this many entries per item to be worth that.
 inline constexpr std::size_t kPartsPerThread = 4;
 inline constexpr std::size_t kPartEntriesPerItem = 8;
 
-// A survey looks at every item's tally if there are at most this many items for each row.
+// With at most this many items per row, scanning all the tallies is faster than listing the items
+// that were seen.
 inline constexpr std::size_t kItemsScannedPerRow = 4;
 
-// Rows stay sparse lists while under one in this many of their cells is set.
+// A projection is dense if its rows hold, on average, at least one in this many of its items.
 inline constexpr std::size_t kDenseOneIn = 16;
 
-// Ranking ignores this many of a float's 23 bits, and so tells apart counts that differ by a fifth.
-inline constexpr int kUngradedBits = 21;
+// Ranking items ignores this many of the 23 mantissa bits of a count as a float. It still tells
+// apart counts that differ by a fifth.
+inline constexpr int kIgnoredCountBits = 21;
 
 // Beyond this many baskets, merging equal rows (which columns cannot do) outweighs density.
 inline constexpr std::size_t kMostColumnRows = 1024;
@@ -61,7 +63,7 @@ inline constexpr std::size_t kFewRows = 48;
 // After a merge that saved under one row in this many, the next waits for half of the items.
 inline constexpr std::size_t kMergedOneIn = 8;
 
-// A merge's hash table has at most 2 to this power of slots, so that it stays in the cache.
+// A merge's hash table has at most 2^this slots, so that it stays in the cache.
 inline constexpr int kMostMergeBits = 16;
 
 // Subsets of k items are counted in a table when 2^k is at most this many times the rows.
@@ -82,11 +84,12 @@ inline constexpr std::size_t kTextFetchedAhead = 256;
 // A dictionary with more slots than this is large.
 inline constexpr std::size_t kMostCachedSlots = 1 << 16;
 
-// An index fetches the slots of this many itemsets side by side.
+// An itemset index prefetches the slots of this many itemsets at once.
 inline constexpr std::size_t kItemsetsFetchedAhead = 32;
 
-// A witness gives a passed item a bitmap if it is in at least one in this many of its baskets.
-inline constexpr int kWitnessBitmapOneIn = 32;
+// A superset check gives an excluded item a bitmap if it is in at least one in this many of its
+// baskets.
+inline constexpr int kExcludedBitmapOneIn = 32;
 
 // In a load estimate, finding one itemset costs as much as reading this many entries.
 inline constexpr double kEntriesPerItemset = 4;

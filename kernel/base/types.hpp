@@ -1,4 +1,4 @@
-// The kernel's vocabulary. Everything that crosses to or from Python is a flat array of these.
+// The kernel's basic types. Everything that crosses to or from Python is a flat array of these.
 #pragma once
 
 #include <cstddef>
@@ -13,10 +13,15 @@ using std::size_t;
 using Item = std::int32_t;    // a position in some dictionary of items
 using Count = std::int32_t;   // a number of baskets within one search
 using Offset = std::int64_t;  // a position in a flat array
-using Word = std::uint64_t;   // 64 flags
+using Word = std::uint64_t;   // 64 bits, each a flag
 
 inline constexpr int kWordBits = 64;
 inline constexpr Item kNoItem = -1;
+
+// The size of a bitmap of that many flags.
+inline size_t words_for(size_t flags) {
+  return (flags + kWordBits - 1) / kWordBits;
+}
 
 // Lists laid end to end, as in Arrow: list i is values[offsets[i], offsets[i + 1]).
 template <class Value>
@@ -42,7 +47,7 @@ struct WeightedLists : Lists {
   Count weight(size_t index) const { return weights ? weights[index] : 1; }
 };
 
-// The number of flags that are set in both of two bitmaps.
+// A function that counts the bits that are set in both of two bitmaps.
 using CountCommon = Count (*)(const Word* left, const Word* right, size_t words);
 
 // The input is past a limit that the manual states. The message is for the user.

@@ -45,9 +45,10 @@ void make_recommender(Recommender* place, const ListsInput& left, const ListsInp
 
 auto recommend(const Recommender& recommender, const ListsInput& carts, size_t top) {
   require(top > 0, "top is 0");
-  Offers offers = without_gil(
+  Recommendations recommendations = without_gil(
       [&] { return recommender.recommend(as_lists(carts, recommender.item_count()), top); });
-  return std::pair(to_arrays(std::move(offers.items)), to_array(std::move(offers.rules)));
+  return std::pair(to_arrays(std::move(recommendations.items)),
+                   to_array(std::move(recommendations.rules)));
 }
 
 }  // namespace

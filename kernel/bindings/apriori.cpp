@@ -4,33 +4,34 @@
 namespace basketry::bindings {
 namespace {
 
-struct HeldLevel {
+// A level, with the arrays that it reads.
+struct BoundLevel {
   Input<Item> items;
   Input<Link> links;
   Level level;
 };
 
-void make_level(HeldLevel* held, const Input<Item>& items, const Input<Link>& links, size_t length,
-                size_t rows_before) {
+void make_level(BoundLevel* bound, const Input<Item>& items, const Input<Link>& links,
+                size_t length, size_t rows_before) {
   require(length > 0 && items.size() % length == 0 && links.size() == items.size() &&
               items.size() / length < kAnyItem && rows_before < kAnyItem,
           "there must be whole itemsets, and a link for each item");
   Level level = without_gil([&] {
     return Level(as_span(items), within(as_span(links), 0, rows_before), length, rows_before);
   });
-  new (held) HeldLevel{items, links, std::move(level)};
+  new (bound) BoundLevel{items, links, std::move(level)};
 }
 
-auto join(const HeldLevel& held, size_t begin, size_t end, size_t most) {
-  require(begin <= end && end <= held.level.size(), "rows are out of range");
-  Candidates joined = without_gil([&] { return held.level.join(begin, end, most); });
+auto join(const BoundLevel& bound, size_t begin, size_t end, size_t most) {
+  require(begin <= end && end <= bound.level.size(), "rows are out of range");
+  Candidates joined = without_gil([&] { return bound.level.join(begin, end, most); });
   return std::pair(to_array(std::move(joined.items)), to_array(std::move(joined.links)));
 }
 
 }  // namespace
 
 void bind_apriori(nb::module_& module) {
-  nb::class_<HeldLevel>(module, "Level").def("__init__", make_level).def("join", join);
+  nb::class_<BoundLevel>(module, "Level").def("__init__", make_level).def("join", join);
 
   module.def("unite", [](const Input<Item>& left, const Input<Item>& right, size_t length) {
     require(length > 0 && left.size() % length == 0 && right.size() % length == 0,

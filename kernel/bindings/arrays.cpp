@@ -15,8 +15,8 @@ Lists with_any_items(const ListsInput& input) {
   return {offsets.data(), items.data(), offsets.size() - 1};
 }
 
-// Items may fail to rise only where one list ends and the next begins. If so, only the ends of
-// each list can be out of range.
+// Checks that each list's items rise, in one flat loop that allows a fall only between lists. Only
+// the first and last item of a rising list need a range check.
 Lists as_rising_lists(const ListsInput& input, size_t item_count) {
   const Lists lists = with_any_items(input);
   size_t falls = 0;

@@ -56,7 +56,7 @@ std::span<const Value> as_span(const Input<Value>& array) {
   return {array.data(), array.size()};
 }
 
-// The values, once they are seen to be from `least` up to, but not including, `end`.
+// Checks that the values are in [least, end), and returns them.
 template <class Value>
 std::span<const Value> within(std::span<const Value> values, std::int64_t least, size_t end) {
   const auto low = static_cast<Value>(least);
@@ -71,13 +71,13 @@ std::span<const Value> within(std::span<const Value> values, std::int64_t least,
 Lists as_lists(const ListsInput& input, size_t item_count);
 Texts as_texts(const TextsInput& input);
 
-// Baskets for a search: each in rising order, with positive weights that a Count can sum.
+// Checks baskets for a search: rising items, and positive weights whose sum fits a Count.
 std::vector<WeightedLists> as_baskets(const std::vector<RowsInput>& input, size_t item_count);
 
-// The array takes the buffer's memory.
+// Converts a buffer to a NumPy array, which takes over its memory.
 template <class Value, class Exposed = Value>
 Output<Exposed> to_array(Buffer<Value> buffer) {
-  buffer.reserve(1);  // since null is no array
+  buffer.reserve(1);  // an array's data may not be null
   auto* const held = new Buffer<Value>(std::move(buffer));
   const nb::capsule owner(held, [](void* it) noexcept { delete static_cast<Buffer<Value>*>(it); });
   return Output<Exposed>(held->data(), {held->size()}, owner);

@@ -7,28 +7,29 @@ namespace {
 
 constexpr size_t kMostExactDouble = size_t{1} << 53;
 
-struct HeldPrefixes {
+// Prefixes, with the arrays that they read.
+struct BoundPrefixes {
   std::tuple<ListsInput, ListsInput, std::optional<ListsInput>> input;
   Prefixes prefixes;
 };
 
-void make_prefixes(HeldPrefixes* held, const ListsInput& baskets, size_t item_count,
+void make_prefixes(BoundPrefixes* bound, const ListsInput& baskets, size_t item_count,
                    const ListsInput& items_of_groups, bool whole,
                    const std::optional<ListsInput>& partners) {
   Prefixes prefixes = without_gil([&] {
-    Routes routes{as_lists(items_of_groups, item_count), whole, std::nullopt};
+    ShardPlan plan{as_lists(items_of_groups, item_count), whole, std::nullopt};
     if (partners) {
-      routes.partners = as_lists(*partners, item_count);
-      require(routes.partners->size == item_count, "each item must have a list of partners");
+      plan.partners = as_lists(*partners, item_count);
+      require(plan.partners->size == item_count, "each item must have a list of partners");
     }
-    return Prefixes(as_baskets({{baskets, std::nullopt}}, item_count).front(), item_count, routes);
+    return Prefixes(as_baskets({{baskets, std::nullopt}}, item_count).front(), item_count, plan);
   });
-  new (held) HeldPrefixes{{baskets, items_of_groups, partners}, std::move(prefixes)};
+  new (bound) BoundPrefixes{{baskets, items_of_groups, partners}, std::move(prefixes)};
 }
 
-auto prefixes_of(const HeldPrefixes& held, size_t group) {
-  require(group < held.prefixes.group_count(), "there is no such group");
-  MergedRows merged = without_gil([&] { return held.prefixes.of(group); });
+auto prefixes_of(const BoundPrefixes& bound, size_t group) {
+  require(group < bound.prefixes.group_count(), "there is no such group");
+  MergedRows merged = without_gil([&] { return bound.prefixes.of(group); });
   return std::pair(to_arrays(std::move(merged.rows)), to_array(std::move(merged.weights)));
 }
 
@@ -44,7 +45,7 @@ auto loads_of(const ListsInput& sample, const Input<std::int64_t>& counts, std::
 }  // namespace
 
 void bind_grouping(nb::module_& module) {
-  nb::class_<HeldPrefixes>(module, "Prefixes")
+  nb::class_<BoundPrefixes>(module, "Prefixes")
       .def("__init__", make_prefixes, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
       .def("of", prefixes_of);
   module.def("estimate_loads", loads_of);

@@ -14,10 +14,10 @@ using namespace nb::literals;
 // A running search, with the arrays that it reads.
 struct Search {
   std::vector<RowsInput> input;
-  Team team;
+  Scheduler scheduler;
 
-  Search(std::vector<RowsInput> baskets, const Query& query, int threads, Team::Root root)
-      : input(std::move(baskets)), team(query, threads, std::move(root)) {}
+  Search(std::vector<RowsInput> baskets, const Query& query, int threads, Scheduler::Root root)
+      : input(std::move(baskets)), scheduler(query, threads, std::move(root)) {}
 };
 
 Target target_named(const std::string& name) {
@@ -39,16 +39,16 @@ void make_query(Query* query, const Input<Item>& labels, Count min_count, const 
                     {labels.data(), labels.data() + labels.size()}};
 }
 
-using SharesInput = std::optional<std::vector<std::tuple<Item, int, int>>>;
+using ItemPartsInput = std::optional<std::vector<std::tuple<Item, int, int>>>;
 
-std::vector<Share> as_shares(const SharesInput::value_type& input, const Query& query) {
-  std::vector<Share> shares;
+std::vector<ItemPart> as_item_parts(const ItemPartsInput::value_type& input, const Query& query) {
+  std::vector<ItemPart> item_parts;
   for (const auto& [item, part, parts] : input) {
-    require(item >= 0 && item < query.item_count(), "a share's item is out of range");
-    require(part >= 0 && part < parts && parts <= 1 << 20, "a share's part is out of range");
-    shares.push_back({item, part, parts});
+    require(item >= 0 && item < query.item_count(), "an item part's item is out of range");
+    require(part >= 0 && part < parts && parts <= 1 << 20, "an item part's number is out of range");
+    item_parts.push_back({item, part, parts});
   }
-  return shares;
+  return item_parts;
 }
 
 std::vector<WeightedLists> baskets_for(const std::vector<RowsInput>& baskets, const Query& query) {
@@ -56,40 +56,40 @@ std::vector<WeightedLists> baskets_for(const std::vector<RowsInput>& baskets, co
 }
 
 Search* search_auto(std::vector<RowsInput> baskets, const Query& query, int threads,
-                    const SharesInput& shares, const std::string& instruction_set) {
+                    const ItemPartsInput& item_parts, const std::string& instruction_set) {
   AutoInput input{baskets_for(baskets, query), {}};
-  if (shares) input.shares = as_shares(*shares, query);
+  if (item_parts) input.item_parts = as_item_parts(*item_parts, query);
   const auto search = variant_named(instruction_set).search;
   return new Search(std::move(baskets), query, threads,
                     [search, input = std::move(input)](Worker& worker) { search(worker, input); });
 }
 
 TreeInput tree_input(const std::vector<RowsInput>& baskets, const Query& query,
-                     const SharesInput& shares, const std::string& instruction_set) {
+                     const ItemPartsInput& item_parts, const std::string& instruction_set) {
   TreeInput input{baskets_for(baskets, query), {}, variant_named(instruction_set).count_common};
-  if (!shares) {
+  if (!item_parts) {
     input.own_items.resize(query.item_count());
     std::iota(input.own_items.begin(), input.own_items.end(), 0);
     return input;
   }
-  for (const Share& share : as_shares(*shares, query)) {
-    require(share.parts == 1, "a tree search cannot split an item");
-    input.own_items.push_back(share.item);
+  for (const ItemPart& item_part : as_item_parts(*item_parts, query)) {
+    require(item_part.parts == 1, "a tree search cannot split an item");
+    input.own_items.push_back(item_part.item);
   }
   return input;
 }
 
 Search* start_fpgrowth(std::vector<RowsInput> baskets, const Query& query, int threads,
-                       const SharesInput& shares, const std::string& instruction_set) {
-  const TreeInput input = tree_input(baskets, query, shares, instruction_set);
+                       const ItemPartsInput& item_parts, const std::string& instruction_set) {
+  const TreeInput input = tree_input(baskets, query, item_parts, instruction_set);
   return new Search(std::move(baskets), query, threads,
                     [input](Worker& worker) { search_fpgrowth(worker, input); });
 }
 
 Search* start_nlist(std::vector<RowsInput> baskets, const Query& query, int threads,
-                    const SharesInput& shares, const std::string& instruction_set,
+                    const ItemPartsInput& item_parts, const std::string& instruction_set,
                     bool early_abandon, bool superset_equivalence) {
-  const TreeInput input = tree_input(baskets, query, shares, instruction_set);
+  const TreeInput input = tree_input(baskets, query, item_parts, instruction_set);
   const Shortcuts shortcuts{early_abandon, superset_equivalence};
   return new Search(std::move(baskets), query, threads,
                     [input, shortcuts](Worker& worker) { search_nlist(worker, input, shortcuts); });
@@ -111,14 +111,14 @@ auto n_lists(const std::vector<RowsInput>& baskets, int item_count) {
 
 nb::object next_chunk(Search& search, int milliseconds) {
   auto chunk = without_gil(
-      [&] { return search.team.outlet().next(std::chrono::milliseconds(milliseconds)); });
+      [&] { return search.scheduler.results().next(std::chrono::milliseconds(milliseconds)); });
   if (!chunk) return nb::none();
   return nb::make_tuple(to_arrays(std::move(chunk->itemsets)), to_array(std::move(chunk->counts)));
 }
 
 auto families(Search& search) {
   std::vector<std::tuple<int, int, std::uint64_t>> entries;
-  for (const auto& [shape, number] : search.team.outlet().census()) {
+  for (const auto& [shape, number] : search.scheduler.results().counts_by_length()) {
     entries.emplace_back(shape.first, shape.second, number);
   }
   return entries;
@@ -139,14 +139,14 @@ void bind_search(nb::module_& module) {
 
   nb::class_<Search>(module, "Search")
       .def("next", next_chunk)
-      .def("drained", [](Search& search) { return search.team.outlet().drained(); })
+      .def("drained", [](Search& search) { return search.scheduler.results().drained(); })
       .def("families", families)
       .def("task_seconds",
            [](Search& search) {
-             const auto [longest, total] = search.team.task_seconds();
+             const auto [longest, total] = search.scheduler.task_seconds();
              return std::pair(longest, total);
            })
-      .def("cancel", [](Search& search) { search.team.outlet().cancel(); });
+      .def("cancel", [](Search& search) { search.scheduler.results().cancel(); });
 
   module.def("search_auto", search_auto, "baskets"_a, "query"_a, "threads"_a, "shares"_a.none(),
              "instruction_set"_a);

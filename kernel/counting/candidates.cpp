@@ -14,8 +14,8 @@ class CandidateCounter {
         bitmap_of_(baskets.item_count()),
         flags_of_(baskets.item_count()) {}
 
-  // The candidates in [begin, end) all have the same first item.
-  void count_family(size_t begin, size_t end, std::int64_t* counts) {
+  // Counts the candidates in [begin, end), which all have the same first item.
+  void count_with_first_item(size_t begin, size_t end, std::int64_t* counts) {
     const std::span<const std::uint32_t> rows = baskets_.of(candidates_[begin][0]);
     write_bitmaps(rows, number_items(begin, end));
     std::span<const Item> prefix;
@@ -50,7 +50,7 @@ class CandidateCounter {
 
   void write_bitmaps(std::span<const std::uint32_t> rows, size_t longest) {
     constexpr size_t kSpareWords = kCacheLine / sizeof(Word);  // a vector may read past the end
-    words_ = (rows.size() + kWordBits - 1) / kWordBits;
+    words_ = words_for(rows.size());
     prefixes_.resize(words_ * longest + kSpareWords);
     bitmaps_.resize(words_ * numbered_.size() + kSpareWords);
     if (longest == 1) return;
@@ -63,7 +63,8 @@ class CandidateCounter {
     }
   }
 
-  // One word for each numbered item. Other items' words fill with flags that nobody reads.
+  // Sets each numbered item's word to those of up to 64 rows that hold it. Other items' words are
+  // written too, but never read.
   void gather_flags(std::span<const std::uint32_t> rows) {
     Word* const flags_of = flags_of_.data();
     for (Item item : numbered_) flags_of[item] = 0;
@@ -108,7 +109,7 @@ Buffer<std::int64_t> count_candidates(const Occurrences& baskets, Lists candidat
   CandidateCounter counter(baskets, candidates, count_common);
   for (size_t begin = 0, end = 0; begin < candidates.size; begin = end) {
     while (end < candidates.size && candidates[end][0] == candidates[begin][0]) ++end;
-    counter.count_family(begin, end, counts.data());
+    counter.count_with_first_item(begin, end, counts.data());
   }
   return counts;
 }

@@ -10,7 +10,7 @@
 
 namespace basketry {
 
-// The baskets are unweighted, and no itemset is empty.
+// Returns the count of each candidate. The baskets must be unweighted, and no candidate empty.
 Buffer<std::int64_t> count_candidates(const Occurrences& baskets, Lists candidates,
                                       CountCommon count_common);
 

@@ -1,4 +1,4 @@
-// Baskets seen from their items: for each item, the baskets that hold it.
+// The vertical layout of baskets: for each item, the list of the baskets that hold it.
 #pragma once
 
 #include <vector>
@@ -17,7 +17,7 @@ class Occurrences {
     std::span<const Item> items() const { return {first_item, first_item + length}; }
   };
 
-  // The baskets must outlive this, and hold no item twice.
+  // The baskets must outlive this object, and hold no item twice.
   Occurrences(const std::vector<WeightedLists>& baskets, int item_count);
 
   int item_count() const { return static_cast<int>(starts_.size()) - 2; }

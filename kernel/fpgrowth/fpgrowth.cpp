@@ -21,12 +21,12 @@ PrefixTree conditional_tree(Arena& arena, const PrefixTree& tree, Item item,
   return builder.finish(arena, base.tail());
 }
 
-void grow(Worker& worker, const PrefixTree& tree, Item item, Count count, Judge judge) {
+void grow(Worker& worker, const PrefixTree& tree, Item item, Count count, TargetFilter filter) {
   const Reporter::Branch extended(worker.reporter, tree.ranks[item]);
-  if (judge.rules_out(worker, count)) return;
+  if (filter.rules_out(worker, count)) return;
   const Arena::Scope scope(worker.arena);
   const PatternBase base = pattern_base(worker, tree, item, count);
-  if (!judge.visit(worker, count, base.tail())) return;
+  if (!filter.visit(worker, count, base.tail())) return;
 
   const int tail = static_cast<int>(base.size);
   if (worker.query.target == Target::kAll && (tail == 1 || worker.reporter.room() == 1)) {
@@ -37,8 +37,8 @@ void grow(Worker& worker, const PrefixTree& tree, Item item, Count count, Judge 
   }
   const PrefixTree conditional = conditional_tree(worker.arena, tree, item, base);
   worker.for_each(tail, tail, [&](Worker& helper, Item next) {
-    const Arena::Scope turn(helper.arena);
-    grow(helper, conditional, next, base.counts[next], judge.with(helper, base.ranks[next]));
+    const Arena::Scope iteration(helper.arena);
+    grow(helper, conditional, next, base.counts[next], filter.with(helper, base.ranks[next]));
   });
 }
 
@@ -47,9 +47,10 @@ void grow(Worker& worker, const PrefixTree& tree, Item item, Count count, Judge 
 void search_fpgrowth(Worker& worker, const TreeInput& input) {
   const PrefixTree tree = tree_of(worker.arena, input.baskets, worker.query.item_count(),
                                   [&] { worker.stop_if_asked(); });
-  for_each_own_item(worker, input, tree, [&](Worker& helper, Item item, Count count, Judge judge) {
-    grow(helper, tree, item, count, judge);
-  });
+  for_each_own_item(worker, input, tree,
+                    [&](Worker& helper, Item item, Count count, TargetFilter filter) {
+                      grow(helper, tree, item, count, filter);
+                    });
 }
 
 }  // namespace basketry

@@ -5,7 +5,7 @@
 // classic shortcut for a tree of a single path, where every item above a node is perfect.
 #pragma once
 
-#include "tree/judge.hpp"
+#include "tree/target_filter.hpp"
 
 namespace basketry {
 

@@ -7,15 +7,15 @@
 namespace basketry {
 namespace {
 
-// Counts the sets of items whose shares of the baskets multiply to `least_share` or more. In
+// Counts the sets of items whose supports multiply to `min_support` or more. In
 // logarithms that is a knapsack, whose capacity is cut into steps.
 class FrequentSets {
  public:
-  explicit FrequentSets(double least_share) : least_share_(least_share) {}
+  explicit FrequentSets(double min_support) : min_support_(min_support) {}
 
-  void add_item(double share) {
-    if (share < least_share_ || share >= 1) return;  // a perfect item is not branched on
-    const auto steps = std::lround(kSteps * std::log(share) / std::log(least_share_));
+  void add_item(double support) {
+    if (support < min_support_ || support >= 1) return;  // a perfect item is not branched on
+    const auto steps = std::lround(kSteps * std::log(support) / std::log(min_support_));
     for (auto used = kSteps; used >= steps; --used) {
       sets_[used] = std::min(sets_[used] + sets_[used - steps], kCeiling);
     }
@@ -27,7 +27,7 @@ class FrequentSets {
   static constexpr long kSteps = 128;
   static constexpr double kCeiling = 1e100;  // keeps the sums finite
 
-  double least_share_;
+  double min_support_;
   std::array<double, kSteps + 1> sets_{1};
 };
 
@@ -49,7 +49,7 @@ Buffer<double> estimate_loads(const Occurrences& sample, std::span<const std::in
     const auto rows = static_cast<double>(std::max<size_t>(sample.of(item).size(), 1));
     FrequentSets sets(static_cast<double>(min_count) / count);
     for (Item other : seen) {
-      // One basket is taken off, or every chance meeting in a small sample would look common.
+      // One basket is subtracted, or every chance pair in a small sample would look common.
       const Count together = std::exchange(pair_counts[other], 0);
       if (together > 1) sets.add_item((together - 1) / (rows - 1));
     }

@@ -9,7 +9,8 @@
 
 namespace basketry {
 
-// Items are ranks, and `counts` are those in all the baskets. The unit is one entry read.
+// Returns each item's load, in units of one entry read. Items are ranks, and `counts` are their
+// counts in all the baskets, not in the sample.
 Buffer<double> estimate_loads(const Occurrences& sample, std::span<const std::int64_t> counts,
                               std::int64_t min_count);
 

@@ -17,11 +17,12 @@ ListsBuilder groups_of_items(Lists items_of_groups, size_t item_count) {
   return group_lines(items, groups, item_count);
 }
 
-// Each of a group's items has a flag, and each item has the flags of those whose partner it is.
-// Beyond 64 items flags are shared, which only lets more through.
-class PartnerSieve {
+// Drops from a prefix the items that are partners of none of the group's items in it. Each of the
+// group's items has a flag, and each item has the flags of those whose partner it is. Beyond 64
+// items flags are shared, which only lets more through.
+class PartnerFilter {
  public:
-  PartnerSieve(std::span<const Item> own_items, Lists partners) : flags_(partners.size) {
+  PartnerFilter(std::span<const Item> own_items, Lists partners) : flags_(partners.size) {
     Word flag = 1;
     for (Item item : own_items) {
       flags_[item].own = flag;
@@ -31,8 +32,8 @@ class PartnerSieve {
     }
   }
 
-  // The result lasts until the next call.
-  std::span<const Item> sift(std::span<const Item> items) {
+  // Returns the items to keep, which stay valid until the next call.
+  std::span<const Item> apply(std::span<const Item> items) {
     Word present = 0;
     for (Item item : items) present |= flags_[item].own;
     kept_.reserve(items.size());
@@ -87,9 +88,9 @@ class RowMerger {
 
 }  // namespace
 
-Prefixes::Prefixes(Lists baskets, size_t item_count, const Routes& routes)
-    : baskets_(baskets), routes_(routes), cuts_(routes.items_of_groups.size) {
-  const ListsBuilder owners = groups_of_items(routes.items_of_groups, item_count);
+Prefixes::Prefixes(Lists baskets, size_t item_count, const ShardPlan& plan)
+    : baskets_(baskets), plan_(plan), cuts_(plan.items_of_groups.size) {
+  const ListsBuilder owners = groups_of_items(plan.items_of_groups, item_count);
   const Lists groups_of = owners.view();
   std::vector<size_t> last_basket(group_count(), baskets.size);
   for (std::uint32_t basket = 0; basket < baskets.size; ++basket) {
@@ -98,7 +99,7 @@ Prefixes::Prefixes(Lists baskets, size_t item_count, const Routes& routes)
     for (std::uint32_t length = whole_length; length > 0; --length) {
       for (Item group : groups_of[items[length - 1]]) {
         if (std::exchange(last_basket[group], basket) == basket) continue;
-        cuts_[group].push_back({basket, routes.whole ? whole_length : length});
+        cuts_[group].push_back({basket, plan.whole ? whole_length : length});
       }
     }
   }
@@ -106,12 +107,12 @@ Prefixes::Prefixes(Lists baskets, size_t item_count, const Routes& routes)
 
 MergedRows Prefixes::of(size_t group) const {
   const std::span<const Cut> cuts(cuts_[group].data(), cuts_[group].size());
-  std::optional<PartnerSieve> sieve;
-  if (routes_.partners) sieve.emplace(routes_.items_of_groups[group], *routes_.partners);
+  std::optional<PartnerFilter> filter;
+  if (plan_.partners) filter.emplace(plan_.items_of_groups[group], *plan_.partners);
   RowMerger merger(cuts.size());
   for (const Cut& cut : cuts) {
     const std::span<const Item> prefix = baskets_[cut.basket].first(cut.length);
-    merger.add(sieve ? sieve->sift(prefix) : prefix);
+    merger.add(filter ? filter->apply(prefix) : prefix);
   }
   return std::move(merger.merged);
 }

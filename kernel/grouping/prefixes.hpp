@@ -1,5 +1,5 @@
-// PFP's map step. A group gets, from each basket that holds any of its items, the prefix up to the
-// last of them: all that is needed to count the itemsets whose least frequent item is its own.
+// PFP's shard step. A group gets, from each basket that holds any of its items, the prefix up to
+// the last of them: all that is needed to count the itemsets whose least frequent item is its own.
 #pragma once
 
 #include <optional>
@@ -9,11 +9,12 @@
 
 namespace basketry {
 
-struct Routes {
+// Says which prefixes go to which group.
+struct ShardPlan {
   Lists items_of_groups;  // a heavy item may be in several groups
   bool whole;             // baskets are not cut, as `closed` and `maximal` need
-  // For each item, those that can be in a frequent itemset with it. Where these are known, a
-  // prefix may lose any item that is no partner of one of the group's items in it.
+  // Each item's *partners*: the items that can be in a frequent itemset with it. Where these are
+  // known, a prefix may lose any item that is no partner of one of the group's items in it.
   std::optional<Lists> partners;
 };
 
@@ -24,13 +25,14 @@ struct MergedRows {
 
 class Prefixes {
  public:
-  // The baskets and the routes' lists must outlive this.
-  Prefixes(Lists baskets, size_t item_count, const Routes& routes);
+  // The baskets and the plan's lists must outlive this object.
+  Prefixes(Lists baskets, size_t item_count, const ShardPlan& plan);
   Prefixes(Prefixes&&) = default;
 
   size_t group_count() const { return cuts_.size(); }
 
-  // One group at a time, since all together can be many times the size of the baskets.
+  // Returns one group's prefixes, with equal ones merged. Those of all groups together can be many
+  // times the size of the baskets.
   MergedRows of(size_t group) const;
 
  private:
@@ -40,7 +42,7 @@ class Prefixes {
   };
 
   Lists baskets_;
-  Routes routes_;
+  ShardPlan plan_;
   std::vector<Buffer<Cut>> cuts_;
 };
 

@@ -7,7 +7,8 @@
 namespace basketry {
 namespace {
 
-// The items must be distinct: each goes to the place given by the number of smaller ones.
+// Sorts a few distinct items without branches: each goes to the place given by the number of
+// smaller ones.
 void sort_short(const Item* items, size_t size, Item* sorted) {
   using Lanes = Item __attribute__((vector_size(16)));
   constexpr size_t kLanes = 4;

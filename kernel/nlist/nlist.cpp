@@ -21,13 +21,13 @@ class Miner {
         abandon_below_(shortcuts.early_abandon ? worker.query.min_count : 0),
         sets_aside_(shortcuts.superset_equivalence || worker.query.target != Target::kAll) {}
 
-  void mine_item(Worker& worker, Item item, Count count, Judge judge) const {
+  void mine_item(Worker& worker, Item item, Count count, TargetFilter filter) const {
     const Reporter::Branch extended(worker.reporter, item);
-    if (judge.rules_out(worker, count)) return;
+    if (filter.rules_out(worker, count)) return;
     const Arena::Scope scope(worker.arena);
     const PatternBase base = pattern_base(worker, tree_, item, sets_aside_ ? count : 0);
-    if (judge.visit(worker, count, base.tail())) {
-      mine_each(worker, pairs(worker.arena, item, base), judge);
+    if (filter.visit(worker, count, base.tail())) {
+      mine_each(worker, pairs(worker.arena, item, base), filter);
     }
   }
 
@@ -51,24 +51,24 @@ class Miner {
     return {base.ranks, lists, base.size};
   }
 
-  void mine_each(Worker& worker, const Extensions& siblings, Judge judge) const {
+  void mine_each(Worker& worker, const Extensions& siblings, TargetFilter filter) const {
     const int tail = static_cast<int>(siblings.size);
     worker.for_each(tail, tail, [&](Worker& helper, int place) {
       const Arena::Scope scope(helper.arena);
-      mine(helper, siblings, place, judge.with(helper, siblings.ranks[place]));
+      mine(helper, siblings, place, filter.with(helper, siblings.ranks[place]));
     });
   }
 
-  void mine(Worker& worker, const Extensions& siblings, int place, Judge judge) const {
+  void mine(Worker& worker, const Extensions& siblings, int place, TargetFilter filter) const {
     const Reporter::Branch extended(worker.reporter, siblings.ranks[place]);
     const Count count = siblings.lists[place].count;
     if (worker.query.target == Target::kAll && worker.reporter.room() == 0) {
       return worker.reporter.report(count);
     }
-    if (judge.rules_out(worker, count)) return;
+    if (filter.rules_out(worker, count)) return;
     const Extensions children = extend(worker, siblings, place);
-    if (judge.visit(worker, count, {children.ranks, children.size})) {
-      mine_each(worker, children, judge);
+    if (filter.visit(worker, count, {children.ranks, children.size})) {
+      mine_each(worker, children, filter);
     }
   }
 

@@ -2,11 +2,11 @@
 // N-lists of pairs are read off the tree, and those of longer itemsets come from linear merges.
 #pragma once
 
-#include "tree/judge.hpp"
+#include "tree/target_filter.hpp"
 
 namespace basketry {
 
-// Neither changes the answer. They can be switched off to measure what they gain.
+// HP-FIMBN's two optimisations. Neither changes the answer; each can be switched off to measure it.
 struct Shortcuts {
   bool early_abandon = true;  // a merge stops once its count cannot reach the least count
   // An item that leaves the count unchanged is set aside, not branched on. The targets `closed`

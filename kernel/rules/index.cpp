@@ -23,20 +23,20 @@ ItemsetIndex::ItemsetIndex(Lists itemsets)
   }
 }
 
-// A repeat gets no slot, or many of them would make a run that every search must pass.
+// A repeated itemset gets no slot, since many repeats would make a long run of slots to probe.
 void ItemsetIndex::insert(Word hash, std::uint32_t row) {
   Slot& slot = slots_[probe(hash, [&](std::uint32_t other) {
     const bool is_repeat = std::ranges::equal(itemsets_[row], itemsets_[other]);
-    has_lookalikes_ |= !is_repeat;
+    has_collisions_ |= !is_repeat;
     return is_repeat;
   })];
   if (slot.row == kEmpty) slot = {static_cast<std::uint32_t>(hash), row};
 }
 
-void ItemsetIndex::find_subsets(Lists supersets, bool are_there, Buffer<Offset>& rows) const {
+void ItemsetIndex::find_subsets(Lists supersets, bool all_present, Buffer<Offset>& rows) const {
   rows.resize(supersets.total_length());
   Offset* row = rows.data();
-  // Until it is looked up, each row holds its hash. In groups, as above.
+  // Each row holds its subset's hash until it is looked up. Slots are prefetched in groups.
   for (size_t start = 0; start < supersets.size; start += tuning::kItemsetsFetchedAhead) {
     const size_t stop = std::min(start + tuning::kItemsetsFetchedAhead, supersets.size);
     Offset* key = row;
@@ -44,7 +44,7 @@ void ItemsetIndex::find_subsets(Lists supersets, bool are_there, Buffer<Offset>&
       const Word hash = hash_items(supersets[index]);
       for (Item item : supersets[index]) prefetch(*key++ = hash - hash_item(item));
     }
-    if (are_there && !has_lookalikes_) {
+    if (all_present && !has_collisions_) {
       for (; row < key; ++row) *row = row_at(probe(*row, [](std::uint32_t) { return true; }));
       continue;
     }

@@ -21,9 +21,10 @@ class ItemsetIndex {
     }));
   }
 
-  // For each item of each superset in turn, the row of that superset without the item. Where the
-  // caller knows that those `are_there`, most need not be read to be recognised.
-  void find_subsets(Lists supersets, bool are_there, Buffer<Offset>& rows) const;
+  // For each item of each superset in turn, the row of that superset without the item. With
+  // `all_present`, the caller promises that every such subset is indexed, so most are found by hash
+  // alone.
+  void find_subsets(Lists supersets, bool all_present, Buffer<Offset>& rows) const;
 
  private:
   struct Slot {
@@ -38,13 +39,13 @@ class ItemsetIndex {
     return slots_[slot].row == kEmpty ? kNoRow : slots_[slot].row;
   }
 
-  // The slot of the row that `is_it` accepts, or the empty one where that belongs.
-  template <class IsIt>
-  size_t probe(Word hash, const IsIt& is_it) const {
+  // The slot of the row that `matches` accepts, or the empty one where that belongs.
+  template <class Matches>
+  size_t probe(Word hash, const Matches& matches) const {
     for (size_t index = first_slot(hash);; index = (index + 1) & (slots_.size() - 1)) {
       const Slot slot = slots_[index];
       if (slot.row == kEmpty) return index;
-      if (slot.check == static_cast<std::uint32_t>(hash) && is_it(slot.row)) return index;
+      if (slot.check == static_cast<std::uint32_t>(hash) && matches(slot.row)) return index;
     }
   }
 
@@ -54,9 +55,9 @@ class ItemsetIndex {
   Lists itemsets_;
   int bits_;
   Buffer<Slot> slots_;
-  // Whether any itemset passed another with its `check` on the way to its slot. If none did, the
-  // first match is the right one for every itemset that is here.
-  bool has_lookalikes_ = false;
+  // Whether inserting an itemset ever probed a different one with the same `check`. If not, the
+  // first slot with a matching `check` is the right one for every indexed itemset.
+  bool has_collisions_ = false;
 };
 
 }  // namespace basketry

@@ -4,38 +4,38 @@
 
 namespace basketry {
 
-// The best offers for one cart so far, with at most one for each item.
-class Recommender::Shortlist {
+// The best recommendations for one cart so far, with at most one for each item.
+class Recommender::TopItems {
  public:
-  Shortlist(size_t item_count, size_t top) : top_(top), rule_of_(item_count, kUnseen) {}
+  TopItems(size_t item_count, size_t top) : top_(top), rule_of_(item_count, kUnseen) {}
 
   void start(std::span<const Item> cart) {
     for (Item item : cart) rule_of_[item] = kInCart;
   }
 
-  bool may_take(Offset rule) const { return offers_.size() < top_ || rule <= offers_.back().rule; }
+  bool may_take(Offset rule) const { return best_.size() < top_ || rule <= best_.back().rule; }
 
-  void consider(Offer offer) {
-    const Offset before = rule_of_[offer.item];
-    if (before <= offer.rule) return;
+  void consider(Recommendation recommendation) {
+    const Offset before = rule_of_[recommendation.item];
+    if (before <= recommendation.rule) return;
     if (before != kUnseen)
-      offers_.erase(std::ranges::lower_bound(offers_, Offer{before, offer.item}));
-    offers_.insert(std::ranges::lower_bound(offers_, offer), offer);
-    rule_of_[offer.item] = offer.rule;
-    if (offers_.size() > top_) {
-      rule_of_[offers_.back().item] = kUnseen;
-      offers_.pop_back();
+      best_.erase(std::ranges::lower_bound(best_, Recommendation{before, recommendation.item}));
+    best_.insert(std::ranges::lower_bound(best_, recommendation), recommendation);
+    rule_of_[recommendation.item] = recommendation.rule;
+    if (best_.size() > top_) {
+      rule_of_[best_.back().item] = kUnseen;
+      best_.pop_back();
     }
   }
 
-  void finish(std::span<const Item> cart, Offers& into) {
-    for (const auto [rule, item] : offers_) {
+  void finish(std::span<const Item> cart, Recommendations& into) {
+    for (const auto [rule, item] : best_) {
       into.items.values.push_back(item);
       into.rules.push_back(rule);
       rule_of_[item] = kUnseen;
     }
     into.items.close_list();
-    offers_.clear();
+    best_.clear();
     for (Item item : cart) rule_of_[item] = kUnseen;
   }
 
@@ -45,7 +45,7 @@ class Recommender::Shortlist {
 
   size_t top_;
   std::vector<Offset> rule_of_;
-  std::vector<Offer> offers_;
+  std::vector<Recommendation> best_;
 };
 
 Recommender::Recommender(Lists antecedents, Lists consequents, size_t item_count)
@@ -53,24 +53,24 @@ Recommender::Recommender(Lists antecedents, Lists consequents, size_t item_count
   for (Offset rule = 0; rule < static_cast<Offset>(antecedents.size); ++rule) {
     const auto node = trie_.insert(
         0, antecedents[rule], [&](SubsetTrie::Node) { entries_.resize(trie_.size(), {rule, {}}); });
-    for (Item item : consequents[rule]) entries_[node].offers.push_back({rule, item});
+    for (Item item : consequents[rule]) entries_[node].recommendations.push_back({rule, item});
   }
 }
 
-Offers Recommender::recommend(Lists carts, size_t top) const {
-  Offers found;
-  Shortlist shortlist(item_count_, top);
+Recommendations Recommender::recommend(Lists carts, size_t top) const {
+  Recommendations found;
+  TopItems top_items(item_count_, top);
   for (size_t cart = 0; cart < carts.size; ++cart) {
-    shortlist.start(carts[cart]);
+    top_items.start(carts[cart]);
     trie_.visit(0, carts[cart], [&](SubsetTrie::Node node) {
-      if (!shortlist.may_take(entries_[node].best_below)) return false;
-      for (const Offer& offer : entries_[node].offers) {
-        if (!shortlist.may_take(offer.rule)) break;
-        shortlist.consider(offer);
+      if (!top_items.may_take(entries_[node].best_below)) return false;
+      for (const Recommendation& recommendation : entries_[node].recommendations) {
+        if (!top_items.may_take(recommendation.rule)) break;
+        top_items.consider(recommendation);
       }
       return true;
     });
-    shortlist.finish(carts[cart], found);
+    top_items.finish(carts[cart], found);
   }
   return found;
 }

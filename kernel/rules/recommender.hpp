@@ -6,7 +6,7 @@
 
 namespace basketry {
 
-struct Offers {
+struct Recommendations {
   ListsBuilder items;    // for each cart, best first
   Buffer<Offset> rules;  // the best rule behind each of those items
 };
@@ -18,21 +18,21 @@ class Recommender {
   size_t item_count() const { return item_count_; }
 
   // Up to `top` items for each cart, which is in rising order. Safe from several threads.
-  Offers recommend(Lists carts, size_t top) const;
+  Recommendations recommend(Lists carts, size_t top) const;
 
  private:
-  struct Offer {
+  struct Recommendation {
     Offset rule;
     Item item;
-    auto operator<=>(const Offer&) const = default;
+    auto operator<=>(const Recommendation&) const = default;
   };
 
   struct Entry {
     Offset best_below;
-    std::vector<Offer> offers;  // best first
+    std::vector<Recommendation> recommendations;  // best first
   };
 
-  class Shortlist;
+  class TopItems;
 
   size_t item_count_;
   SubsetTrie trie_{1};

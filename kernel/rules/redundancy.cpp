@@ -17,7 +17,7 @@ Buffer<std::uint8_t> find_redundant(Lists antecedents, std::span<const Item> con
   };
   struct Rules {
     Offset own = kNoRule;
-    Offset best_below = kNoRule;  // counting the node's own
+    Offset best_below = kNoRule;  // includes the node's own rule
   };
 
   SubsetTrie trie(antecedents.size);

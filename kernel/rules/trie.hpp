@@ -18,10 +18,10 @@ class SubsetTrie {
 
   size_t size() const { return has_children_.size(); }
 
-  // Adds an itemset, calls `passed` on each node of its path but the root, and gives the last.
+  // Adds an itemset, calls `on_node` for each node of its path but the root, and returns the last.
   template <class Function>
-  Node insert(Node root, std::span<const Item> itemset, const Function& passed) {
-    for (Item item : itemset) passed(root = child_made(root, item));
+  Node insert(Node root, std::span<const Item> itemset, const Function& on_node) {
+    for (Item item : itemset) on_node(root = child_made(root, item));
     return root;
   }
 

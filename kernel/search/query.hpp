@@ -16,10 +16,10 @@ struct Query {
   Target target = Target::kAll;
   int min_length = 1;
   int max_length = std::numeric_limits<int>::max();
-  // Each find raises `min_length` to its own length, so the greatest length is found quickly and
-  // shorter itemsets are missed.
+  // Each itemset found raises `min_length` to its own length, so the greatest length is found
+  // quickly and shorter itemsets are missed.
   bool longest_only = false;
-  bool listing = false;  // or else counting
+  bool listing = false;  // whether itemsets are listed, or only counted
   // Searches work on ranks, 0 being the most frequent item. Listed itemsets hold labels[rank], in
   // rising order.
   std::vector<Item> labels;
@@ -27,15 +27,15 @@ struct Query {
   int item_count() const { return static_cast<int>(labels.size()); }
 };
 
-// Listed itemsets.
+// A batch of listed itemsets, with their counts.
 struct Chunk {
   ListsBuilder itemsets;
   Buffer<std::int64_t> counts;
 };
 
-// Counted itemsets. The entry at (h, p) is the number of families whose members are h fixed items
-// with any subset of p optional ones. Turning that into itemsets needs integers of any size, and
-// is left to Python.
-using Census = std::map<std::pair<int, int>, std::uint64_t>;
+// The result of counting. A *family* is the itemsets made of h fixed items and any subset of p
+// optional ones, and the entry at (h, p) is the number of such families. Expanding families into
+// numbers of itemsets needs integers of any size, and is left to Python.
+using CountsByLength = std::map<std::pair<int, int>, std::uint64_t>;
 
 }  // namespace basketry

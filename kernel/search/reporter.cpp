@@ -27,17 +27,17 @@ void insert_sorted(const Item* __restrict itemset, int length, Item label, Item*
 
 }  // namespace
 
-Reporter::Reporter(const Query& query, Outlet& outlet)
+Reporter::Reporter(const Query& query, ResultQueue& results)
     : query_(query),
-      outlet_(outlet),
+      results_(results),
       optional_(query.target == Target::kAll),
       min_length_(query.min_length),
-      head_(kDeepest),
+      head_(kMaxDepth),
       perfect_(query.labels.size() + kVectorItems),
-      sorted_heads_(query.listing ? triangle(std::min(kDeepest, query.item_count()) + 1) : 0) {}
+      sorted_heads_(query.listing ? triangle(std::min(kMaxDepth, query.item_count()) + 1) : 0) {}
 
 void Reporter::refuse_depth() {
-  throw LimitError("the search went over " + std::to_string(kDeepest) +
+  throw LimitError("the search went over " + std::to_string(kMaxDepth) +
                    " items deep; raise the threshold or set a maximum length");
 }
 
@@ -53,7 +53,7 @@ void Reporter::resume(const Path& path) {
 
 void Reporter::flush() {
   if (chunk_.counts.size() > 0) deliver_chunk();
-  publish_census();
+  publish_counts();
 }
 
 void Reporter::tally_whole() {
@@ -64,19 +64,19 @@ void Reporter::tally_whole() {
 
 void Reporter::checkpoint() {
   nodes_to_checkpoint_ = tuning::kNodesPerCheckpoint;
-  outlet_.stop_if_asked();
-  if (!query_.listing) publish_census();
+  results_.stop_if_asked();
+  if (!query_.listing) publish_counts();
 }
 
-void Reporter::publish_census() {
+void Reporter::publish_counts() {
   for (int optional = 0; optional < kSmallShape; ++optional) {
     for (int fixed = 0; fixed < kSmallShape; ++fixed) {
       if (const auto families = std::exchange(small_shapes_[optional][fixed], 0)) {
-        census_[{fixed, optional}] += families;
+        counts_by_length_[{fixed, optional}] += families;
       }
     }
   }
-  outlet_.add(std::exchange(census_, {}));
+  results_.add(std::exchange(counts_by_length_, {}));
 }
 
 void Reporter::sort_head() {
@@ -140,7 +140,7 @@ void Reporter::start_chunk(int length) {
 }
 
 void Reporter::deliver_chunk() {
-  outlet_.deliver(std::exchange(chunk_, Chunk{}));
+  results_.deliver(std::exchange(chunk_, Chunk{}));
 }
 
 }  // namespace basketry

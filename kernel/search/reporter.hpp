@@ -1,13 +1,14 @@
 // Keeps one thread's current itemset, and counts or lists it when the search says so.
 //
 // The itemset has two parts. The *head* is the items that were branched on. The *perfect* items
-// are in every basket that holds the head, so they never change its count: for the target `all`
-// the head stands for itself with any subset of them, and for the other targets, with all of them.
+// (perfect extensions) are in every basket that holds the head, so they never change its count: for
+// the target `all` the head stands for itself with any subset of them, and for the other targets,
+// with all of them.
 #pragma once
 
 #include <array>
 
-#include "search/outlet.hpp"
+#include "search/result_queue.hpp"
 
 namespace basketry {
 
@@ -37,10 +38,11 @@ class Reporter {
     int perfect_;
   };
 
-  Reporter(const Query& query, Outlet& outlet);
+  Reporter(const Query& query, ResultQueue& results);
 
   void add_perfect(Item item) { perfect_[perfect_size_++] = item; }
-  // For adding several at once: write them here (a vector may run over), then say how many.
+  // To add several perfect items, write them at `perfect_end` and then call `added_perfect`. SIMD
+  // code may write up to one vector too far.
   Item* perfect_end() { return &perfect_[perfect_size_]; }
   void added_perfect(int count) { perfect_size_ += count; }
 
@@ -75,7 +77,7 @@ class Reporter {
     report(count);
   }
 
-  // For counting only: that many itemsets are the current one with `length` more items.
+  // Counts `itemsets` itemsets that each extend the current one by `length` items. It lists none.
   void tally_extensions(int length, std::uint64_t itemsets) {
     tally(head_size_ + length, perfect_size_, itemsets);
   }
@@ -83,16 +85,16 @@ class Reporter {
   Path path() const;
   void resume(const Path& path);
 
-  // Hands everything so far to the outlet.
+  // Sends all pending itemsets and counts to the result queue.
   void flush();
 
  private:
   // Beyond this depth a search could overrun its thread's stack.
-  static constexpr int kDeepest = 1000;
+  static constexpr int kMaxDepth = 1000;
   static constexpr int kSmallShape = 64;
 
   void push(Item item) {
-    if (head_size_ == kDeepest) refuse_depth();
+    if (head_size_ == kMaxDepth) refuse_depth();
     head_[head_size_++] = item;
     if (query_.listing) sort_head();
   }
@@ -101,14 +103,14 @@ class Reporter {
     if ((fixed | optional) < kSmallShape) {
       small_shapes_[optional][fixed] += families;
     } else {
-      census_[{fixed, optional}] += families;
+      counts_by_length_[{fixed, optional}] += families;
     }
   }
 
   [[noreturn]] static void refuse_depth();
   void tally_whole();
   void checkpoint();
-  void publish_census();
+  void publish_counts();
   void sort_head();
   void list(Count count);
   void list_whole(Count count);
@@ -118,7 +120,7 @@ class Reporter {
   void deliver_chunk();
 
   const Query& query_;
-  Outlet& outlet_;
+  ResultQueue& results_;
   const bool optional_;  // whether perfect items may be left out
   int min_length_;
   unsigned nodes_to_checkpoint_ = 1;
@@ -129,7 +131,7 @@ class Reporter {
   int perfect_size_ = 0;
 
   std::array<std::array<std::uint64_t, kSmallShape>, kSmallShape> small_shapes_{};
-  Census census_;
+  CountsByLength counts_by_length_;
 
   // Triangles of labels: row n, from n(n − 1)/2, is a sorted itemset of n items.
   Buffer<Item> sorted_heads_;

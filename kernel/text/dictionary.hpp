@@ -82,7 +82,7 @@ class Dictionary {
   TextsBuilder names_;
 };
 
-// A hash of each name, for dealing names out. It ignores the case of ASCII letters, so that names
+// A hash of each name, for partitioning names. It ignores the case of ASCII letters, so that names
 // which differ only in that meet in one place.
 Buffer<Word> hash_names(Texts names);
 

@@ -48,7 +48,7 @@ struct Delimiters {
   }
 };
 
-// `kPlain` is the benchmark files' case, which needs neither trimming nor skipping.
+// `kPlain` is for items separated by blanks, as in FIMI files, with no fields to trim or skip.
 template <bool kPlain>
 ParsedBaskets parse(std::span<const char> text, char separator, int skipped_fields) {
   const Delimiters delimiters{separator, separator == ' ' ? '\t' : separator};

@@ -11,7 +11,7 @@ struct ParsedBaskets {
 };
 
 // A space as `separator` means any run of spaces and tabs. CR and LF each end a line. Fields are
-// trimmed, blank fields and lines of nothing else are passed over, and so are the first
+// trimmed, blank fields and lines of nothing else are skipped, and so are the first
 // `skipped_fields` of each line. Quotes have no meaning here.
 ParsedBaskets parse_baskets(std::span<const char> text, char separator, int skipped_fields);
 

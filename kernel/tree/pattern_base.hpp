@@ -5,7 +5,7 @@
 // ancestors, not the sum of the paths' lengths.
 #pragma once
 
-#include "search/team.hpp"
+#include "search/scheduler.hpp"
 #include "tree/prefix_tree.hpp"
 
 namespace basketry {
@@ -28,7 +28,8 @@ struct PatternBase {
 
 Count count_of(const PrefixTree& tree, Item item);
 
-// Keeps the frequent items, except that those with the count `perfect` go to the reporter.
+// Builds the item's pattern base, with only its frequent items. Those whose count equals `perfect`
+// go to the reporter as perfect items instead.
 PatternBase pattern_base(Worker& worker, const PrefixTree& tree, Item item, Count perfect);
 
 // For each item below `end`, its place among the base's items, or kNoItem. Only the entries of

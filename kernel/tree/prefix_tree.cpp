@@ -33,8 +33,8 @@ TreeBuilder::TreeBuilder(Arena& scratch, size_t most_nodes, size_t most_paths)
 
 PrefixTree TreeBuilder::finish(Arena& arena, std::span<const Item> ranks) {
   Node* const ordered = arena.take<Node>(size_);
-  // Once a node is placed, its size gives way to the place of its next child, and its old
-  // record's `parent` to its own place.
+  // Two fields are reused once a node is placed: `next` turns from its subtree's size into the
+  // place of its next child, and `parent` in its old record into its own place.
   NodeNumber* const next = subtree_sizes(scratch_, {nodes_, size_});
   ordered[kRoot] = nodes_[kRoot];
   next[kRoot] = 1;

@@ -23,11 +23,11 @@ struct Node {
 
 struct PrefixTree {
   std::span<const Node> nodes;
-  std::span<const Item> ranks;  // of the tree's own item numbers, rising
+  std::span<const Item> ranks;  // the rank of each of the tree's items, rising
   const NodeNumber* links;      // the header table: the nodes of each item in turn
   const NodeNumber* first_link;
 
-  // In pre-order.
+  // The item's nodes, in pre-order.
   std::span<const NodeNumber> nodes_of(Item item) const {
     return {links + first_link[item], links + first_link[item + 1]};
   }
@@ -54,7 +54,7 @@ class TreeBuilder {
     return nodes_[node].parent == parent && nodes_[node].item == item;
   }
 
-  // Gives `size_`, the next new node, where there is no such child yet.
+  // Returns the child's number, or `size_`, the next new node, if there is no such child yet.
   NodeNumber child_of(NodeNumber parent, Item item) {
     if (parent + 1 == size_ || is_child(parent + 1, parent, item)) return parent + 1;
     const size_t last_slot = (size_t{1} << bits_) - 1;

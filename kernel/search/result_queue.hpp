@@ -1,4 +1,4 @@
-// Where a search's threads leave what they find, and where its reader waits for it.
+// Carries itemsets, counts and errors from a search's threads to its reader.
 //
 // The queue of chunks is bounded, so a slow reader holds the search back instead of letting it
 // fill the memory.
@@ -19,23 +19,24 @@ namespace basketry {
 // Thrown inside a search to unwind it after a cancellation, or after another thread's error.
 struct Stopped {};
 
-class Outlet {
+class ResultQueue {
  public:
-  explicit Outlet(size_t capacity) : capacity_(capacity) {}
+  explicit ResultQueue(size_t capacity) : capacity_(capacity) {}
 
-  // For the search.
+  // The search's threads call these.
   void deliver(Chunk chunk);
-  void add(const Census& census);
+  void add(const CountsByLength& counts_by_length);
   void fail(std::exception_ptr error);  // only the first error is kept
   void close();
   void stop_if_asked() const {
     if (stopping_.load(std::memory_order_relaxed)) throw Stopped{};
   }
 
-  // For the reader. `next` gives nothing on a timeout or at the end, and throws the search's error.
+  // The reader calls these. `next` returns nothing on a timeout or at the end, and throws the
+  // search's error.
   std::optional<Chunk> next(std::chrono::milliseconds timeout);
   bool drained();
-  Census census();
+  CountsByLength counts_by_length();
   void cancel();
 
  private:
@@ -44,7 +45,7 @@ class Outlet {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Chunk> chunks_;
-  Census census_;
+  CountsByLength counts_by_length_;
   std::exception_ptr error_;
   bool closed_ = false;
 };

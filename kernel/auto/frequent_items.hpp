@@ -1,4 +1,4 @@
-// The first reading of a source: which items are frequent in it, and how dense they are.
+// The first pass over a source, which finds its frequent items and how dense they are.
 #pragma once
 
 #include "auto/sources.hpp"
@@ -6,7 +6,7 @@
 namespace basketry::BASKETRY_VARIANT {
 
 // The new projection's items, in their old order until they are ranked.
-struct Survey {
+struct FrequentItems {
   Item* old_numbers;
   Item* items;
   Count* counts;
@@ -17,7 +17,8 @@ struct Survey {
   Count count = 0;     // of the current itemset
 };
 
-// Leaves a tally for each item, and lists the items that have one.
+// Adds `update_for_row(weight)` to the worker's tally of each item of each row. Lists the distinct
+// items in `seen`, and returns their number.
 template <class Update>
 size_t tally(Worker& worker, const RowsWithItem& source, Item* seen, Update update_for_row) {
   Word* const tallies = worker.tallies.data();
@@ -34,7 +35,7 @@ size_t tally(Worker& worker, const RowsWithItem& source, Item* seen, Update upda
   return size;
 }
 
-// In a survey, a tally's low half is the count, and its high half the number of rows.
+// In this pass, a tally's low half is the count, and its high half the number of rows.
 inline Word tally_of_row(Count weight) {
   return flag(32) | weight;
 }
@@ -43,7 +44,8 @@ inline RowStart rows_in(Word tallied) {
   return static_cast<RowStart>(tallied >> 32);
 }
 
-// Lists no items, for a source with so many rows that looking at every item afterwards costs less.
+// Tallies the items without listing them, and returns the total weight. With many rows, scanning
+// all the tallies afterwards costs less than keeping a list.
 template <class Source>
 Count tally_all(const Source& source, Word* tallies) {
   Count count = 0;
@@ -54,12 +56,12 @@ Count tally_all(const Source& source, Word* tallies) {
   return count;
 }
 
-// Takes the tallies of the items that were `seen`, among `width`, and keeps the frequent ones.
-inline Survey sift(Worker& worker, std::span<Item> seen, int width, const Item* items,
-                   Count count) {
+// Returns the frequent items among those `seen`, and clears their tallies. Items are below `width`.
+inline FrequentItems keep_frequent(Worker& worker, std::span<Item> seen, int width,
+                                   const Item* items, Count count) {
   Arena& arena = worker.arena;
   Word* const tallies = worker.tallies.data();
-  Survey found{seen.data(), nullptr, nullptr, nullptr};
+  FrequentItems found{seen.data(), nullptr, nullptr, nullptr};
   found.count = count;
   for (size_t index = 0; index < seen.size(); ++index) {
     const Item item = found.old_numbers[index];
@@ -68,7 +70,7 @@ inline Survey sift(Worker& worker, std::span<Item> seen, int width, const Item* 
     found.width += frequent;
     tallies[item] &= -Word{frequent};
   }
-  if (width <= 32 * found.width) {  // then reading them off in order beats sorting
+  if (width <= 32 * found.width) {  // scanning the tallies is then faster than sorting
     for (int item = 0, size = 0; size < found.width; ++item) {
       found.old_numbers[size] = item;
       size += tallies[item] != 0;
@@ -89,7 +91,7 @@ inline Survey sift(Worker& worker, std::span<Item> seen, int width, const Item* 
   return found;
 }
 
-inline Survey survey(Worker& worker, const RowsWithItem& source) {
+inline FrequentItems find_frequent_items(Worker& worker, const RowsWithItem& source) {
   Item* const seen = worker.arena.take<Item>(source.stop + 1);
   size_t size = source.stop;
   if (size <= tuning::kItemsScannedPerRow * source.size()) {
@@ -98,13 +100,13 @@ inline Survey survey(Worker& worker, const RowsWithItem& source) {
   } else {
     size = tally(worker, source, seen, tally_of_row);
   }
-  return sift(worker, {seen, size}, source.stop, source.rows.items,
-              source.rows.counts[source.item]);
+  return keep_frequent(worker, {seen, size}, source.stop, source.rows.items,
+                       source.rows.counts[source.item]);
 }
 
-// Sets the perfect items aside. Items numbered from `own` on are not in the tail. Returns false if
-// a passed item is perfect, since then nothing from here down is closed.
-inline bool set_perfect_aside(Worker& worker, Survey& found, int own) {
+// Moves the perfect items to the reporter. Items numbered from `own` on are not in the tail.
+// Returns false if an excluded item is perfect, since then nothing from here down is closed.
+inline bool set_perfect_aside(Worker& worker, FrequentItems& found, int own) {
   const int frequent = std::exchange(found.width, 0);
   for (int index = 0; index < frequent; ++index) {
     const Item old_number = found.old_numbers[index];
@@ -124,20 +126,20 @@ inline bool set_perfect_aside(Worker& worker, Survey& found, int own) {
 }
 
 // Puts the tail roughly in order of falling count, so that the branches with many rows have few
-// items left. Counts are dealt to buckets by the leading bits of their floats, which keeps ties in
+// items left. It is a bucket sort on the leading bits of the counts as floats, which keeps ties in
 // their old order and is much faster than comparing them.
-inline void rank_tail(Arena& arena, Survey& found) {
-  const auto grade = [](Count count) {
-    return std::bit_cast<std::uint32_t>(static_cast<float>(count)) >> tuning::kUngradedBits;
+inline void rank_tail(Arena& arena, FrequentItems& found) {
+  const auto bucket_of = [](Count count) {
+    return std::bit_cast<std::uint32_t>(static_cast<float>(count)) >> tuning::kIgnoredCountBits;
   };
   const Arena::Scope scope(arena);
-  const size_t top = grade(found.count), buckets = top - grade(1) + 1;
+  const size_t top = bucket_of(found.count), buckets = top - bucket_of(1) + 1;
   int* const next = arena.take_cleared<int>(buckets + 1);
-  for (int item = 0; item < found.tail; ++item) ++next[top - grade(found.counts[item]) + 1];
+  for (int item = 0; item < found.tail; ++item) ++next[top - bucket_of(found.counts[item]) + 1];
   std::partial_sum(next, next + buckets, next);
   int* const places = arena.take<int>(found.tail);
   for (int item = 0; item < found.tail; ++item) {
-    places[item] = next[top - grade(found.counts[item])]++;
+    places[item] = next[top - bucket_of(found.counts[item])]++;
   }
   const auto reorder = [&]<class Value>(Value* values) {
     Value* const before = arena.take<Value>(found.tail);

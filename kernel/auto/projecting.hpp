@@ -1,8 +1,8 @@
-// The second reading of a source: its frequent items, written in one of the representations.
+// The second pass over a source, which writes its frequent items in one of the representations.
 #pragma once
 
 #include "auto/columns.hpp"
-#include "auto/survey.hpp"
+#include "auto/frequent_items.hpp"
 
 namespace basketry::BASKETRY_VARIANT {
 
@@ -11,7 +11,7 @@ namespace basketry::BASKETRY_VARIANT {
 class Renumbering {
  public:
   template <class Value>
-  Renumbering(Worker& worker, const Survey& found, const Value& value)
+  Renumbering(Worker& worker, const FrequentItems& found, const Value& value)
       : tallies_(worker.tallies.data()), found_(found) {
     for (int item = 0; item < found.width; ++item) tallies_[found.old_numbers[item]] = value(item);
   }
@@ -24,12 +24,13 @@ class Renumbering {
 
  private:
   Word* const tallies_;
-  const Survey& found_;
+  const FrequentItems& found_;
 };
 
-// Gives the number of rows that were written.
+// Writes each row that has a tail item as a mask, and returns the number of rows written.
 template <class Source>
-size_t fill_masks(Worker& worker, const Source& source, const Survey& found, const MaskRows rows) {
+size_t fill_masks(Worker& worker, const Source& source, const FrequentItems& found,
+                  const MaskRows rows) {
   const Renumbering flag_of(worker, found, flag);
   const Word tail_flags = first_flags(found.tail);
   size_t size = 0;
@@ -43,14 +44,15 @@ size_t fill_masks(Worker& worker, const Source& source, const Survey& found, con
   return size;
 }
 
-inline MaskRows write_masks(Worker& worker, const RowsWithItem& source, const Survey& found) {
+inline MaskRows write_masks(Worker& worker, const RowsWithItem& source,
+                            const FrequentItems& found) {
   MaskRows rows = MaskRows::take(worker.arena, source.size());
   rows.size = fill_masks(worker, source, found, rows);
   return rows;
 }
 
 template <class Source>
-Columns write_columns(Worker& worker, const Source& source, const Survey& found) {
+Columns write_columns(Worker& worker, const Source& source, const FrequentItems& found) {
   Arena& arena = worker.arena;
   const size_t words = words_for(found.count);
   // Dropped items all write to a first bitmap that nobody reads.
@@ -71,10 +73,10 @@ Columns write_columns(Worker& worker, const Source& source, const Survey& found)
   for (int item = 0; item < found.width; ++item) {
     columns[item] = {bitmaps + (item + 1) * words, found.items[item], found.counts[item]};
   }
-  return {columns, all_in_play(arena, found.count), words, found.tail, found.width};
+  return {columns, all_active(arena, found.count), words, found.tail, found.width};
 }
 
-inline Rows take_rows(Arena& arena, const Survey& found, size_t most_rows) {
+inline Rows take_rows(Arena& arena, const FrequentItems& found, size_t most_rows) {
   const size_t most_cells = found.entries + 2 * most_rows;
   if (most_cells > std::numeric_limits<RowStart>::max()) {
     throw LimitError("one search cannot hold over 4 billion frequent entries; use more partitions");
@@ -94,10 +96,10 @@ inline Rows take_rows(Arena& arena, const Survey& found, size_t most_rows) {
           found.width};
 }
 
-// Writes cells from `row` on, and each item's occurrences from its `next`. Gives the cells' end.
+// Writes cells from `row` on, and each item's occurrences from its `next`. Returns the cells' end.
 // With `kUnsorted`, a row's first item is replaced by its number of tail items, for `sort_tails`.
 template <bool kUnsorted, class Source>
-Item* fill_rows(Worker& worker, const Source& source, const Survey& found, const Rows& rows,
+Item* fill_rows(Worker& worker, const Source& source, const FrequentItems& found, const Rows& rows,
                 Item* row, RowStart* next) {
   const Renumbering number_from_one(worker, found, [](int item) { return item + 1; });
   RowStart* const occurrences = rows.occurrences;
@@ -121,8 +123,8 @@ Item* fill_rows(Worker& worker, const Source& source, const Survey& found, const
   return row;
 }
 
-// Each row's tail is written again from the occurrences, last item first. The first cell counts
-// down the places that are left, until the first item takes it.
+// Sorts each row's tail by writing it again from the occurrences, last item first. The first cell
+// counts down the places that are left, until the first item takes it.
 inline void sort_tails(const Rows& rows) {
   for (int item = rows.tail - 1; item >= 0; --item) {
     for (RowStart at = rows.first[item], end = rows.first[item + 1]; at < end; ++at) {
@@ -133,7 +135,7 @@ inline void sort_tails(const Rows& rows) {
   }
 }
 
-inline Rows write_rows(Worker& worker, const RowsWithItem& source, const Survey& found) {
+inline Rows write_rows(Worker& worker, const RowsWithItem& source, const FrequentItems& found) {
   Rows rows = take_rows(worker.arena, found, source.size());
   RowStart* const next = worker.arena.take<RowStart>(found.tail);
   std::copy_n(rows.first, found.tail, next);

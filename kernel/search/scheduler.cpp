@@ -1,4 +1,4 @@
-#include "search/team.hpp"
+#include "search/scheduler.hpp"
 
 #include <ctime>
 #include <system_error>
@@ -14,18 +14,18 @@ double thread_seconds() {
 
 }  // namespace
 
-Team::Team(Query query, int threads, Root root)
+Scheduler::Scheduler(Query query, int threads, Root root)
     : query_(std::move(query)),
       root_(std::move(root)),
       size_(threads),
-      outlet_(tuning::kQueuedChunks * threads),
+      results_(tuning::kQueuedChunks * threads),
       idle_(0),
       working_(threads) {
   if (threads < 1) throw std::invalid_argument("there must be a thread");
   try {
     threads_.reserve(threads);
     for (int index = 0; index < threads; ++index) {
-      threads_.emplace_back(&Team::work, this, index == 0 ? &root_ : nullptr);
+      threads_.emplace_back(&Scheduler::work, this, index == 0 ? &root_ : nullptr);
     }
   } catch (const std::system_error& error) {
     stop_and_join();
@@ -37,21 +37,21 @@ Team::Team(Query query, int threads, Root root)
   }
 }
 
-Team::~Team() {
+Scheduler::~Scheduler() {
   stop_and_join();
 }
 
-void Team::stop_and_join() {
-  outlet_.cancel();
+void Scheduler::stop_and_join() {
+  results_.cancel();
   for (std::thread& thread : threads_) thread.join();
 }
 
-Team::TaskSeconds Team::task_seconds() {
+Scheduler::TaskSeconds Scheduler::task_seconds() {
   const std::lock_guard lock(mutex_);
   return task_seconds_;
 }
 
-std::unique_lock<std::mutex> Team::end_task(Worker& worker) {
+std::unique_lock<std::mutex> Scheduler::end_task(Worker& worker) {
   const double now = thread_seconds();
   const double seconds = now - std::exchange(worker.task_start_, now);
   std::unique_lock lock(mutex_);
@@ -59,17 +59,17 @@ std::unique_lock<std::mutex> Team::end_task(Worker& worker) {
   return lock;
 }
 
-void Team::guarded(const std::function<void()>& action) {
+void Scheduler::guarded(const std::function<void()>& action) {
   try {
     action();
   } catch (const Stopped&) {
-    // The outlet already holds the reason.
+    // The result queue already holds the reason.
   } catch (...) {
-    outlet_.fail(std::current_exception());
+    results_.fail(std::current_exception());
   }
 }
 
-void Team::work(const Root* root) {
+void Scheduler::work(const Root* root) {
   guarded([&] {
     const auto worker = std::make_unique<Worker>(*this);
     if (root) {
@@ -85,11 +85,11 @@ void Team::work(const Root* root) {
     root_done_ = true;
     announce();
   }
-  if (--working_ == 0) outlet_.close();
+  if (--working_ == 0) results_.close();
 }
 
-void Team::share(Worker& owner, int begin, int end, Turn turn) {
-  SharedLoop loop{std::move(turn), owner.reporter.path(), begin, end};
+void Scheduler::share(Worker& owner, int begin, int end, Body body) {
+  SharedLoop loop{std::move(body), owner.reporter.path(), begin, end};
   {
     const std::lock_guard lock(mutex_);
     open_loops_.push_back(&loop);
@@ -100,25 +100,25 @@ void Team::share(Worker& owner, int begin, int end, Turn turn) {
   owner.reporter.resume(loop.path);
 }
 
-void Team::announce() {
+void Scheduler::announce() {
   ++changes_;
   changed_.notify_all();
 }
 
-// Work usually turns up sooner than a sleeping thread could be woken, so it stays awake a while.
-void Team::wait(std::unique_lock<std::mutex>& lock) {
+// Work usually arrives sooner than a sleeping thread could be woken, so a thread polls first.
+void Scheduler::wait(std::unique_lock<std::mutex>& lock) {
   const auto has_changed = [this, before = changes_.load()] { return changes_ != before; };
   ++idle_;
   lock.unlock();
-  const auto bedtime = std::chrono::steady_clock::now() + tuning::kIdleAwake;
-  while (!has_changed() && std::chrono::steady_clock::now() < bedtime) std::this_thread::yield();
+  const auto deadline = std::chrono::steady_clock::now() + tuning::kIdlePolling;
+  while (!has_changed() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
   lock.lock();
   changed_.wait(lock, has_changed);
   --idle_;
 }
 
 // Never throws, since other threads may be reading what the caller's stack and arena hold.
-void Team::help_until(Worker& worker, const std::function<bool()>& done) {
+void Scheduler::help_until(Worker& worker, const std::function<bool()>& done) {
   std::unique_lock lock = end_task(worker);
   while (!done()) {
     if (open_loops_.empty()) {
@@ -135,7 +135,7 @@ void Team::help_until(Worker& worker, const std::function<bool()>& done) {
     guarded([&] {
       worker.stop_if_asked();
       worker.reporter.resume(loop.path);
-      loop.turn(worker, index);
+      loop.body(worker, index);
     });
     lock = end_task(worker);
     if (--loop.running == 0 && loop.next == loop.end) announce();

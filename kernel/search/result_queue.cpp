@@ -1,8 +1,8 @@
-#include "search/outlet.hpp"
+#include "search/result_queue.hpp"
 
 namespace basketry {
 
-void Outlet::deliver(Chunk chunk) {
+void ResultQueue::deliver(Chunk chunk) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return chunks_.size() < capacity_ || stopping_; });
   stop_if_asked();
@@ -10,29 +10,29 @@ void Outlet::deliver(Chunk chunk) {
   changed_.notify_all();
 }
 
-void Outlet::add(const Census& census) {
+void ResultQueue::add(const CountsByLength& counts_by_length) {
   const std::lock_guard lock(mutex_);
-  for (const auto& [shape, families] : census) census_[shape] += families;
+  for (const auto& [shape, families] : counts_by_length) counts_by_length_[shape] += families;
 }
 
-void Outlet::fail(std::exception_ptr error) {
+void ResultQueue::fail(std::exception_ptr error) {
   const std::lock_guard lock(mutex_);
   if (!error_) error_ = std::move(error);
   stopping_ = true;
   changed_.notify_all();
 }
 
-void Outlet::cancel() {
+void ResultQueue::cancel() {
   fail(std::make_exception_ptr(std::runtime_error("the search was cancelled")));
 }
 
-void Outlet::close() {
+void ResultQueue::close() {
   const std::lock_guard lock(mutex_);
   closed_ = true;
   changed_.notify_all();
 }
 
-std::optional<Chunk> Outlet::next(std::chrono::milliseconds timeout) {
+std::optional<Chunk> ResultQueue::next(std::chrono::milliseconds timeout) {
   std::unique_lock lock(mutex_);
   changed_.wait_for(lock, timeout, [&] { return !chunks_.empty() || closed_ || error_; });
   if (error_) std::rethrow_exception(error_);
@@ -43,14 +43,14 @@ std::optional<Chunk> Outlet::next(std::chrono::milliseconds timeout) {
   return chunk;
 }
 
-bool Outlet::drained() {
+bool ResultQueue::drained() {
   const std::lock_guard lock(mutex_);
   return closed_ && chunks_.empty() && !error_;
 }
 
-Census Outlet::census() {
+CountsByLength ResultQueue::counts_by_length() {
   const std::lock_guard lock(mutex_);
-  return census_;
+  return counts_by_length_;
 }
 
 }  // namespace basketry

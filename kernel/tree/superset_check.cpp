@@ -1,4 +1,4 @@
-#include "tree/witness.hpp"
+#include "tree/superset_check.hpp"
 
 #include <bit>
 
@@ -26,13 +26,14 @@ bool is_subset(const Word* part, const Word* whole, size_t words) {
 
 }  // namespace
 
-Witness::Witness(Worker& worker, const Occurrences& baskets, Item top, CountCommon count_common)
+SupersetCheck::SupersetCheck(Worker& worker, const Occurrences& baskets, Item top,
+                             CountCommon count_common)
     : baskets_(baskets), top_(top), count_common_(count_common) {
   choose_items(worker);
   write_bitmaps(worker);
 }
 
-void Witness::choose_items(Worker& worker) {
+void SupersetCheck::choose_items(Worker& worker) {
   Word* const tallies = worker.tallies.data();
   Item* const items = worker.arena.take<Item>(baskets_.item_count() + 1);
   size_t seen = 0, kept = 0;
@@ -47,18 +48,18 @@ void Witness::choose_items(Worker& worker) {
   for (Item item : std::span(items, seen)) {
     const auto count = static_cast<Count>(std::exchange(tallies[item], 0));
     if (count < worker.query.min_count) continue;
-    if (item <= top_ || count >= count_ / tuning::kWitnessBitmapOneIn) {
+    if (item <= top_ || count >= count_ / tuning::kExcludedBitmapOneIn) {
       items[kept++] = item;
     } else {
-      most_unmapped_ = std::max(most_unmapped_, count);
+      most_without_bitmap_ = std::max(most_without_bitmap_, count);
     }
   }
   items_ = {items, kept};
   std::ranges::sort(items_);
 }
 
-void Witness::write_bitmaps(Worker& worker) {
-  words_ = round_up(count_, kWordBits) / kWordBits;
+void SupersetCheck::write_bitmaps(Worker& worker) {
+  words_ = words_for(count_);
   rows_ = worker.arena.take<std::uint32_t>(count_);
   // Items without a bitmap all write to a first one that nobody reads.
   Word* const cleared = worker.arena.take_cleared<Word>(words_ * (items_.size() + 1));
@@ -81,18 +82,18 @@ void Witness::write_bitmaps(Worker& worker) {
   for (Item item : items_) start_of[item] = 0;
 }
 
-const Word* Witness::bitmap_of(Item item) const {
+const Word* SupersetCheck::bitmap_of(Item item) const {
   return bitmaps_ + (std::ranges::lower_bound(items_, item) - items_.begin()) * words_;
 }
 
-const Word* Witness::holding(Arena& arena, const Word* baskets, Item item) const {
+const Word* SupersetCheck::holding(Arena& arena, const Word* baskets, Item item) const {
   Word* const both = arena.take<Word>(words_);
   std::transform(baskets, baskets + words_, bitmap_of(item), both, std::bit_and<>());
   return both;
 }
 
-Count Witness::narrow(Arena& arena, const Word*& baskets, std::span<const Item> items,
-                      Count least) const {
+Count SupersetCheck::narrow(Arena& arena, const Word*& baskets, std::span<const Item> items,
+                            Count least) const {
   Word* const narrowed = arena.take<Word>(words_);
   Count count = 0;
   for (size_t index = items.size(); index-- > 0;) {  // the rarest first, to stop soonest
@@ -105,15 +106,17 @@ Count Witness::narrow(Arena& arena, const Word*& baskets, std::span<const Item> 
   return count;
 }
 
-bool Witness::has_passed_item(Worker& worker, const Word* baskets, Count count, Count least) const {
+bool SupersetCheck::has_excluded_item(Worker& worker, const Word* baskets, Count count,
+                                      Count least) const {
   mark_itemset(worker, kInItemset);
-  const bool found = least > most_unmapped_ ? search_bitmaps(worker, baskets, count, least)
-                                            : search_baskets(worker, baskets, count, least);
+  const bool found = least > most_without_bitmap_ ? search_bitmaps(worker, baskets, count, least)
+                                                  : search_baskets(worker, baskets, count, least);
   mark_itemset(worker, 0);
   return found;
 }
 
-bool Witness::search_bitmaps(Worker& worker, const Word* baskets, Count count, Count least) const {
+bool SupersetCheck::search_bitmaps(Worker& worker, const Word* baskets, Count count,
+                                   Count least) const {
   const Item last = worker.reporter.head().back();
   for (size_t place = items_.size(); place-- > 0 && items_[place] > last;) {
     if (worker.tallies[items_[place]] == kInItemset) continue;
@@ -126,7 +129,8 @@ bool Witness::search_bitmaps(Worker& worker, const Word* baskets, Count count, C
   return false;
 }
 
-bool Witness::search_baskets(Worker& worker, const Word* baskets, Count count, Count least) const {
+bool SupersetCheck::search_baskets(Worker& worker, const Word* baskets, Count count,
+                                   Count least) const {
   const Arena::Scope scope(worker.arena);
   const Item last = worker.reporter.head().back();
   Word* const tallies = worker.tallies.data();
@@ -137,7 +141,7 @@ bool Witness::search_baskets(Worker& worker, const Word* baskets, Count count, C
   for (size_t word = 0; word < words_ && undecided(); ++word) {
     for (Word flags = baskets[word]; flags && undecided(); flags &= flags - 1, --unread) {
       const auto items = baskets_.basket(rows_[word * kWordBits + std::countr_zero(flags)]).items();
-      for (auto item = items.rbegin(); *item > last; ++item) {  // ends, as `last` is in there
+      for (auto item = items.rbegin(); *item > last; ++item) {  // every basket holds `last`
         seen[seen_size] = *item;
         seen_size += tallies[*item] == 0;
         best = std::max(best, static_cast<std::int64_t>(++tallies[*item]));
