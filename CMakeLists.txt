@@ -6,6 +6,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
+option(BASKETRY_PORTABLE_ONLY "Leave out the AVX2 and AVX-512 copies of the search" OFF)
+
 find_package(Threads REQUIRED)
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
@@ -33,7 +35,7 @@ function(add_variant name vector_bits)
 endfunction()
 
 add_variant(portable 128)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT BASKETRY_PORTABLE_ONLY)
   target_compile_definitions(kernel_options INTERFACE BASKETRY_X86)
   add_variant(avx2 256)
   add_variant(avx512 512)

@@ -23,6 +23,9 @@ NEEDS_AN_EXTRA = {
     "rules.write('report.html')": "charts",
 }
 
+# These installs check packaging, so they skip optimising, which is slow. `make install` does it.
+UNOPTIMISED = {"SKBUILD_CMAKE_BUILD_TYPE": "None"}
+
 
 def call(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
@@ -40,20 +43,21 @@ def install(folder, requirement, **variables):
     return programs
 
 
-@pytest.fixture(scope="module")
-def archive(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("source")
-    script = f"from scikit_build_core.build import build_sdist; build_sdist({str(folder)!r})"
-    call(sys.executable, "-c", script, cwd=ROOT)
-    return next(folder.glob("*.tar.gz"))
+def build(kind, folder):
+    """Makes an `sdist` or a `wheel`. The wheel reuses the objects that `make install` compiled."""
+    script = f"import scikit_build_core.build as b; b.build_{kind}({str(folder)!r})"
+    call(sys.executable, "-c", script, cwd=ROOT, env=os.environ | {"SKBUILD_BUILD_DIR": "build"})
+    (made,) = folder.glob("basketry-*")
+    return made
 
 
-def test_from_a_source_archive_and_from_its_wheel(archive, tmp_path):
-    """pip keeps the wheel that it builds, so that one build serves both."""
-    cache = tmp_path / "cache"
-    install(tmp_path / "source", f"basketry @ {archive.as_uri()}", PIP_CACHE_DIR=str(cache))
-    (wheel,) = cache.rglob("basketry-*.whl")
-    programs = install(tmp_path / "wheel", wheel)
+def test_from_a_source_archive(tmp_path):
+    unity = "-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0"
+    install(tmp_path, build("sdist", tmp_path), CMAKE_ARGS=unity, **UNOPTIMISED)
+
+
+def test_from_a_wheel(tmp_path):
+    programs = install(tmp_path, build("wheel", tmp_path))
 
     for use, extra in NEEDS_AN_EXTRA.items():
         script = f"import basketry as bk; rules = bk.rules({str(SHOP)!r}); {use}"
@@ -65,6 +69,5 @@ def test_from_a_source_archive_and_from_its_wheel(archive, tmp_path):
 def test_from_a_git_url_with_clang_and_no_warning(tmp_path):
     if not (shutil.which("clang++") and (ROOT / ".git").exists()):
         skip_unless_required("this needs clang, and a clone")
-    # clang's warnings do not depend on optimising, which takes most of the build's time.
-    build = {"CXX": "clang++", "CXXFLAGS": "-Werror -O1", "SKBUILD_CMAKE_BUILD_TYPE": "None"}
-    install(tmp_path, f"git+{ROOT.as_uri()}", **build)
+    # clang's warnings do not depend on optimising, but a unity build would hide some.
+    install(tmp_path, f"git+{ROOT.as_uri()}", CXX="clang++", CXXFLAGS="-Werror", **UNOPTIMISED)
