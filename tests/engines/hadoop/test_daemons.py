@@ -1,4 +1,7 @@
-"""On HDFS and YARN. A job takes seconds here, so each test checks several things."""
+"""On HDFS and YARN. A job takes seconds here, so each test checks several things.
+
+`nlist` has the same rounds as `fpgrowth`, so it runs only in test_local_runner.py.
+"""
 
 import os
 import shlex
@@ -61,12 +64,6 @@ def test_apriori_from_memory():
     engine = bk.HadoopEngine(define=ONE_TASK)
     found = mine_on_yarn(BASKETS, engine, min_count=4, max_length=2, algorithm="apriori")
     assert counts_of(found) == oracle.itemsets(BASKETS, 4, max_length=2)
-
-
-def test_nlist(text):
-    engine = bk.HadoopEngine(define=ONE_TASK)
-    found = mine_on_yarn(text, engine, min_count=4, algorithm="nlist", partitions=3)
-    assert counts_of(found) == oracle.itemsets(BASKETS, 4)
 
 
 def test_the_manual_with_fpgrowth_from_order_lines_to_hdfs(tmp_path, monkeypatch):

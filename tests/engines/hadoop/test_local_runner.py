@@ -11,7 +11,8 @@ from basketry.core.errors import InputError, LimitError
 from basketry.engines.hadoop.engine import StreamingEngine
 from basketry.engines.hadoop.records import read_blocks
 from tests import oracle
-from tests.algorithms.cases import ALGORITHMS, TARGETS, random_baskets
+from tests.algorithms.cases import random_baskets
+from tests.engines.matrix import ALGORITHMS_AND_TARGETS
 from tests.helpers import counts_of, rule_counts_of
 
 pytestmark = [
@@ -40,8 +41,7 @@ def as_text(baskets):
     return baskets, "".join(" ".join(basket) + "\n" for basket in baskets)
 
 
-@pytest.mark.parametrize("target", TARGETS)
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize(("algorithm", "target"), ALGORITHMS_AND_TARGETS)
 def test_every_algorithm_and_target(engine, file, algorithm, target):
     baskets, text = as_text(random_baskets(7)[0])
     min_count = len(baskets) // 3

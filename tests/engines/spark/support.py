@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import shlex
 import shutil
 import socket
 import subprocess
@@ -14,16 +15,20 @@ from tests.helpers import ROOT, skip_unless_required
 
 ON_SPARK = [pytest.mark.cluster, pytest.mark.xdist_group("spark")]
 ON_LOOPBACK = {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+# On such short jobs, Java's optimising compiler, concurrent collector and verifier cost more time
+# than they are worth.
+JAVA_OPTIONS = (
+    "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC "
+    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+)
 QUIET = {
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
-    # On such short jobs, Java's optimising compiler takes more time than it saves.
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",
-    "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1",
+    "spark.driver.extraJavaOptions": JAVA_OPTIONS,
+    "spark.executor.extraJavaOptions": JAVA_OPTIONS,
 }
-SUBMIT_QUIETLY = (
-    "".join(f"--conf {name}={value} " for name, value in QUIET.items()) + "pyspark-shell"
-)
+QUIET_ARGUMENTS = [word for name, value in QUIET.items() for word in ("--conf", f"{name}={value}")]
+SUBMIT_QUIETLY = shlex.join([*QUIET_ARGUMENTS, "pyspark-shell"])
 
 
 def require_java():

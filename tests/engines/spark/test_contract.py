@@ -1,11 +1,11 @@
-"""The contract of tests/algorithms/, on executors. A round there costs a good part of a second,
-so each algorithm meets each target once, on other baskets each time."""
+"""The contract of tests/algorithms/, on executors."""
 
 import pytest
 
 import basketry as bk
 from tests import oracle
 from tests.algorithms.cases import ALGORITHMS, TARGETS, random_baskets
+from tests.engines.matrix import ALGORITHMS_AND_TARGETS
 from tests.engines.spark.support import ON_SPARK, frame_of, last_job
 from tests.helpers import counts_of, rule_counts_of
 
@@ -15,8 +15,7 @@ SHORT_SEEDS = (14, 19, 6, 13)
 """Their itemsets are short, which saves `apriori` many rounds."""
 
 
-@pytest.mark.parametrize("target", TARGETS)
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize(("algorithm", "target"), ALGORITHMS_AND_TARGETS)
 def test_every_target(spark, executors, algorithm, target):
     case = TARGETS.index(target)
     seed = SHORT_SEEDS[case] if algorithm == "apriori" else 4 * ALGORITHMS.index(algorithm) + case
@@ -29,13 +28,12 @@ def test_every_target(spark, executors, algorithm, target):
         assert found.figures.rounds[0].shuffled_bytes > 0
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
-def test_every_target_with_the_shortcut(spark, algorithm):
-    for seed, target in enumerate(TARGETS, 40):
-        baskets, min_count = random_baskets(seed)
-        options = {"min_count": min_count, "target": target, "algorithm": algorithm}
-        found = bk.mine(frame_of(spark, baskets), **options)
-        assert counts_of(found) == oracle.itemsets(baskets, min_count, target)
+@pytest.mark.parametrize(("algorithm", "target"), ALGORITHMS_AND_TARGETS)
+def test_every_target_with_the_shortcut(spark, algorithm, target):
+    baskets, min_count = random_baskets(40 + TARGETS.index(target))
+    options = {"min_count": min_count, "target": target, "algorithm": algorithm}
+    found = bk.mine(frame_of(spark, baskets), **options)
+    assert counts_of(found) == oracle.itemsets(baskets, min_count, target)
 
 
 @pytest.mark.parametrize("target", ["all", "closed"])

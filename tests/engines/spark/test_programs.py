@@ -11,7 +11,13 @@ import pytest
 
 import basketry as bk
 from basketry import _kernel
-from tests.engines.spark.support import ON_SPARK, QUIET, SUBMIT_QUIETLY, connect_port, run_program
+from tests.engines.spark.support import (
+    ON_SPARK,
+    QUIET_ARGUMENTS,
+    SUBMIT_QUIETLY,
+    connect_port,
+    run_program,
+)
 from tests.helpers import COMMAND, ROOT, SHOP, run
 from tests.manual import run_page
 
@@ -98,7 +104,7 @@ def test_spark_submit_with_the_package_as_an_archive(bare_python, tmp_path):
         "--master",
         "local-cluster[2,1,1024]",
     ]
-    command += [word for name, value in QUIET.items() for word in ("--conf", f"{name}={value}")]
+    command += QUIET_ARGUMENTS
     command += ["--archives", f"{tmp_path}/basketry.tar.gz#basketry"]
     command += [Path(bk.__file__).with_name("__main__.py"), "mine", SHOP, "--min-count", 20]
     pythons = {"PYSPARK_DRIVER_PYTHON": sys.executable, "PYSPARK_PYTHON": str(bare_python)}

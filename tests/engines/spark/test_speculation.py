@@ -17,7 +17,14 @@ import pytest
 
 import basketry as bk
 from basketry.engines.spark.cluster import Cluster
-from tests.engines.spark.support import ON_SPARK, QUIET, free_port, require_java, run_program
+from tests.engines.spark.support import (
+    JAVA_OPTIONS,
+    ON_SPARK,
+    QUIET,
+    free_port,
+    require_java,
+    run_program,
+)
 from tests.helpers import ROOT, SHOP
 
 pytestmark = [*ON_SPARK, pytest.mark.skipif(sys.platform != "linux", reason="needs 127.0.0.2")]
@@ -41,7 +48,7 @@ def test_a_duplicated_attempt(tmp_path):
 def start_daemon(daemons, name, host, *arguments):
     launcher = Path(sys.executable).with_name("spark-class")
     command = [launcher, f"org.apache.spark.deploy.{name}", "--host", host, "--webui-port", 0]
-    settings = "-Dspark.master.rest.enabled=false -XX:TieredStopAtLevel=1"
+    settings = f"-Dspark.master.rest.enabled=false {JAVA_OPTIONS}"
     process = subprocess.Popen(
         list(map(str, [*command, *arguments])),
         env=os.environ
