@@ -3,8 +3,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 KERNEL := $(wildcard kernel/*/*.cpp kernel/*/*.hpp)
 export PATH := $(CURDIR)/$(BIN):$(PATH)
+# The tests start Python hundreds of times, and each would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test quick lint sanitize sanitize-address sanitize-thread cross fuzz format benchmark install clean
+.PHONY: demo test quick lint sanitize sanitize-address sanitize-thread cross fuzz format benchmark install dependencies clean
 
 demo: install
 	$(BIN)/basketry mine examples/shop.csv --min-length 2 --top 10 --format table
@@ -14,7 +16,7 @@ test: install .venv/.test
 	$(BIN)/pytest -n auto --dist loadgroup
 
 quick: install .venv/.test
-	$(BIN)/pytest -n auto -m "not slow and not cluster"
+	$(BIN)/pytest -n auto --dist worksteal -m "not slow and not cluster"
 
 lint: install .venv/.lint
 	$(BIN)/ruff check .
@@ -48,6 +50,9 @@ benchmark: install .venv/.benchmark
 	$(BIN)/python -m benchmarks.versus_pyfim $(FOLDER)
 
 install: .venv/.installed
+
+# The Python packages of all the checks.
+dependencies: .venv/.build .venv/.test .venv/.lint .venv/.fuzz
 
 clean:
 	rm -rf .venv build

@@ -28,7 +28,9 @@ def check(baskets, min_count, **options):
     return results
 
 
-@pytest.mark.parametrize("partitions", [None, 1, 2, 5])
+@pytest.mark.parametrize(
+    "partitions", [None, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2)), 5]
+)
 def test_every_target(algorithm, partitions):
     for seed in range(12):
         check(
