@@ -92,7 +92,8 @@ def test_local_thresholds_miss_nothing():
 def test_dealing_is_even_and_repeatable_over_uneven_blocks():
     numbers = iter(range(1000))
     blocks = [
-        EncodedBaskets.of(Lists.of([next(numbers)] for _ in range(n))) for n in (1, 1, 1, 10, 0, 90)
+        EncodedBaskets.packed(Lists.of([next(numbers)] for _ in range(n)))
+        for n in (1, 1, 1, 10, 0, 90)
     ]
 
     def chunks():

@@ -7,7 +7,7 @@ import pytest
 
 import basketry as bk
 from basketry.mining.planning import top
-from basketry.mining.planning.algorithms import ALGORITHMS
+from basketry.mining.planning.planner import ALGORITHMS
 from tests import oracle
 from tests.helpers import counts_of, rule_counts_of
 

@@ -46,7 +46,9 @@ def kept(folder, name):
 
 def group_inputs(whole):
     group_list = GroupList(ranks(PAPER_GROUPS), len(F_LIST), whole)
-    sent = shard(group_list, Task(0, Resources.of()), iter([EncodedBaskets.of(ranks(SIX_BASKETS))]))
+    sent = shard(
+        group_list, Task(0, Resources.of()), iter([EncodedBaskets.packed(ranks(SIX_BASKETS))])
+    )
     return [
         list(zip(map(letters, rows.lists.to_lists()), rows.weights.tolist(), strict=True))
         for _, rows in sent

@@ -49,7 +49,7 @@ def read_in_pieces(baskets, lines_in_a_piece, chunk=5):
             chunks = (text[at : at + chunk] for at in range(0, len(text), chunk))
             parsed += task_reader.read(file, sum(map(len, lines[:first])), chunks, RESOURCES, own)
             report.add(ScanReport.from_json(own.to_json()))
-    if task_reader.needs_grouping:
+    if task_reader.plan.needs_grouping:
         shuffled = defaultdict(list)
         for key, block in partition_lines(parsed, 3):
             shuffled[key].append(block)

@@ -5,8 +5,6 @@ and a question goes to the home of each side of its rules, which answers with th
 the answers go to the homes that asked, where `RuleMaker` then has all the counts that it needs.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from functools import partial
@@ -17,7 +15,7 @@ from basketry import _kernel
 from basketry.analysis.rule_making import RuleMaker, count_splits, rule_sides
 from basketry.engines.rounds import Dataset, Engine, Mapper, Reducer, Round, Task
 from basketry.mining.job import LazyRows
-from basketry.model.arrays import Block, Int64s, Lists, positions_by_key
+from basketry.model.arrays import Blocks, Int64s, KeyedBlocks, Lists, positions_by_key
 from basketry.model.errors import InputError
 from basketry.model.figures import Figures, add_round
 from basketry.model.rows import NO_ITEMSETS, LengthCounts, Rows
@@ -87,9 +85,7 @@ def _by_home(itemsets: Lists, keys: int) -> Iterator[tuple[int, Int64s]]:
             yield home, positions
 
 
-def _ask(
-    keys: int, max_consequent: int, task: Task, blocks: Iterator[Block]
-) -> Iterator[tuple[int, Block]]:
+def _ask(keys: int, max_consequent: int, task: Task, blocks: Blocks) -> KeyedBlocks:
     """Each block starts with what it is, and the home that it is for."""
     for block in blocks:
         itemsets = Rows.from_block(block)
@@ -103,7 +99,7 @@ def _ask(
                         yield theirs, (np.array([_QUESTION, home]), *sides.take(asked))
 
 
-def _answer(task: Task, blocks: Iterator[Block]) -> Iterator[Block]:
+def _answer(task: Task, blocks: Blocks) -> Blocks:
     own, questions = [], []
     for (kind, home), *arrays in blocks:
         if kind == _OWN:
@@ -120,11 +116,11 @@ def _answer(task: Task, blocks: Iterator[Block]) -> Iterator[Block]:
         yield (np.array([_ANSWER, home]), *Rows.of_itemsets(sides, known.counts[rows]).to_block())
 
 
-def _send_home(task: Task, blocks: Iterator[Block]) -> Iterator[tuple[int, Block]]:
+def _send_home(task: Task, blocks: Blocks) -> KeyedBlocks:
     return ((int(block[0][1]), block) for block in blocks)
 
 
-def _maker(maker_of: MakerOf, task: Task, blocks: Iterator[Block]) -> RuleMaker:
+def _maker(maker_of: MakerOf, task: Task, blocks: Blocks) -> RuleMaker:
     parts: dict[int, list[Rows]] = {_OWN: [], _ANSWER: []}
     for (kind, _), *arrays in blocks:
         parts[kind].append(Rows.from_block(arrays))
@@ -132,12 +128,10 @@ def _maker(maker_of: MakerOf, task: Task, blocks: Iterator[Block]) -> RuleMaker:
     return maker_of(Rows.join(parts[_OWN] + parts[_ANSWER]), sources, resources=task.resources)
 
 
-def _make(maker_of: MakerOf, task: Task, blocks: Iterator[Block]) -> Iterator[Block]:
+def _make(maker_of: MakerOf, task: Task, blocks: Blocks) -> Blocks:
     return map(Rows.to_block, _maker(maker_of, task, blocks).chunks())
 
 
-def _count(
-    maker_of: MakerOf, stop_above: int | None, task: Task, blocks: Iterator[Block]
-) -> Iterator[Block]:
+def _count(maker_of: MakerOf, stop_above: int | None, task: Task, blocks: Blocks) -> Blocks:
     by_length = _maker(maker_of, task, blocks).count_by_length(stop_above)
     yield np.array(list(by_length), np.int64), np.array(list(by_length.values()), np.int64)

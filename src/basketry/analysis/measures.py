@@ -4,8 +4,6 @@ Most are one division of products of integers, so rules that tie on paper tie he
 that is undefined for a rule is NaN.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Finds the rules that say no more than a simpler rule does."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from basketry import _kernel

@@ -1,7 +1,5 @@
 """What to offer with a cart: the consequents of the most confident rules that it matches."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache

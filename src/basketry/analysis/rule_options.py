@@ -1,7 +1,5 @@
 """The options that say which rules are wanted."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Which of many tests are significant, allowing for their number."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

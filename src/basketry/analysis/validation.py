@@ -1,7 +1,5 @@
 """The figures of rules in other baskets than those that they came from."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

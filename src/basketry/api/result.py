@@ -75,7 +75,7 @@ class Result(Front[ResultTable]):
         return type(self)(self._inner.first(by=by))
 
     def top(self, k: int, by: str | None = None) -> Self:
-        """Gives the first `k` rows of `sort(by)`, without sorting the others."""
+        """Gives the first `k` rows in the order of the column `by`, as `sort` would."""
         return type(self)(self._inner.first(whole_number("k", k, least=0), by))
 
     def to_arrow(self) -> pa.Table:

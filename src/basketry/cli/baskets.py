@@ -1,7 +1,5 @@
 """The commands that look at baskets, or make them."""
 
-from __future__ import annotations
-
 import json
 import math
 from pathlib import PurePath
@@ -56,9 +54,10 @@ def generate(given: Given) -> None:
     is_plain = output.format is None and not PurePath(output.output or "").suffix
     formats = ("fimi", "spmf", "table", "csv", "tsv", "jsonl", "parquet")
     format_name = "fimi" if is_plain else output.one_of(*formats)
-    resources = Resources.of(progress=False if output.is_terminal else None)
+    resources = Resources.of(
+        memory=1, progress=False if output.is_terminal else None
+    )  # caches nothing
     with resources.progress as progress, output.open() as stream:
         progress.stage("Generate", shape.baskets)
-        batches = progress.passing(shape.scan(resources), lambda batch: batch.baskets.size)
-        write_baskets(batches, format_name, stream)
+        write_baskets(shape.to_source().scan(resources), format_name, stream)
     say(f"Made {plural(shape.baskets, 'synthetic basket')}.")

@@ -1,7 +1,5 @@
 """The commands that find itemsets or rules."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

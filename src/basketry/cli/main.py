@@ -13,8 +13,7 @@ from basketry.cli.finding import count, mine, rules
 from basketry.cli.messages import say
 from basketry.cli.parser import Command, parse
 from basketry.cli.saved import recommend, report
-from basketry.model.errors import BasketryError, OptionError
-from basketry.writers.output import ReaderLeft
+from basketry.model.errors import BasketryError, OptionError, OutputError
 
 _KILLED_BY = 128
 
@@ -39,11 +38,11 @@ def main() -> NoReturn:
         status = int(exit_.code or 0)
     except _Stopped as stopped:
         status = _KILLED_BY + stopped.args[0]
-    except ReaderLeft:
-        pass
     except BasketryError as error:
-        say(f"Error: {error}")
-        status = 2 if isinstance(error, OptionError) else 1
+        # A reader that has all it wants, as `head` does, closes the pipe. That is no failure.
+        if not (isinstance(error, OutputError) and isinstance(error.__cause__, BrokenPipeError)):
+            say(f"Error: {error}")
+            status = 2 if isinstance(error, OptionError) else 1
     except (MemoryError, ImportError) as error:
         # Libraries are loaded when first used, and the loader has its own words for no memory.
         if isinstance(error, ImportError) and "failed to map segment" not in str(error):

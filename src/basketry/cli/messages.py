@@ -10,7 +10,7 @@ from decimal import Decimal
 from itertools import chain
 
 from basketry.model.errors import format_size, plural, quoted
-from basketry.model.figures import Figures, RoundFigures
+from basketry.model.figures import Figures
 from basketry.model.names import is_placeholder
 from basketry.pipeline.run import Run
 from basketry.readers.basket_source import BasketSource
@@ -77,14 +77,6 @@ def _as_flag(match: re.Match[str]) -> str:
     return " ".join(f"{flag} {shlex.quote(_SEPARATOR_WORDS.get(str(v), str(v)))}" for v in values)
 
 
-def _job_lines(round_: RoundFigures, with_counters: bool) -> Iterator[str]:
-    yield f"    {round_.job_id}"
-    if with_counters:
-        yield from (
-            f"      {name}: {number:,}" for name, number in round_.counters.items() if number
-        )
-
-
 def _figure_lines(figures: Figures, with_groups: bool) -> Iterator[str]:
     yield f"Algorithm {figures.algorithm}, in {plural(figures.partitions, 'partition')}:"
     for round_ in figures.rounds:
@@ -96,7 +88,10 @@ def _figure_lines(figures: Figures, with_groups: bool) -> Iterator[str]:
             facts += [f"{format_size(size)} {verb}"] if size else []
         yield f"  {round_.name}: {', '.join(facts)}"
         if round_.job_id:
-            yield from _job_lines(round_, with_groups)
+            yield f"    {round_.job_id}"
+        yield from (
+            f"      {name}: {n:,}" for name, n in round_.counters.items() if n and with_groups
+        )
         all_seconds = sum(group.seconds for group in round_.groups) or 1
         for number, group in enumerate(round_.groups if with_groups else (), 1):
             yield (

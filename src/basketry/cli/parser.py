@@ -1,7 +1,5 @@
 """Turns the declarations of options into an argparse parser. An option's name is its flag."""
 
-from __future__ import annotations
-
 import argparse
 import re
 from collections.abc import Callable, Mapping, Sequence

@@ -1,7 +1,5 @@
 """The commands that use a saved result."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, fields
 from pathlib import PurePath
 

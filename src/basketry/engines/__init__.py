@@ -9,8 +9,6 @@ A cluster's engine is a package that is named in `_CLUSTERS`, and has these memb
     reader_of       gives the function that reads a source which the cluster holds, or None
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace

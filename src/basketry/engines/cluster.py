@@ -1,19 +1,16 @@
 """What an engine offers beyond rounds, if it can keep a result on its cluster."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from basketry.engines.rounds import Dataset, Engine, Round
-from basketry.model.arrays import Block
+from basketry.model.arrays import Array, Block, Blocks
 
-ToBatches = Callable[[Iterator[Block]], Iterator[pa.RecordBatch]]
-ToText = Callable[[Iterator[Block]], Iterator[bytes]]
+ToBatches = Callable[[Blocks], Iterator[pa.RecordBatch]]
+ToText = Callable[[Blocks], Iterator[bytes]]
 """Gives the text of one part, in pieces of whole lines."""
 
 
@@ -25,7 +22,7 @@ class PartsFolder(NamedTuple):
     overwrite: bool
 
 
-class SideOutput(tuple[NDArray[Any], ...]):
+class SideOutput(tuple[Array, ...]):
     """A block that describes a task's output for the driver, and is no part of that output."""
 
 

@@ -6,8 +6,6 @@ that. Of the job's memory, an eighth may hold a shuffle and a quarter the datase
 half is the running task's.
 """
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing

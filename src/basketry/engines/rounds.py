@@ -7,13 +7,11 @@ other processes. They are deterministic, since a task may be run twice. A `Baske
 task raises ends the round, and the engine raises it again, as the same class, to its caller.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
-from basketry.model.arrays import Block
+from basketry.model.arrays import Block, Blocks
 from basketry.model.figures import RoundFigures
 from basketry.readers.basket_source import BasketSource
 from basketry.system.resources import Resources
@@ -29,7 +27,7 @@ class Task:
 Mapper = Callable[[Task, Iterator[Any]], Iterable[tuple[int, Block]]]
 """Takes a partition: each `Batch` of a source, or each block that an earlier round gave."""
 
-Reducer = Callable[[Task, Iterator[Block]], Iterable[Block]]
+Reducer = Callable[[Task, Blocks], Iterable[Block]]
 
 Dataset = Any
 """Partitions of batches or blocks, in whatever form their engine keeps them."""

@@ -4,8 +4,6 @@ Baskets and candidates are in *rarity codes*, where 0 is the least frequent item
 kernel's counter is fastest when an itemset begins with its rarest item.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
@@ -16,7 +14,7 @@ from basketry import _kernel
 from basketry.engines.rounds import Dataset, Engine, Task
 from basketry.mining.encoded import runs_that_fit
 from basketry.mining.job import Job
-from basketry.model.arrays import Block, Int32s, Int64s, Lists, narrowed
+from basketry.model.arrays import Blocks, Int32s, Int64s, KeyedBlocks, Lists, narrowed
 from basketry.model.figures import Figures
 from basketry.model.items import Items
 from basketry.model.itemset_options import ItemsetOptions
@@ -46,7 +44,11 @@ def count_round(
     keys = job.engine.parallelism
     mapper = partial(_count_partition, candidates, len(job.items), keys)
     round_ = job.round(name, mapper, partial(_sum_counts, min_count), keys)
-    positions, counts = _gather_counts(job.engine.stream(round_, data))
+    parts = [block for block in job.engine.stream(round_, data) if len(block[0])]
+    parts.sort(key=lambda block: int(block[0][0]))
+    positions, counts = (
+        np.concatenate([np.empty(0, np.int64), *(p[at] for p in parts)]) for at in (0, 1)
+    )
     round_.figures.candidates, round_.figures.finds = candidates.size, len(counts)
     return positions, counts
 
@@ -58,17 +60,15 @@ def count_in(counter: _kernel.Counter, candidates: Lists, resources: Resources) 
     return np.concatenate([np.empty(0, np.int64), *counts])
 
 
-def counters_of(
-    blocks: Iterator[Block], item_count: int, resources: Resources
-) -> Iterator[_kernel.Counter]:
+def counters_of(blocks: Blocks, item_count: int, resources: Resources) -> Iterator[_kernel.Counter]:
     """Counters that together cover a partition, one at a time."""
     for run in runs_that_fit(blocks, resources.memory, COUNTER_BYTES_PER_ENTRY):
         yield _kernel.Counter(run, item_count, instruction_set())
 
 
 def _count_partition(
-    candidates: Lists, item_count: int, keys: int, task: Task, blocks: Iterator[Block]
-) -> Iterator[tuple[int, Block]]:
+    candidates: Lists, item_count: int, keys: int, task: Task, blocks: Blocks
+) -> KeyedBlocks:
     counts = np.zeros(candidates.size, np.int64)
     for counter in counters_of(blocks, item_count, task.resources):
         counts += count_in(counter, candidates, task.resources)
@@ -77,7 +77,7 @@ def _count_partition(
         yield key, (np.array([start]), narrowed(counts[start:stop]))
 
 
-def _sum_counts(min_count: int, task: Task, blocks: Iterator[Block]) -> Iterator[Block]:
+def _sum_counts(min_count: int, task: Task, blocks: Blocks) -> Blocks:
     """Takes (first position, counts) from each partition; gives the frequent ones' positions."""
     (start,), first = next(blocks)
     total = first.astype(np.int64)
@@ -85,16 +85,6 @@ def _sum_counts(min_count: int, task: Task, blocks: Iterator[Block]) -> Iterator
         np.add(total, counts, out=total, dtype=np.int64)
     frequent = np.flatnonzero(total >= min_count)
     yield frequent + start, total[frequent]
-
-
-def _gather_counts(blocks: Iterator[Block]) -> tuple[Int64s, Int64s]:
-    """What the reducers gave, in order of position."""
-    parts = sorted((block for block in blocks if len(block[0])), key=lambda block: int(block[0][0]))
-    empty = np.empty(0, np.int64)
-    return (
-        np.concatenate([empty, *(positions for positions, _ in parts)]),
-        np.concatenate([empty, *(counts for _, counts in parts)]),
-    )
 
 
 def recount(

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from basketry.model.arrays import Block, Int32s, Lists, narrowed
+from basketry.model.arrays import Array, Blocks, Int32s, Lists, narrowed
 
 _UNWEIGHTED = np.empty(0, np.int32)
 
@@ -16,13 +15,9 @@ _UNWEIGHTED = np.empty(0, np.int32)
 class EncodedBaskets(NamedTuple):
     """Baskets of rising codes. With no weights, each row is one basket."""
 
-    offsets: NDArray[Any]
-    items: NDArray[Any]
-    weights: NDArray[Any] = _UNWEIGHTED
-
-    @classmethod
-    def of(cls, lists: Lists) -> EncodedBaskets:
-        return cls(*lists)
+    offsets: Array
+    items: Array
+    weights: Array = _UNWEIGHTED
 
     @classmethod
     def packed(cls, lists: Lists, weights: Int32s = _UNWEIGHTED) -> EncodedBaskets:
@@ -42,7 +37,7 @@ class EncodedBaskets(NamedTuple):
         return self.lists, widened(self.weights) if len(self.weights) else None
 
 
-def widened(values: NDArray[Any]) -> Int32s:
+def widened(values: Array) -> Int32s:
     return values.astype(np.int32, copy=False)
 
 
@@ -51,9 +46,7 @@ def size_of(baskets: int, entries: int) -> int:
     return entries + 2 * baskets
 
 
-def runs_that_fit(
-    blocks: Iterator[Block], memory: int, bytes_per_entry: int
-) -> Iterator[list[Lists]]:
+def runs_that_fit(blocks: Blocks, memory: int, bytes_per_entry: int) -> Iterator[list[Lists]]:
     """A partition's unweighted baskets, as many at a time as can be worked on in that memory."""
     run: list[Lists] = []
     entries = 0

@@ -4,8 +4,6 @@ Names are sent to reducers by hash, so millions of rare items never have to be i
 least count depends on N, so every mapper tells every reducer how many baskets it saw.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +12,7 @@ import numpy as np
 
 from basketry import _kernel
 from basketry.engines.rounds import Dataset, Engine, Round, Task
-from basketry.model.arrays import Block, Int64s, Texts
+from basketry.model.arrays import Block, Blocks, Int64s, KeyedBlocks, Texts
 from basketry.model.baskets import Batch
 from basketry.model.errors import listed
 from basketry.model.figures import RoundFigures
@@ -100,13 +98,13 @@ def item_round(least_count: Callable[[int], int], keys: int, figures: RoundFigur
     return Round(figures, partial(_tally, keys), partial(_keep_frequent, least_count, keys), keys)
 
 
-def _tally(keys: int, task: Task, batches: Iterator[Batch | Block]) -> Iterator[tuple[int, Block]]:
+def _tally(keys: int, task: Task, batches: Iterator[Batch | Block]) -> KeyedBlocks:
     """The mapper. Sends names, their counts, and the numbers of baskets and of batches of text."""
 
     def counted(batch: Batch) -> tuple[Batch, Int64s]:
         return batch, _kernel.count_items(batch.baskets, batch.names.size)
 
-    def flushed(totals: Int64s) -> Iterator[tuple[int, Block]]:
+    def flushed(totals: Int64s) -> KeyedBlocks:
         names, counts = counter.take()
         if keys == 1:
             yield 0, (*names, counts, totals)
@@ -124,8 +122,8 @@ def _tally(keys: int, task: Task, batches: Iterator[Batch | Block]) -> Iterator[
 
 
 def _keep_frequent(
-    least_count: Callable[[int], int], keys: int, task: Task, blocks: Iterator[Block]
-) -> Iterator[Block]:
+    least_count: Callable[[int], int], keys: int, task: Task, blocks: Blocks
+) -> Blocks:
     """The reducer. Gives the frequent names and their counts; the mappers' totals, with the number
     of names and the best count; the names that differ only by case; and some rare names."""
     counter, totals = NameCounter(), np.zeros(2, np.int64)

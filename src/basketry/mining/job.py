@@ -1,9 +1,7 @@
 """What every algorithm is given, and what it gives back."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
@@ -12,7 +10,7 @@ import numpy as np
 from basketry.engines.rounds import Dataset, Engine, Mapper, Reducer, Round, Task
 from basketry.mining.encoded import EncodedBaskets
 from basketry.mining.kept_rounds import KeptRounds
-from basketry.model.arrays import Block, Int32s, Lists
+from basketry.model.arrays import Block, Blocks, Int32s, KeyedBlocks, Lists
 from basketry.model.baskets import Batch
 from basketry.model.errors import plural
 from basketry.model.figures import Figures, add_round
@@ -105,28 +103,21 @@ class Job:
 
     def encoded(self, code_of_label: Int32s) -> Dataset:
         is_large = self.entries * _KEPT_WIDE_ONE_IN > self.task_room
-        mapper = partial(
-            _encode,
-            self.items,
-            code_of_label,
-            EncodedBaskets.packed if is_large else EncodedBaskets.of,
-        )
+        mapper = partial(_encode, self.items, code_of_label, is_large)
         return self.engine.keep(self.round("drop rare items", mapper), self.source)
 
 
 def _encode(
-    items: Items,
-    code_of_label: Int32s,
-    to_rows: Callable[[Lists], EncodedBaskets],
-    task: Task,
-    batches: Iterator[Batch | Block],
-) -> Iterator[tuple[int, Block]]:
-    return task.resources.map(
-        lambda batch: (0, to_rows(items.encode(Batch.of(batch), code_of_label))), batches
-    )
+    items: Items, code_of_label: Int32s, packs: bool, task: Task, batches: Iterator[Batch | Block]
+) -> KeyedBlocks:
+    def encode(batch: Batch | Block) -> tuple[int, Block]:
+        baskets = items.encode(Batch.of(batch), code_of_label)
+        return 0, EncodedBaskets.packed(baskets) if packs else EncodedBaskets(*baskets)
+
+    return task.resources.map(encode, batches)
 
 
-def _draw(share: float, task: Task, blocks: Iterator[Block]) -> Iterator[tuple[int, Block]]:
+def _draw(share: float, task: Task, blocks: Blocks) -> KeyedBlocks:
     random = np.random.default_rng(task.number)
     for block in blocks:
         baskets = EncodedBaskets(*block).lists

@@ -1,16 +1,14 @@
 """`keep_rounds`: what each round found, as files of JSON Lines for people to look through."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from basketry.model.errors import OutputError
+from basketry.model.errors import OutputError, cannot
 from basketry.model.items import Items
 from basketry.model.rows import Rows
 
@@ -60,15 +58,9 @@ class KeptRounds:
             self._paths[name].unlink(missing_ok=True)
         self.add(name, [])
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise OutputError(
-                f"Cannot keep the rounds in {self._folder}: {error.strerror or error}. "
-                "Give `keep_rounds` a folder that can be written."
-            ) from error
+    def _explained(self) -> AbstractContextManager[None]:
+        advice = "Give `keep_rounds` a folder that can be written."
+        return cannot(f"keep the rounds in {self._folder}", OutputError, advice)
 
 
 def _records(rows: Rows, items: Items) -> Iterator[dict[str, Any]]:

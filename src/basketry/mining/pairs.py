@@ -4,21 +4,27 @@ The triangle is cut into stripes of whole rows, each small enough for one reduce
 that are not zero are shuffled, since in sparse data that is few of them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from basketry import _kernel
 from basketry.engines.rounds import Dataset, Task
 from basketry.mining.counting import counters_of
 from basketry.mining.job import Job
-from basketry.model.arrays import Block, Int32s, Int64s, narrowed, offsets_of
+from basketry.model.arrays import (
+    Array,
+    Block,
+    Blocks,
+    Int32s,
+    Int64s,
+    KeyedBlocks,
+    narrowed,
+    offsets_of,
+)
 from basketry.system.resources import Resources
 
 _SMALLEST_STRIPE = 1 << 8
@@ -46,7 +52,7 @@ class Triangle:
     def cells_of(self, stripe: int) -> range:
         return range(*self._row_starts[list(self.stripes[stripe])])
 
-    def pairs(self, cells: Int64s, counts: NDArray[Any]) -> Pairs:
+    def pairs(self, cells: Int64s, counts: Array) -> Pairs:
         first = np.searchsorted(self._row_starts, cells, side="right") - 1
         second = cells - self._row_starts[first] + first + 1
         return Pairs(np.column_stack([first, second]).astype(np.int32), counts.astype(np.int64))
@@ -74,9 +80,7 @@ def pair_round(job: Job, name: str, data: Dataset, triangle: Triangle) -> Iterat
         yield triangle.pairs(cells, counts)
 
 
-def _count_stripes(
-    triangle: Triangle, task: Task, blocks: Iterator[Block]
-) -> Iterator[tuple[int, Block]]:
+def _count_stripes(triangle: Triangle, task: Task, blocks: Blocks) -> KeyedBlocks:
     for counter in counters_of(blocks, triangle.item_count, task.resources):
         stripes = range(len(triangle.stripes))
         yield from enumerate(task.resources.map(partial(_count_stripe, triangle, counter), stripes))
@@ -87,9 +91,7 @@ def _count_stripe(triangle: Triangle, counter: _kernel.Counter, stripe: int) -> 
     return narrowed(cells - triangle.cells_of(stripe).start), narrowed(counts)
 
 
-def _sum_stripe(
-    triangle: Triangle, min_count: int, task: Task, blocks: Iterator[Block]
-) -> Iterator[Block]:
+def _sum_stripe(triangle: Triangle, min_count: int, task: Task, blocks: Blocks) -> Blocks:
     stripe = triangle.cells_of(task.number)
     cells, totals = first = next(blocks)
     if (second := next(blocks, None)) is not None:

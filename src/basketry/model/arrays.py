@@ -17,17 +17,21 @@ from numpy.typing import NDArray
 
 from basketry import _kernel
 
+Array = NDArray[Any]
 Int32s = NDArray[np.int32]
 Int64s = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
-Block = tuple[NDArray[Any], ...]
+Block = tuple[Array, ...]
 """What is shuffled and spilled: a few flat arrays, usually as a named tuple."""
+Blocks = Iterator[Block]
+KeyedBlocks = Iterator[tuple[int, Block]]
+"""What a mapper gives: each block after the key of its reducer."""
 
 NO_ITEM = -1
 
 
-def offsets_of(lengths: NDArray[Any] | Sequence[int]) -> Int64s:
+def offsets_of(lengths: Array | Sequence[int]) -> Int64s:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
@@ -41,7 +45,7 @@ def _joined_offsets(parts: Sequence[Int64s]) -> Int64s:
     return joined
 
 
-def to_arrow(values: NDArray[Any]) -> pa.Array:
+def to_arrow(values: Array) -> pa.Array:
     """NaN becomes null."""
     if values.dtype == np.bool_:
         bits = pa.py_buffer(np.packbits(values, bitorder="little"))
@@ -52,14 +56,14 @@ def to_arrow(values: NDArray[Any]) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
-def to_numpy(array: pa.Array) -> NDArray[Any]:
+def to_numpy(array: pa.Array) -> Array:
     """The values of an array of numbers or flags that has no nulls."""
     if pa.types.is_boolean(array.type):
         return to_numpy(array.cast(pa.uint8())).view(np.bool_)
     return np.from_dlpack(array)
 
 
-def positions_by_key(keys: NDArray[Any], key_count: int) -> list[NDArray[np.intp]]:
+def positions_by_key(keys: Array, key_count: int) -> list[NDArray[np.intp]]:
     ends = np.cumsum(np.bincount(keys, minlength=key_count))
     return np.split(np.argsort(keys, kind="stable"), ends[:-1])
 
@@ -68,7 +72,7 @@ def block_bytes(block: Block) -> int:
     return sum(array.nbytes for array in block)
 
 
-def narrowed(values: NDArray[Any]) -> NDArray[Any]:
+def narrowed(values: Array) -> Array:
     """The same numbers, none of which is negative, in as few bytes as hold them."""
     return values.astype(np.min_scalar_type(values.max(initial=0)))
 
@@ -123,7 +127,7 @@ class Lists(NamedTuple):
         cuts = sorted({0, self.size, *np.searchsorted(self.offsets, marks).tolist()})
         return pairwise(cuts)
 
-    def take(self, positions: NDArray[Any]) -> Lists:
+    def take(self, positions: Array) -> Lists:
         return Lists(*_kernel.take_lists(self, np.ascontiguousarray(positions, np.int64)))
 
     def ranks(self) -> Int64s:
@@ -199,7 +203,7 @@ class Texts(NamedTuple):
         strings: list[str] = self.to_arrow().to_pylist()
         return strings
 
-    def take(self, positions: NDArray[Any]) -> Texts:
+    def take(self, positions: Array) -> Texts:
         return Texts(*_kernel.take_texts(self, np.ascontiguousarray(positions, np.int64)))
 
     def hash_partitions(self, count: int) -> list[NDArray[np.intp]]:

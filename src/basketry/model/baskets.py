@@ -8,9 +8,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from basketry.model.arrays import NO_ITEM, Block, Int32s, Lists, Texts
+from basketry.model.arrays import NO_ITEM, Array, Block, Int32s, Lists, Texts
 from basketry.model.columns import Columns, columns_from_block, columns_to_block
 from basketry.model.scan_report import ScanReport
 
@@ -31,7 +30,7 @@ class Batch:
     line_columns: Columns = field(default_factory=Columns)
     """A value for each entry of `baskets.flat`, such as its price."""
 
-    def take(self, positions: NDArray[Any]) -> Batch:
+    def take(self, positions: Array) -> Batch:
         """The baskets at these positions, with their columns."""
         lines = self.line_columns
         if lines:

@@ -8,10 +8,10 @@ from itertools import chain, islice
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from basketry.model.arrays import (
     NO_ITEM,
+    Array,
     Block,
     Flags,
     Int32s,
@@ -39,7 +39,7 @@ class TextColumn(NamedTuple):
         own = [codes[start:][part.codes] for part, start in zip(parts, starts, strict=False)]
         return cls(np.concatenate(own), names)
 
-    def take(self, positions: NDArray[Any]) -> TextColumn:
+    def take(self, positions: Array) -> TextColumn:
         return TextColumn(*without_unused(self.codes[positions], self.names))
 
     def to_strings(self) -> list[str]:
@@ -56,7 +56,7 @@ class Columns(dict[str, Any]):
             return parts[0]
         return cls({name: _joined([part[name] for part in parts]) for name in parts[0]})
 
-    def take(self, positions: NDArray[Any]) -> Self:
+    def take(self, positions: Array) -> Self:
         return type(self)({name: column.take(positions) for name, column in self.items()})
 
     def where(self, kept: Flags) -> Self:
@@ -73,7 +73,7 @@ class Columns(dict[str, Any]):
         return (np.frombuffer(header, np.uint8), *chain.from_iterable(arrays.values()))
 
     @classmethod
-    def from_block(cls, block: Iterable[NDArray[Any]]) -> Self:
+    def from_block(cls, block: Iterable[Array]) -> Self:
         """Undoes `to_block`. Of an iterator, it takes only its own arrays."""
         arrays = iter(block)
         sizes = json.loads(next(arrays).tobytes())
@@ -114,7 +114,7 @@ def _arrays_of(column: Any) -> Block:
     return column if isinstance(column, Lists) else (column,)
 
 
-def _column_of(first: NDArray[Any], *others: NDArray[Any]) -> Any:
+def _column_of(first: Array, *others: Array) -> Any:
     if len(others) == 2:
         return TextColumn(first, Texts(*others))
     return Lists(first, *others) if others else first

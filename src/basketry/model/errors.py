@@ -4,7 +4,8 @@ A message gives the cause, the place and what to do. It names an option in backt
 spells it (`min_count`, `layout='table'`), and the command line respells that as a flag.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 
 class BasketryError(Exception):
@@ -74,3 +75,17 @@ def error_named(kind: str, message: str) -> BasketryError:
     if isinstance(found, type) and issubclass(found, BasketryError):
         return found(message)
     return EngineError(message)
+
+
+@contextmanager
+def cannot(
+    action: str, kind: type[BasketryError], advice: str = "", also: type[Exception] = OSError
+) -> Iterator[None]:
+    """Turns an `OSError`, or an `also`, into "Cannot ACTION: cause. ADVICE"."""
+    try:
+        yield
+    except MemoryError:  # Arrow's is one of its other errors too
+        raise
+    except (OSError, also) as error:
+        cause = str(getattr(error, "strerror", None) or error).rstrip(".")
+        raise kind(f"Cannot {action}: {cause}. {advice}".strip()) from error

@@ -1,7 +1,5 @@
 """What a run measured about itself."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 

@@ -1,7 +1,5 @@
 """The options that say which itemsets are wanted."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from basketry.model.arrays import Flags

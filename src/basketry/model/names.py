@@ -1,7 +1,5 @@
 """How an item's name is written, wherever it comes from."""
 
-from __future__ import annotations
-
 import math
 import numbers
 import unicodedata

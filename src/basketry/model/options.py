@@ -3,8 +3,6 @@
 The checks, the command's flags and the `Args` of the public docstrings all come from there.
 """
 
-from __future__ import annotations
-
 import inspect
 import os
 import re

@@ -1,7 +1,5 @@
 """The options that say how a job is run. None of them changes its rows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any

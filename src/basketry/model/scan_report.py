@@ -18,11 +18,12 @@ class ScanReport:
     names: defaultdict[str, set[str]] = field(default_factory=partial(defaultdict, set))
     """Names that the scan met, by what it did to them, such as `respelled`."""
 
-    def add(self, other: ScanReport) -> None:
+    def add(self, other: ScanReport) -> ScanReport:
         self.baskets += other.baskets
         self.skipped.update(other.skipped)
         for action, names in other.names.items():
             self.names[action] |= names
+        return self
 
     def notes(self) -> list[str]:
         return [text.replace("{}", f"{n:,}", 1) for text, n in sorted(self.skipped.items()) if n]

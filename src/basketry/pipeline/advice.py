@@ -1,7 +1,5 @@
 """The notes on a threshold that was chosen, and on what would fill an empty result."""
 
-from __future__ import annotations
-
 import math
 
 from basketry.model.itemset_options import ItemsetOptions

@@ -1,7 +1,5 @@
 """The steps that shorten or check rules: pruning, testing and validating."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial

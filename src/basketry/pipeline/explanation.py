@@ -1,7 +1,5 @@
 """`explain`: the counts behind one rule, mined or not, and some of its baskets."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass

@@ -1,7 +1,5 @@
 """`inspect`: what is in a source, before a threshold is chosen."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, fields, replace

@@ -1,7 +1,5 @@
 """From baskets to frequent itemsets: count the items, plan the search, and run it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress

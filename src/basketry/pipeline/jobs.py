@@ -1,7 +1,5 @@
 """The jobs that find itemsets and rules. Each checks its options, reads, and then works."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 from basketry.analysis.rule_options import RuleOptions

@@ -1,7 +1,5 @@
 """Writes a result: its best rows, all of them in order, as they come, or as a folder of parts."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from basketry.engines.cluster import PartsFolder

@@ -1,7 +1,5 @@
 """From any source and the options of `read` to baskets: a reader, and then the transforms."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial, reduce

@@ -1,7 +1,5 @@
 """From baskets or itemsets to rules."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial

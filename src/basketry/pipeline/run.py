@@ -1,7 +1,5 @@
 """`Run`: the options, resources, engine and output that all the stages of one job share."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """`BasketSource`: baskets that can be scanned again and again, a batch at a time."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Finds and opens the files that a path, a folder, a glob, a URI or a stream stands for."""
 
-from __future__ import annotations
-
 import fnmatch
 import glob
 import io
@@ -10,7 +8,7 @@ import sys
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePath
@@ -18,7 +16,7 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from basketry.model.errors import InputError
+from basketry.model.errors import InputError, cannot
 from basketry.system.paths import (
     PARTS_DESCRIPTION,
     is_uri,
@@ -184,12 +182,5 @@ def _is_wanted(relative: PurePath, pattern: str) -> bool:
     return _is_data(relative) and matches and len(relative.parts) >= len(patterns)
 
 
-@contextmanager
-def _explained(name: str) -> Iterator[None]:
-    try:
-        yield
-    except MemoryError:
-        raise
-    except (OSError, pa.ArrowException) as error:
-        cause = str(getattr(error, "strerror", None) or error).rstrip(".")
-        raise InputError(f"Cannot read {name}: {cause}.") from error
+def _explained(name: str) -> AbstractContextManager[None]:
+    return cannot(f"read {name}", InputError, also=pa.ArrowException)

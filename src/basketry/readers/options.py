@@ -1,7 +1,5 @@
 """The options of `read` that say how a source is laid out. Transforms declare the others."""
 
-from __future__ import annotations
-
 import codecs
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Joins a source's format and its layout into a `BasketSource`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -50,7 +48,7 @@ def _scan(
         return source.scanner(scan)
     assert source.table
     parsed = parse_table(source.table, scan)
-    return group_lines(parsed, resources) if source.plan.layout == "lines" else parsed
+    return group_lines(parsed, resources) if source.plan.needs_grouping else parsed
 
 
 def _replay(

@@ -1,7 +1,5 @@
 """Tells what kind of source a user gave, and opens it with its format."""
 
-from __future__ import annotations
-
 import io
 import os
 from collections.abc import Iterable, Mapping, Sequence

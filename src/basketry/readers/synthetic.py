@@ -1,7 +1,5 @@
 """Synthetic baskets, made a batch at a time on each scan."""
 
-from __future__ import annotations
-
 import math
 import numbers
 from collections.abc import Iterator
@@ -67,9 +65,11 @@ class SyntheticBaskets:
 
     def to_source(self) -> BasketSource:
         size = int(self.baskets * self._expected_size * _BYTES_PER_ITEM)
-        return BasketSource(Reading(f"synthetic {self.kind} data", "baskets", size=size), self.scan)
+        return BasketSource(
+            Reading(f"synthetic {self.kind} data", "baskets", size=size), self._scan
+        )
 
-    def scan(self, resources: Resources, report: ScanReport | None = None) -> Iterator[Batch]:
+    def _scan(self, resources: Resources, report: ScanReport) -> Iterator[Batch]:
         step = max(1, int(_ITEMS_IN_A_BATCH / self._expected_size))
         return resources.map(partial(self._batch, step), range(0, self.baskets, step))
 

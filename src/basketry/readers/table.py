@@ -1,7 +1,5 @@
 """What a format gives for a source, and what the layouts take from it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol

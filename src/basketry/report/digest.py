@@ -1,7 +1,5 @@
 """The few rows of a result that its page and its charts show, found in one pass."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
@@ -10,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from basketry.model.arrays import to_arrow, to_numpy
+from basketry.model.arrays import Array, to_arrow, to_numpy
 from basketry.report.charts.rows import ItemsetRow, Names, RuleRow
 from basketry.writers.document import Document
 from basketry.writers.spelling import item_list
@@ -100,8 +98,8 @@ class Digest:
         if len(self._dots) > MOST_DOTS:
             self._dots = self._thinned(self._dots, _FINEST_GRID)
 
-    def _lengths(self, rows: pa.RecordBatch) -> NDArray[Any]:
-        lengths: NDArray[Any] = np.sum(
+    def _lengths(self, rows: pa.RecordBatch) -> Array:
+        lengths: Array = np.sum(
             [_values(rows.column(side).value_lengths()) for side in self.sides], axis=0
         )
         return lengths
@@ -146,7 +144,7 @@ def _joined(first: pa.RecordBatch, second: pa.RecordBatch) -> pa.RecordBatch:
     return pa.concat_batches([first, second]) if len(first) else second
 
 
-def _values(column: pa.Array) -> NDArray[Any]:
+def _values(column: pa.Array) -> Array:
     return to_numpy(column) if len(column) else np.empty(0)
 
 

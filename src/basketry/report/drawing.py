@@ -1,7 +1,5 @@
 """Gives each chart its rows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from basketry.report.charts.bars import MOST_BARS, bars

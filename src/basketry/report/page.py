@@ -5,8 +5,6 @@ those in the charts, and the script sets those of the table as text nodes. Besid
 policy lets no other script run and nothing be fetched.
 """
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import math

@@ -1,7 +1,5 @@
 """What the page says about a result, for a reader who did not mine it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import Any
 

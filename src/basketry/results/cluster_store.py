@@ -21,7 +21,7 @@ from basketry.engines import open_engine
 from basketry.engines.cluster import Cluster, PartsFolder, SideOutput
 from basketry.engines.rounds import Dataset, Round, Task
 from basketry.mining.job import LazyRows
-from basketry.model.arrays import Block, block_bytes
+from basketry.model.arrays import Block, Blocks, KeyedBlocks, block_bytes
 from basketry.model.errors import BasketryError
 from basketry.model.figures import RoundFigures
 from basketry.model.rows import Rows
@@ -160,18 +160,16 @@ class ClusterStore(RowStore):
 
 
 def _map(
-    summed_up: Callable[..., Iterator[Block]], mapper: Any, task: Task, blocks: Iterator[Any]
-) -> Iterator[tuple[int, Block]]:
+    summed_up: Callable[..., Blocks], mapper: Any, task: Task, blocks: Iterator[Any]
+) -> KeyedBlocks:
     return ((0, block) for block in summed_up(block for _, block in mapper(task, blocks)))
 
 
-def _reduce(
-    summed_up: Callable[..., Iterator[Block]], reducer: Any, task: Task, blocks: Iterator[Block]
-) -> Iterator[Block]:
+def _reduce(summed_up: Callable[..., Blocks], reducer: Any, task: Task, blocks: Blocks) -> Blocks:
     return summed_up(reducer(task, blocks))
 
 
-def _with_summary(origin: Origin, trial: int | None, blocks: Iterable[Block]) -> Iterator[Block]:
+def _with_summary(origin: Origin, trial: int | None, blocks: Iterable[Block]) -> Blocks:
     by_length, nbytes, first = np.zeros(0, np.int64), 0, origin.no_rows
     for block in blocks:
         if not (rows := Rows.from_block(block)).size:
@@ -187,23 +185,19 @@ def _with_summary(origin: Origin, trial: int | None, blocks: Iterable[Block]) ->
     yield SideOutput([np.array([nbytes, is_whole]), by_length, *first.to_block()])
 
 
-def _map_each(
-    function: Callable[[Rows], Rows], task: Task, blocks: Iterator[Block]
-) -> Iterator[tuple[int, Block]]:
+def _map_each(function: Callable[[Rows], Rows], task: Task, blocks: Blocks) -> KeyedBlocks:
     return ((0, function(Rows.from_block(block)).to_block()) for block in blocks)
 
 
-def _first_of_partition(
-    origin: Origin, k: int, by: str, task: Task, blocks: Iterator[Block]
-) -> Iterator[tuple[int, Block]]:
+def _first_of_partition(origin: Origin, k: int, by: str, task: Task, blocks: Blocks) -> KeyedBlocks:
     yield 0, first_rows(origin, k, by, map(Rows.from_block, blocks)).to_block()
 
 
-def _to_batches(origin: Origin, blocks: Iterator[Block]) -> Iterator[pa.RecordBatch]:
+def _to_batches(origin: Origin, blocks: Blocks) -> Iterator[pa.RecordBatch]:
     return iter(origin.document(map(Rows.from_block, blocks)).batches)
 
 
-def _to_text(origin: Origin, format_: Format, blocks: Iterator[Block]) -> Iterator[bytes]:
+def _to_text(origin: Origin, format_: Format, blocks: Blocks) -> Iterator[bytes]:
     def text_of(chunks: list[Rows]) -> bytes:
         stream = io.BytesIO()
         format_.write(origin.document(chunks), stream)

@@ -1,15 +1,12 @@
 """Makes a result of itemsets that were counted elsewhere."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from basketry import _kernel
-from basketry.model.arrays import Lists, Texts
+from basketry.model.arrays import Array, Lists, Texts
 from basketry.model.errors import InputError, quoted
 from basketry.model.items import Items
 from basketry.model.names import as_item, option_names
@@ -47,7 +44,7 @@ def table_of_counts(
 def _check_counts(found: Rows, named: list[tuple[str, ...]], total: int | None) -> bool:
     """Refuses counts that no baskets could give. Returns whether every subset is there."""
 
-    def refuse(flags: NDArray[Any] | list[bool], fault: str) -> None:
+    def refuse(flags: Array | list[bool], fault: str) -> None:
         if np.any(flags):
             raise InputError(f"The itemset {quoted(list(named[np.argmax(flags)]))} {fault}.")
 

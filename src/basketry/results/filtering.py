@@ -1,7 +1,5 @@
 """Selects among the rows of a result, by the options of `mine` and `rules`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial

@@ -1,7 +1,5 @@
 """A result as a table of Arrow, pandas, Polars or Spark."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import pyarrow as pa

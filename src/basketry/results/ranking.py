@@ -1,15 +1,13 @@
 """The order of rows: by one column, then by length, and then by items."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from basketry.analysis.measures import ON_REQUEST
+from basketry.model.arrays import Array
 from basketry.model.errors import check_choice, needs_total
 from basketry.model.rows import ColumnFormat, Rows
 from basketry.results.origin import COLUMN_FORMATS, Origin
@@ -55,7 +53,7 @@ def first_rows(origin: Origin, k: int, by: str, chunks: Iterable[Rows]) -> Rows:
     return first_of(kept)
 
 
-def _keys(origin: Origin, rows: Rows, by: str) -> NDArray[Any]:
+def _keys(origin: Origin, rows: Rows, by: str) -> Array:
     """Numbers that rise with the place in the order. An undefined value comes last."""
     (values,) = origin.values(rows, [by])
     if values is None:
@@ -65,5 +63,5 @@ def _keys(origin: Origin, rows: Rows, by: str) -> NDArray[Any]:
 
 
 def _order(origin: Origin, rows: Rows, by: str) -> NDArray[np.intp]:
-    ranks: list[NDArray[Any]] = [side.ranks() for side in reversed(rows.sides)]
+    ranks: list[Array] = [side.ranks() for side in reversed(rows.sides)]
     return np.lexsort([*ranks, rows.lengths, _keys(origin, rows, by)])

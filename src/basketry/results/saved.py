@@ -1,7 +1,5 @@
 """Opens the Parquet files that writers/parquet.py saves."""
 
-from __future__ import annotations
-
 import json
 from typing import Any
 

@@ -1,11 +1,11 @@
 """What a path or a URI says about a file."""
 
-from __future__ import annotations
-
+import posixpath
 import re
 from collections.abc import Callable
 from pathlib import PurePath
 from typing import Any
+from urllib.parse import unquote
 
 Locator = Callable[[str], tuple[Any, str]]
 
@@ -43,3 +43,9 @@ def locate_uri(uri: str) -> tuple[Any, str]:
 def without_secrets(path: str) -> str:
     """Drops the keys that a URI may carry before its host or in its query, for a message."""
     return re.sub(r"(?<=://)[^/]*@", "", path).split("?")[0] if is_uri(path) else path
+
+
+def place_of(uri: str, *, is_encoded: bool = False) -> str:
+    """The path within a file system, whose own name a cluster may spell in another way."""
+    path = re.sub(r"^[a-z][a-z0-9]*:(//[^/]*)?", "", uri)
+    return posixpath.normpath(unquote(path) if is_encoded else path).rstrip("/")

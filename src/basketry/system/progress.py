@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -32,11 +31,6 @@ class Progress:
 
     def advance(self, amount: int) -> None:
         self._done += amount
-
-    def passing(self, values: Iterable[Value], amount: Callable[[Value], int]) -> Iterator[Value]:
-        for value in values:
-            self.advance(amount(value))
-            yield value
 
     def __enter__(self) -> Progress:
         if self._shown:

@@ -3,21 +3,17 @@
 The file has no name, so the system removes it however the process ends.
 """
 
-from __future__ import annotations
-
 import os
 import tempfile
 import weakref
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import IO, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from basketry.model.arrays import Block, block_bytes
-from basketry.model.errors import OutputError
+from basketry.model.arrays import Array, Block, Blocks, block_bytes
+from basketry.model.errors import OutputError, cannot
 
 
 class _Spilled(NamedTuple):
@@ -26,17 +22,11 @@ class _Spilled(NamedTuple):
     dtype: np.dtype[Any]
 
 
-@contextmanager
-def temporary_space() -> Iterator[None]:
+def temporary_space() -> AbstractContextManager[None]:
     """Explains a failure to write a temporary file."""
-    try:
-        yield
-    except OSError as error:
-        folder = tempfile.tempdir or "the temporary folder"
-        raise OutputError(
-            f"Cannot write temporary files in {folder}: {error.strerror or error}. "
-            "Free some space there, set TMPDIR to another folder, or raise `memory`."
-        ) from error
+    advice = "Free some space there, set TMPDIR to another folder, or raise `memory`."
+    folder = tempfile.tempdir or "the temporary folder"
+    return cannot(f"write temporary files in {folder}", OutputError, advice)
 
 
 class BlockStore:
@@ -68,7 +58,7 @@ class BlockStore:
     def keys(self) -> list[int]:
         return sorted(self._blocks)
 
-    def read(self, key: int) -> Iterator[Block]:
+    def read(self, key: int) -> Blocks:
         for block in self._blocks.get(key, ()):
             yield tuple(map(self._read, block)) if isinstance(block, list) else block
 
@@ -80,7 +70,7 @@ class BlockStore:
         if self._file:
             self._file.close()
 
-    def _write(self, array: NDArray[Any]) -> _Spilled:
+    def _write(self, array: Array) -> _Spilled:
         if self._file is None:
             self._file = tempfile.TemporaryFile(prefix="basketry-", buffering=0)  # noqa: SIM115
             weakref.finalize(self, self._file.close)
@@ -92,7 +82,7 @@ class BlockStore:
             self.spilled_bytes += written
         return spilled
 
-    def _read(self, spilled: _Spilled) -> NDArray[Any]:
+    def _read(self, spilled: _Spilled) -> Array:
         assert self._file
         array = np.empty(spilled.size, spilled.dtype)
         left, position = array.view(np.uint8), spilled.position

@@ -1,7 +1,5 @@
 """Steps from baskets to baskets. Each module here holds a `Transform`, with its own options."""
 
-from __future__ import annotations
-
 import importlib
 import pkgutil
 from collections.abc import Mapping

@@ -4,8 +4,6 @@ To try a round in a shell, `describe` prints the JOB of a file's first round, an
 task's output readable. docs/hadoop.md has examples.
 """
 
-from __future__ import annotations
-
 import argparse
 import os
 import signal

@@ -1,20 +1,17 @@
 """For trying a round in a shell, with no Hadoop: its description, and its output in plain words."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from basketry.engines.hadoop.description import JobDescription
 from basketry.engines.hadoop.records import read_blocks
 from basketry.engines.hadoop.sources import grouping_round
 from basketry.mining.item_counts import item_round
-from basketry.model.arrays import Block
+from basketry.model.arrays import Array, Block
 from basketry.model.errors import InputError
 from basketry.model.figures import RoundFigures
 from basketry.model.itemset_options import ItemsetOptions
@@ -33,7 +30,9 @@ def first_round(path: str, min_count: int) -> JobDescription:
     if reader is None or len(reader.files) > 1:
         raise InputError(f"{path} is not one file of basket text or CSV, as a trial needs.")
     least = checked(ItemsetOptions, {"min_count": min_count}).least_count
-    round_ = grouping_round(1) if reader.needs_grouping else item_round(least, 1, RoundFigures(""))
+    round_ = (
+        grouping_round(1) if reader.plan.needs_grouping else item_round(least, 1, RoundFigures(""))
+    )
     return JobDescription(1, round_.mapper, round_.reducer, ["0"], _TASK_MEMORY, reader, True)
 
 
@@ -55,5 +54,5 @@ def _plain(block: Block) -> Iterator[list[Any]]:
             yield array.tolist()
 
 
-def _cut_up(offsets: NDArray[Any], size: int) -> bool:
+def _cut_up(offsets: Array, size: int) -> bool:
     return bool(len(offsets) and offsets[0] == 0 and offsets[-1] == size)

@@ -1,7 +1,5 @@
 """Writers, one for each format. Each is imported when it is first used."""
 
-from __future__ import annotations
-
 import importlib
 from dataclasses import dataclass
 from pathlib import PurePath

@@ -1,7 +1,5 @@
 """Baskets of integers, as `generate` makes them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import BinaryIO
 

@@ -1,7 +1,5 @@
 """What `count` found. Its numbers can be beyond 64 bits, so they never pass through Arrow."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import BinaryIO

@@ -1,7 +1,5 @@
 """CSV and TSV. A list of items is a JSON array in one cell: lossless, and never a formula."""
 
-from __future__ import annotations
-
 from typing import BinaryIO
 
 import pyarrow as pa

@@ -1,17 +1,15 @@
 """Opens an output so that it appears whole or not at all."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 import pyarrow as pa
 
-from basketry.model.errors import OutputError
+from basketry.model.errors import OutputError, cannot
 from basketry.system.paths import is_uri, locate_uri, split_compression, without_secrets
 
 
@@ -89,12 +87,5 @@ def _remote(uri: str) -> Iterator[BinaryIO]:
         raise
 
 
-@contextmanager
-def _explained(path: str) -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except (OSError, pa.ArrowInvalid) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise OutputError(f"Cannot write {without_secrets(path)}: {cause}.") from error
+def _explained(path: str) -> AbstractContextManager[None]:
+    return cannot(f"write {without_secrets(path)}", OutputError, also=pa.ArrowInvalid)

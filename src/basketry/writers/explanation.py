@@ -1,7 +1,5 @@
 """What `explain` found, as a page of text."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

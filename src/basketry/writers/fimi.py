@@ -1,7 +1,5 @@
 """The text of the FIMI workshops and of SPMF: items with spaces between them, then figures."""
 
-from __future__ import annotations
-
 from typing import BinaryIO
 
 import numpy as np

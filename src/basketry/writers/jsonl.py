@@ -1,7 +1,5 @@
 """JSON Lines: one object a row. JSON has no infinity, so such a measure is null."""
 
-from __future__ import annotations
-
 from typing import BinaryIO
 
 import pyarrow as pa

@@ -1,7 +1,5 @@
 """Builds lines of text a column at a time, for the formats that have one row on each line."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import BinaryIO, TypeAlias
 

@@ -6,15 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from basketry.model.errors import OptionError, OutputError
+from basketry.model.errors import OptionError, OutputError, cannot
 from basketry.model.options import Kind, choice, option
 from basketry.writers import FORMATS, Format, choose_format
 from basketry.writers.destination import check_destination, open_destination
-
-
-class ReaderLeft(BaseException):
-    """The other end of the pipe has all that it wants, as `head` does."""
-
 
 PATH = Kind("FilePath", lambda _, path: None if path == "-" else path, "PATH")
 
@@ -49,17 +44,13 @@ class Output:
 
     @contextmanager
     def open(self, inputs: Sequence[str] = ()) -> Iterator[BinaryIO]:
-        try:
-            if self.output is None:
-                yield sys.stdout.buffer
-                sys.stdout.buffer.flush()
-            else:
-                with open_destination(self.output, inputs) as stream:
-                    yield stream
-        except BrokenPipeError:
-            raise ReaderLeft from None
-        except OSError as error:
-            raise OutputError(f"Cannot write to standard output: {error.strerror}.") from error
+        if self.output is not None:
+            with open_destination(self.output, inputs) as stream:
+                yield stream
+            return
+        with cannot("write to standard output", OutputError):
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
 
     def one_of(self, *names: str, piped: str = "csv") -> str:
         """The name of the format, for a command that can write only these."""

@@ -3,8 +3,6 @@
 docs/output.md describes the format. Files of every released version must keep opening.
 """
 
-from __future__ import annotations
-
 import json
 from typing import BinaryIO
 

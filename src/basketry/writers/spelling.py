@@ -1,7 +1,5 @@
 """Spells users' text so that a person can read it, and nothing downstream will act on it."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable, Iterator

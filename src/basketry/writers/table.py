@@ -1,7 +1,5 @@
 """A table to read: in a terminal, a text file, a `repr` or a notebook."""
 
-from __future__ import annotations
-
 import html
 import shutil
 import textwrap

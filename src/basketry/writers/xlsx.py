@@ -1,7 +1,5 @@
 """An Excel workbook that is ready to send: the rows, and a sheet of the settings."""
 
-from __future__ import annotations
-
 import io
 import json
 import math

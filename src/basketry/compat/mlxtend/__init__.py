@@ -1,7 +1,5 @@
 """mlxtend's functions for frequent patterns. docs/mlxtend.md lists the differences."""
 
-from __future__ import annotations
-
 import numbers
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """`TransactionEncoder`: lists of items to a one-hot array, and back."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 from itertools import chain, pairwise
 from typing import Any, Self
@@ -11,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from basketry.compat.mlxtend.errors import BadValueError, MissingKeyError
-from basketry.model.arrays import offsets_of
+from basketry.model.arrays import Array, offsets_of
 from basketry.model.errors import BasketryError, check_choice, quoted
 
 Transactions = Iterable[Iterable[Any]]
@@ -84,7 +82,7 @@ class TransactionEncoder:
             raise BadValueError("This TransactionEncoder has no columns yet. Call fit first.")
         return self.columns_mapping_
 
-    def _sparse(self, cells: tuple[NDArray[Any], NDArray[Any]], shape: tuple[int, int]) -> Any:
+    def _sparse(self, cells: tuple[Array, Array], shape: tuple[int, int]) -> Any:
         if self._output != "default":
             raise BadValueError("`sparse=True` does not go with set_output(transform='pandas').")
         try:

@@ -1,7 +1,5 @@
 """One-hot frames as baskets of column positions, and lists of positions as frozensets."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -10,7 +8,7 @@ from numpy.typing import NDArray
 
 from basketry import _kernel
 from basketry.compat.mlxtend.errors import BadValueError
-from basketry.model.arrays import Lists, Texts, to_arrow
+from basketry.model.arrays import Array, Lists, Texts, to_arrow
 from basketry.model.baskets import Batch, Reading
 from basketry.model.errors import quoted
 from basketry.readers.basket_source import BasketSource
@@ -66,7 +64,7 @@ def _is_zero(value: object) -> bool:
     return not pd.isna(value) and value == 0
 
 
-def _ones(label: object, cells: NDArray[Any]) -> Positions:
+def _ones(label: object, cells: Array) -> Positions:
     if pd.isna(cells).any():
         raise BadValueError(
             f"The column {quoted(label)} has missing values. To take them as absent, pass "

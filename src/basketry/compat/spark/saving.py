@@ -1,8 +1,6 @@
 """Saves and loads in Spark ML's own layout: `metadata`, and for a model its itemsets in `data`."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from typing import Any
@@ -16,8 +14,8 @@ from basketry.engines.spark.datasets import OnExecutors
 from basketry.engines.spark.engine import SparkCluster
 from basketry.engines.spark.options import SparkEngine
 from basketry.engines.spark.session import is_classic
-from basketry.engines.spark.tasks import Batches, Outputs, Report
-from basketry.model.arrays import Block, to_numpy
+from basketry.engines.spark.tasks import Batches, Report
+from basketry.model.arrays import Blocks, KeyedBlocks, to_numpy
 from basketry.model.errors import InputError
 from basketry.model.figures import RoundFigures
 from basketry.model.items import Items
@@ -85,11 +83,11 @@ def _itemsets_of(frame: Any, total: int) -> ResultTable:
         return ResultTable(origin, ClusterStore.of_round(cluster, origin, round_, data))
 
 
-def _to_labels(items: Items, task: Task, batches: Batches, report: Report) -> Outputs:
+def _to_labels(items: Items, task: Task, batches: Batches, report: Report) -> KeyedBlocks:
     for itemsets, counts in joined_columns(batches):
         lists = items.encode(batch_of(itemsets))
         yield 0, Rows.of_itemsets(lists, to_numpy(counts)).to_block()
 
 
-def _unchanged(task: Task, blocks: Iterator[Block]) -> Outputs:
+def _unchanged(task: Task, blocks: Blocks) -> KeyedBlocks:
     return ((0, block) for block in blocks)

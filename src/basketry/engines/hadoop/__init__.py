@@ -5,8 +5,6 @@ work_folder). In a task: task.py. Between them: description.py and records.py. c
 hdfs modules reach Hadoop's file system, for every engine.
 """
 
-from __future__ import annotations
-
 from contextlib import nullcontext
 from typing import Any
 

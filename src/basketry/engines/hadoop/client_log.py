@@ -1,7 +1,5 @@
 """Reads what Streaming's client prints: the job's id, its progress, its counters, its failures."""
 
-from __future__ import annotations
-
 import re
 from collections import deque
 

@@ -1,7 +1,5 @@
 """The `Engine` that turns each round into a Streaming job."""
 
-from __future__ import annotations
-
 import os
 import re
 import tempfile
@@ -9,7 +7,7 @@ import time
 from collections import deque
 from collections.abc import Generator
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count, islice
 from pathlib import Path
 
 from basketry.engines.hadoop import sources
@@ -24,7 +22,7 @@ from basketry.engines.hadoop.streaming import Streaming, as_arguments
 from basketry.engines.hadoop.work_folder import WorkFolder
 from basketry.engines.rounds import Round
 from basketry.model.arrays import Block
-from basketry.model.errors import EngineError, OutputError
+from basketry.model.errors import EngineError, OutputError, cannot
 from basketry.model.figures import RoundFigures
 from basketry.readers.basket_source import BasketSource
 from basketry.system.resources import Resources
@@ -66,7 +64,7 @@ class StreamingEngine:
         if task_reader is None:
             return self._upload(baskets)
         text = Stored(tuple(file.path for file in task_reader.files), task_reader)
-        if task_reader.needs_grouping:
+        if task_reader.plan.needs_grouping:
             text = self.keep(sources.grouping_round(self.parallelism), text)
         return replace(text, baskets=baskets, transforms=baskets.transforms)
 
@@ -98,13 +96,13 @@ class StreamingEngine:
     def _upload(self, baskets: BasketSource) -> Stored:
         self._resources.progress.stage("Send baskets to Hadoop")
         folder = f"{self._work.uri}/baskets-{next(self._uploads)}"
-        upload = sources.Upload(baskets, self._resources)
-        for part in count():
-            with self._work.create(f"{folder}/part-{part:05}") as output:
-                upload.write_part(output, part)
-            if upload.is_done:
-                break
-        return Stored((folder,), uploaded_blocks=upload.blocks, baskets=baskets)
+        batches, blocks = baskets.scan(self._resources), 0
+        first = list(islice(batches, 1))
+        while True:
+            with self._work.create(f"{folder}/part-{blocks:05}") as output:
+                blocks += sources.write_part(output, blocks, chain(first, batches))
+            if not (first := list(islice(batches, 1))):
+                return Stored((folder,), uploaded_blocks=blocks, baskets=baskets)
 
     def _run(self, round_: Round, data: Stored, *, is_kept: bool) -> Stored:
         figures, progress = round_.figures, self._resources.progress
@@ -164,14 +162,8 @@ class StreamingEngine:
         return {**defaults, least_split: above, **self._given, **FIXED_SETTINGS}
 
     def _save(self, name: str, description: JobDescription) -> None:
-        if self._options.save_jobs is None:
-            return
-        folder = Path(self._options.save_jobs)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / f"{name}.json").write_text(description.to_json())
-        except OSError as error:
-            raise OutputError(
-                f"Cannot save the jobs in {folder}: {error.strerror or error}. "
-                "Give `save_jobs` a folder that can be written."
-            ) from error
+        if (folder := self._options.save_jobs) is not None:
+            advice = "Give `save_jobs` a folder that can be written."
+            with cannot(f"save the jobs in {folder}", OutputError, advice):
+                Path(folder).mkdir(parents=True, exist_ok=True)
+                Path(folder, f"{name}.json").write_text(description.to_json())

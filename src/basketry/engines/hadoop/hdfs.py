@@ -1,12 +1,9 @@
-"""HDFS as a pyarrow file system, through `hadoop fs`, for installations without libhdfs.
+"""HDFS as a pyarrow file system, through `hadoop fs`, which every installation has.
 
 It does only what readers and writers ask for.
 """
 
-from __future__ import annotations
-
 import io
-import os
 import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -31,12 +28,7 @@ _COMMANDS_AT_ONCE = 4
 
 
 def locate_hdfs(uri: str) -> tuple[fs.FileSystem, str]:
-    hadoop = find_hadoop()
-    if "CLASSPATH" in os.environ:  # without which libhdfs cannot start
-        with suppress(OSError):
-            filesystem, path = fs.FileSystem.from_uri(uri)
-            return filesystem, path
-    if hadoop is None:
+    if (hadoop := find_hadoop()) is None:
         raise OSError(NOT_INSTALLED)
     root = re.match(r"[a-z]+://[^/]*", uri)
     assert root

@@ -1,7 +1,5 @@
 """A file that can only be fetched from its start, as one that can be read anywhere."""
 
-from __future__ import annotations
-
 import io
 import os
 import shutil

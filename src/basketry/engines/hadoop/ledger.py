@@ -4,11 +4,10 @@ Hadoop can be set to lose a task and still report success. So no output is belie
 show that every byte of the input was read, and every block that was written was read in its turn.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import reduce
 
 from basketry.engines.hadoop.records import Note
 from basketry.engines.hadoop.sources import Stored
@@ -71,7 +70,8 @@ class Ledger:
         _add_figures(account)
         if given.baskets is not None:
             grouping = [] if given.made_by is None else self._accounts[given.made_by].of("map")
-            report = _whole_report([*maps, *grouping])
+            scans = (ScanReport.from_json(note.scan) for note in (*maps, *grouping) if note.scan)
+            report = reduce(ScanReport.add, scans, ScanReport())
             # A source that the driver has uploaded was scanned there.
             given.baskets.report = given.baskets.report if given.uploaded_blocks else report
         account.is_settled = True
@@ -106,11 +106,3 @@ def _add_figures(account: _Account) -> None:
     for note in account.of("reduce") if figures.groups else ():
         for key, seconds in (note.seconds or {}).items():
             figures.groups[int(key)].seconds += seconds
-
-
-def _whole_report(notes: list[Note]) -> ScanReport:
-    report = ScanReport()
-    for note in notes:
-        if note.scan:
-            report.add(ScanReport.from_json(note.scan))
-    return report

@@ -1,7 +1,5 @@
 """`HadoopEngine`: what a user can choose about running on Hadoop."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

@@ -8,8 +8,6 @@ Hadoop sends a line to the reducer that its label hashes to, and sorts by label 
   way back to the driver, so tasks pass on the notes that they read.
 """
 
-from __future__ import annotations
-
 import base64
 import json
 import re
@@ -22,7 +20,7 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 
-from basketry.model.arrays import Block
+from basketry.model.arrays import Block, KeyedBlocks
 from basketry.model.errors import InputError
 
 _PAYLOAD_BYTES = 1 << 20
@@ -124,7 +122,7 @@ def read_notes(lines: Iterable[bytes]) -> Iterator[Note]:
 
 def read_blocks(
     lines: Iterable[bytes], on_note: Callable[[Note], object] = lambda note: None
-) -> Iterator[tuple[int, Block]]:
+) -> KeyedBlocks:
     """Gives each block with its key."""
     pieces: list[bytes] = []
     for _, order, payload in map(_fields, lines):

@@ -1,8 +1,6 @@
 """What a job reads, and how a source of baskets becomes that."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePath
@@ -10,14 +8,13 @@ from typing import IO
 
 from basketry.engines.hadoop.records import RecordWriter
 from basketry.engines.rounds import Round, Task
-from basketry.model.arrays import Block
-from basketry.model.baskets import Transform
+from basketry.model.arrays import Blocks, KeyedBlocks
+from basketry.model.baskets import Batch, Transform
 from basketry.model.figures import RoundFigures
 from basketry.readers.basket_source import BasketSource
 from basketry.readers.formats.text_tasks import TextTaskReader, text_task_reader
 from basketry.readers.layouts.grouping import Lines, group_partition, partition_lines
 from basketry.system.paths import is_uri, split_compression
-from basketry.system.resources import Resources
 
 _UPLOADED_PART_BYTES = 128 << 20
 
@@ -57,38 +54,28 @@ def _is_readable(path: str, sees_local_files: bool) -> bool:
     return split_compression(path)[1] is None or path.endswith((".gz", ".bz2"))
 
 
-class Upload:
-    """Scans on the driver what tasks cannot read, and writes its batches as parts."""
-
-    def __init__(self, baskets: BasketSource, resources: Resources) -> None:
-        self._batches = baskets.scan(resources)
-        self._next = next(self._batches, None)
-        self.blocks = 0
-
-    @property
-    def is_done(self) -> bool:
-        return self._next is None
-
-    def write_part(self, output: IO[bytes], number: int) -> None:
-        writer = RecordWriter(output, ["0"], number)
-        while self._next is not None and writer.bytes < _UPLOADED_PART_BYTES:
-            writer.block(number, self._next.to_block())
-            self._next = next(self._batches, None)
-        self.blocks += writer.blocks
+def write_part(output: IO[bytes], number: int, batches: Iterable[Batch]) -> int:
+    """Writes the next batches that the driver has scanned as one part. Gives their number."""
+    writer = RecordWriter(output, ["0"], number)
+    for batch in batches:
+        writer.block(number, batch.to_block())
+        if writer.bytes >= _UPLOADED_PART_BYTES:
+            break
+    return writer.blocks
 
 
 def grouping_round(keys: int) -> Round:
     return Round(RoundFigures("group lines"), partial(_send_lines, keys), _make_baskets, keys)
 
 
-def _send_lines(keys: int, task: Task, pieces: Iterator[Lines]) -> Iterator[tuple[int, Block]]:
+def _send_lines(keys: int, task: Task, pieces: Iterator[Lines]) -> KeyedBlocks:
     return partition_lines(pieces, keys)
 
 
-def _make_baskets(task: Task, blocks: Iterator[Block]) -> Iterator[Block]:
+def _make_baskets(task: Task, blocks: Blocks) -> Blocks:
     return (batch.to_block() for batch in group_partition(blocks, task.resources))
 
 
-def drop_blocks(task: Task, blocks: Iterator[Block]) -> Iterator[tuple[int, Block]]:
+def drop_blocks(task: Task, blocks: Blocks) -> KeyedBlocks:
     """Drops every block, which leaves only the tasks' notes."""
     return iter(())

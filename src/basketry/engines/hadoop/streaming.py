@@ -1,7 +1,5 @@
 """Submits one job through the user's installation, and waits for it."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import subprocess

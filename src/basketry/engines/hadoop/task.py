@@ -4,10 +4,6 @@ Streaming tells the driver only the exit status of a task that fails. So a task 
 another attempt is of no use, or that there will be none, ends well and gives its error in its note.
 """
 
-from __future__ import annotations
-
-import posixpath
-import re
 import time
 import traceback
 from collections import deque
@@ -21,11 +17,12 @@ from urllib.parse import urlsplit
 from basketry.engines.hadoop.description import JobDescription
 from basketry.engines.hadoop.records import Note, RecordWriter, read_blocks, read_notes
 from basketry.engines.rounds import Task
-from basketry.model.arrays import Block
+from basketry.model.arrays import KeyedBlocks
 from basketry.model.baskets import Batch, transformed
 from basketry.model.errors import BasketryError, EngineError, InputError
 from basketry.model.scan_report import ScanReport
 from basketry.readers.formats.text_tasks import TextTaskReader
+from basketry.system.paths import place_of
 from basketry.system.resources import Resources
 
 _TEXT_AT_ONCE = 8 << 20
@@ -98,7 +95,10 @@ class StreamingTask:
         finished = partial(transformed, transforms=description.transforms, report=self._report)
         if self._note.phase == "map" and description.text:
             parsed = self._parsed(description.text)
-            yield self._note.task, parsed if description.text.needs_grouping else finished(parsed)
+            yield (
+                self._note.task,
+                parsed if description.text.plan.needs_grouping else finished(parsed),
+            )
         elif self._note.phase == "map" and description.reads_baskets:
             batches = (Batch.of(block) for _, block in self._blocks())
             yield self._note.task, finished(batches)
@@ -106,7 +106,7 @@ class StreamingTask:
             for key, records in groupby(self._blocks(), itemgetter(0)):
                 yield key, map(itemgetter(1), records)
 
-    def _blocks(self) -> Iterator[tuple[int, Block]]:
+    def _blocks(self) -> KeyedBlocks:
         for record in read_blocks(self._lines, self._pass_on):
             self._note.blocks_read += 1
             yield record
@@ -151,7 +151,7 @@ def _position_of(uri: str | None, task_reader: TextTaskReader) -> int:
     if uri is None:
         return 0
     found = [
-        at for at, file in enumerate(task_reader.files) if _path_of(file.path) == _path_of(uri)
+        at for at, file in enumerate(task_reader.files) if place_of(file.path) == place_of(uri)
     ]
     if len(found) > 1:
         found = [
@@ -160,7 +160,3 @@ def _position_of(uri: str | None, task_reader: TextTaskReader) -> int:
     if len(found) != 1:
         raise InputError(f"Hadoop gave a task {uri}, which is not one of the files to read.")
     return found[0]
-
-
-def _path_of(uri: str) -> str:
-    return posixpath.normpath(re.sub(r"^[a-z]+:(//[^/]*)?", "", uri))

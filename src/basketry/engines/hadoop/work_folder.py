@@ -1,7 +1,5 @@
 """The folder of one run's intermediate data, which only its user can read."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil
@@ -14,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from basketry.engines.hadoop.command import FileShell
-from basketry.model.errors import EngineError, OptionError, quoted
+from basketry.model.errors import EngineError, OptionError, cannot, quoted
 from basketry.system.paths import is_uri
 
 
@@ -23,7 +21,7 @@ class WorkFolder:
 
     def __init__(self, shell: FileShell, parent: str | None) -> None:
         self._shell = shell
-        with _explained("reach Hadoop's file system"):
+        with cannot("reach Hadoop's file system", EngineError):
             parent = _as_uri(shell, parent)
         if re.search(r"[,*?\[\]{}\\%$]", parent):
             raise OptionError(
@@ -31,7 +29,7 @@ class WorkFolder:
             )
         self.uri = f"{parent}/basketry-{uuid.uuid4().hex}"
         self.is_local = parent.startswith("file://")
-        with _explained(f"make a folder in {parent}", "Give another `work_folder`."):
+        with cannot(f"make a folder in {parent}", EngineError, "Give another `work_folder`."):
             if self.is_local:
                 _local(self.uri).mkdir(mode=0o700, parents=True)
             else:
@@ -39,7 +37,7 @@ class WorkFolder:
 
     @contextmanager
     def create(self, uri: str) -> Iterator[IO[bytes]]:
-        with _explained(f"write {uri}"):
+        with cannot(f"write {uri}", EngineError):
             if self.is_local:
                 _local(uri).parent.mkdir(exist_ok=True)
                 with _local(uri).open("wb") as file:
@@ -51,7 +49,7 @@ class WorkFolder:
                     yield stream
 
     def copy_parts(self, folder: str, output: IO[bytes]) -> None:
-        with _explained(f"fetch {folder}"):
+        with cannot(f"fetch {folder}", EngineError):
             if self.is_local:
                 for part in sorted(_local(folder).glob("part-*")):
                     with part.open("rb") as file:
@@ -81,13 +79,3 @@ def _as_uri(shell: FileShell, folder: str | None) -> str:
 
 def _local(uri: str) -> Path:
     return Path(uri.removeprefix("file://"))
-
-
-@contextmanager
-def _explained(action: str, advice: str = "") -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise EngineError(
-            f"Cannot {action}: {error.strerror or error}. {advice}".strip()
-        ) from error

@@ -11,8 +11,6 @@ session.py   finding a session, and explaining its failures
 These modules, and pyspark, are imported only when they are needed.
 """
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -5,13 +5,11 @@ Scheduling a round takes longer than running it on a few megabytes, so a dataset
 little input: it has a trial on the driver, and goes to the executors if it outgrows that.
 """
 
-from __future__ import annotations
-
 import time
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from typing import Any
 
 import pyarrow as pa
@@ -67,9 +65,7 @@ class SparkCluster(Cluster):
         if scan is None:
             return self._read_on_driver(baskets)
         data, reports = self._materialise(self._parsed(scan, baskets))
-        baskets.report = ScanReport()
-        for report in reports:
-            baskets.report.add(report.scan)
+        baskets.report = reduce(ScanReport.add, (report.scan for report in reports), ScanReport())
         size = sum(report.sent_bytes for report in reports)
         baskets.reading = replace(baskets.reading, size=baskets.reading.size or size)
         self._reading.seconds += time.perf_counter() - started
@@ -156,11 +152,10 @@ class SparkCluster(Cluster):
     def check_folder(self, folder: PartsFolder) -> None:
         output.check_folder(self.session, folder)
 
-    def write_parquet(self, frame: Any, folder: PartsFolder, description: str) -> None:
-        output.write_parquet(frame, folder, description)
-
     def write_text(self, data: Dataset, to_text: ToText, folder: PartsFolder) -> None:
         output.write_text(self._on_executors(data).frame, to_text, folder)
+
+    write_parquet = staticmethod(output.write_parquet)
 
     def _placed(self, data: OnDriver) -> Dataset:
         is_small = sum(map(block_bytes, data.blocks())) < self._gather_below

@@ -73,7 +73,9 @@ def _read_frame(frame: Any, options: ReadOptions) -> SparkBaskets:
     plan = plan_columns(name, labels, _first_cells(frame), options)
     task_reader = ColumnTaskReader(name, plan, options)
     scan = SparkScan(
-        frame.select(*map(str, task_reader.wanted)), task_reader.read, task_reader.needs_grouping
+        frame.select(*map(str, task_reader.wanted)),
+        task_reader.read,
+        task_reader.plan.needs_grouping,
     )
     return SparkBaskets.of(describe_reading(name, (), OpenedSource(plan, 0), options), scan)
 

@@ -1,7 +1,5 @@
 """`SparkEngine`: the options of a job on Spark."""
 
-from __future__ import annotations
-
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 

@@ -3,8 +3,6 @@
 Spark's commit protocol keeps one attempt of each task that writes a part.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
@@ -13,18 +11,12 @@ import numpy as np
 import pyarrow as pa
 
 from basketry.engines.cluster import PartsFolder, ToBatches, ToText
-from basketry.engines.spark.session import (
-    explained,
-    find_session,
-    literal_path,
-    place_of,
-    spark_path,
-)
+from basketry.engines.spark.session import explained, find_session, literal_path, spark_path
 from basketry.engines.spark.shipping import shipped
 from basketry.engines.spark.tasks import Batches, Report, kept_blocks
 from basketry.model.arrays import Texts, to_arrow, to_numpy
 from basketry.model.errors import OutputError
-from basketry.system.paths import PARTS_DESCRIPTION, split_compression, without_secrets
+from basketry.system.paths import PARTS_DESCRIPTION, place_of, split_compression, without_secrets
 
 
 def frame_of_batches(batches: Iterable[pa.RecordBatch], schema: pa.Schema, session: Any) -> Any:
@@ -65,11 +57,11 @@ def check_folder(session: Any, target: PartsFolder) -> None:
             )
 
 
-def write_parquet(rows: Any, folder: PartsFolder, description: str) -> None:
+def write_parquet(frame: Any, folder: PartsFolder, description: str) -> None:
     """The description comes last, so that `load` never opens a folder that was left unfinished."""
     with explained():
-        _writer(rows, folder).parquet(spark_path(folder.path), compression="zstd")
-        line = rows.sparkSession.createDataFrame([(description,)], "value string").coalesce(1)
+        _writer(frame, folder).parquet(spark_path(folder.path), compression="zstd")
+        line = frame.sparkSession.createDataFrame([(description,)], "value string").coalesce(1)
         line.write.text(f"{spark_path(folder.path)}/{PARTS_DESCRIPTION}", compression="none")
 
 

@@ -1,9 +1,6 @@
 """Finds or starts a Spark session, asks it about the cluster, and explains its failures."""
 
-from __future__ import annotations
-
 import os
-import posixpath
 import re
 import shutil
 import sys
@@ -11,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from basketry.model.errors import EngineError, OptionError
+from basketry.system.extras import require
 from basketry.system.paths import is_uri
 
 MARKER = "[basketry] "
@@ -75,12 +72,6 @@ def literal_path(path: str) -> str:
     return re.sub(r"([\\*?\[\]{}])", r"\\\1", spark_path(path))
 
 
-def place_of(uri: str, *, is_encoded: bool = False) -> str:
-    """The path within a file system, whose own name Spark may spell in another way."""
-    path = re.sub(r"^[a-z][a-z0-9]*:(//[^/]*)?", "", uri)
-    return posixpath.normpath(unquote(path) if is_encoded else path).rstrip("/")
-
-
 @contextmanager
 def explained() -> Iterator[None]:
     """Gives the root of a failure in a line. The traces stay, as the cause of the error."""
@@ -101,17 +92,13 @@ def _cause(error: Exception) -> str:
 
 
 def _session_class() -> Any:
-    try:
-        import pyspark
-        from pyspark.sql import SparkSession
-    except ImportError:
-        raise EngineError("This needs pyspark: pip install 'basketry[spark]'") from None
+    pyspark = require("pyspark", "spark")
     if tuple(map(int, pyspark.__version__.split(".")[:2])) < _OLDEST_PYSPARK:
         raise EngineError(
             f"basketry needs Spark 4.1 or later, and this is {pyspark.__version__}. Upgrade it, "
             "or use `engine='local'`."
         )
-    return SparkSession
+    return require("pyspark.sql", "spark").SparkSession
 
 
 def _running_session(sessions: Any) -> Any:

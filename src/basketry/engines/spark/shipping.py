@@ -1,7 +1,5 @@
 """Gets a function, with its side data, to executors that may lack basketry or have another one."""
 
-from __future__ import annotations
-
 import hashlib
 import tempfile
 import uuid

@@ -1,7 +1,5 @@
 """How executors read files of text or Parquet. Spark only fetches; the local readers parse."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from basketry.engines.spark.session import explained, literal_path, place_of, spark_path
+from basketry.engines.spark.session import explained, literal_path, spark_path
 from basketry.engines.spark.tasks import Batches, Parser
 from basketry.engines.spark.wire import bytes_of
 from basketry.model.arrays import to_numpy
@@ -20,7 +18,7 @@ from basketry.model.scan_report import ScanReport
 from basketry.readers.basket_source import BasketSource
 from basketry.readers.formats.column_tasks import ParquetTaskReader
 from basketry.readers.formats.text_tasks import TaskFile, TextTaskReader
-from basketry.system.paths import split_compression
+from basketry.system.paths import place_of, split_compression
 from basketry.system.resources import Resources
 
 # A session may be set to pass over such files, which would give a result that is not whole.
@@ -62,7 +60,7 @@ def _scan_parquet(task_reader: ParquetTaskReader, session: Any) -> SparkScan:
         frame = reader.parquet(*map(literal_path, task_reader.sizes))
     places = range(len(task_reader.schema))  # Spark adds columns for folders named like year=2026
     frame = frame.toDF(*map(str, range(len(frame.columns)))).select(*map(str, places))
-    return SparkScan(frame, task_reader.columns.read, task_reader.columns.needs_grouping)
+    return SparkScan(frame, task_reader.columns.read, task_reader.columns.plan.needs_grouping)
 
 
 def _scan_text(task_reader: TextTaskReader, session: Any) -> SparkScan:
@@ -77,7 +75,7 @@ def _scan_text(task_reader: TextTaskReader, session: Any) -> SparkScan:
             line, functions.xxhash64("_metadata.file_path"), "_metadata.file_block_start"
         )
     parser = partial(_parse_text, task_reader, files)
-    return SparkScan(frame.toDF("line", "file", "start"), parser, task_reader.needs_grouping)
+    return SparkScan(frame.toDF("line", "file", "start"), parser, task_reader.plan.needs_grouping)
 
 
 def _numbers_of_files(sizes: dict[str, int], session: Any) -> list[int]:

@@ -24,7 +24,7 @@ from basketry import _kernel
 from basketry.engines.cluster import SideOutput
 from basketry.engines.rounds import Mapper, Reducer, Task
 from basketry.engines.spark.wire import TO_DRIVER, CellWriter, blocks_in
-from basketry.model.arrays import Block
+from basketry.model.arrays import Block, Blocks, KeyedBlocks
 from basketry.model.baskets import Batch, Transform, transformed
 from basketry.model.errors import BasketryError, InputError, error_named
 from basketry.model.scan_report import ScanReport
@@ -37,7 +37,6 @@ UNSTEADY_SOURCE = (
 )
 
 Batches = Iterator[pa.RecordBatch]
-Outputs = Iterator[tuple[int, Block]]
 
 
 @dataclass
@@ -66,7 +65,7 @@ class Report:
         return cls(**fields | {"scan": ScanReport.from_json(fields["scan"])})
 
 
-Work = Callable[[Task, Batches, Report], Outputs]
+Work = Callable[[Task, Batches, Report], KeyedBlocks]
 Parser = Callable[[Batches, Resources, ScanReport], Iterator[Any]]
 """Gives each `Batch`, or each piece of `Lines`, in a partition of a source."""
 
@@ -97,7 +96,7 @@ def run(work: Work, keys: int | None, memory: int, batches: Batches) -> Batches:
     yield from writer.batches((key, told) for key in (range(keys) if keys else [TO_DRIVER]))
 
 
-def kept_blocks(batches: Batches, report: Report, checksums: Sequence[int] = ()) -> Iterator[Block]:
+def kept_blocks(batches: Batches, report: Report, checksums: Sequence[int] = ()) -> Blocks:
     """The blocks of a partition that an earlier round left."""
     for block in blocks_in(batches):
         if is_report(block):
@@ -115,14 +114,14 @@ def map_kept(
     task: Task,
     batches: Batches,
     report: Report,
-) -> Outputs:
+) -> KeyedBlocks:
     blocks = kept_blocks(batches, report, checksums)
     yield from mapper(task, map(Batch.of, blocks) if is_source else blocks)
     for _ in blocks:  # the checksum comes last
         pass
 
 
-def with_output_checksum(work: Work, task: Task, batches: Batches, report: Report) -> Outputs:
+def with_output_checksum(work: Work, task: Task, batches: Batches, report: Report) -> KeyedBlocks:
     """For a mapper whose keys may follow the order of its input: each run of it must agree."""
     checksum = 0
     for key, block in work(task, batches, report):
@@ -132,7 +131,7 @@ def with_output_checksum(work: Work, task: Task, batches: Batches, report: Repor
     report.checksum = checksum
 
 
-def reduce(reducer: Reducer, task: Task, batches: Batches, report: Report) -> Outputs:
+def reduce(reducer: Reducer, task: Task, batches: Batches, report: Report) -> KeyedBlocks:
     blocks = _shuffled_blocks(batches, report)
     first = next(blocks, None)
     if first is not None:
@@ -143,24 +142,26 @@ def reduce(reducer: Reducer, task: Task, batches: Batches, report: Report) -> Ou
 
 def parse_baskets(
     parser: Parser, transforms: Sequence[Transform], task: Task, batches: Batches, report: Report
-) -> Outputs:
+) -> KeyedBlocks:
     return _as_source(parser(batches, task.resources, report.scan), transforms, report)
 
 
-def read_lines(parser: Parser, keys: int, task: Task, batches: Batches, report: Report) -> Outputs:
+def read_lines(
+    parser: Parser, keys: int, task: Task, batches: Batches, report: Report
+) -> KeyedBlocks:
     return partition_lines(parser(batches, task.resources, report.scan), keys)
 
 
 def group_shuffled(
     transforms: Sequence[Transform], task: Task, batches: Batches, report: Report
-) -> Outputs:
+) -> KeyedBlocks:
     baskets = group_partition(_shuffled_blocks(batches, report), task.resources)
     return _as_source(baskets, transforms, report)
 
 
 def _as_source(
     batches: Iterable[Batch], transforms: Sequence[Transform], report: Report
-) -> Outputs:
+) -> KeyedBlocks:
     """The checksum of a source is the same for any order of the baskets."""
     checksum = 0
     for batch in transformed(batches, transforms, report.scan):
@@ -170,7 +171,7 @@ def _as_source(
     report.checksum = checksum % 2**64
 
 
-def _shuffled_blocks(batches: Batches, report: Report) -> Iterator[Block]:
+def _shuffled_blocks(batches: Batches, report: Report) -> Blocks:
     """Every reducer hears from every mapper. The first passes their figures on to the driver."""
     for block in blocks_in(batches):
         if not is_report(block):
@@ -183,11 +184,11 @@ def _shuffled_blocks(batches: Batches, report: Report) -> Iterator[Block]:
             report.scan.add(theirs.scan)
 
 
-def _staying(outputs: Outputs, number: int) -> Outputs:
+def _staying(outputs: KeyedBlocks, number: int) -> KeyedBlocks:
     return ((TO_DRIVER if isinstance(block, SideOutput) else number, block) for _, block in outputs)
 
 
-def _after(first: Block, rest: Iterator[Block]) -> Iterator[Block]:
+def _after(first: Block, rest: Blocks) -> Blocks:
     yield first
     del first
     yield from rest

@@ -5,8 +5,6 @@ rows ten thousand at a time whatever their size, so whole blocks in cells would 
 Sorting by `place` puts the cells back together, in an order that does not depend on timing.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -15,7 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from basketry.engines.cluster import SideOutput
-from basketry.model.arrays import Block, narrowed, to_arrow
+from basketry.model.arrays import Array, Block, Blocks, narrowed, to_arrow
 from basketry.model.errors import EngineError
 
 SCHEMA = "key int, place long, data binary"
@@ -76,7 +74,7 @@ def frame(block: Block) -> bytes:
     return b"".join([np.array(header, _WORD).data, *(array.data for array in sent)])
 
 
-def blocks_in(batches: Iterable[pa.RecordBatch]) -> Iterator[Block]:
+def blocks_in(batches: Iterable[pa.RecordBatch]) -> Blocks:
     stream = _Stream(bytes_of(batch.column("data")) for batch in batches)
     while stream.has_more():
         try:
@@ -100,7 +98,7 @@ def bytes_of(cells: pa.Array) -> NDArray[np.uint8]:
     return np.frombuffer(data or b"", np.uint8)[ends[cells.offset] : ends[-1]]
 
 
-def _narrowed(array: NDArray[Any]) -> NDArray[Any]:
+def _narrowed(array: Array) -> Array:
     if array.dtype.kind in "iu" and array.itemsize > 1 and array.min(initial=0) >= 0:
         return narrowed(array)
     return np.ascontiguousarray(array)
@@ -116,7 +114,7 @@ class _Stream:
             self._left = next(self._pieces, self._left)
         return len(self._left) > 0
 
-    def read(self, size: int, dtype: np.dtype[Any]) -> NDArray[Any]:
+    def read(self, size: int, dtype: np.dtype[Any]) -> Array:
         """Takes no memory until the bytes have come, since a damaged size can be anything."""
         wanted, parts = size * dtype.itemsize, [np.empty(0, np.uint8)]
         while wanted:

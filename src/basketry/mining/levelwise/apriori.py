@@ -1,7 +1,5 @@
 """`apriori`: a round for each length, which counts that length's candidates in every partition."""
 
-from __future__ import annotations
-
 from basketry.mining.counting import count_round, rarity_of_label
 from basketry.mining.job import Job, LazyRows
 from basketry.mining.levelwise.capacity import Capacity

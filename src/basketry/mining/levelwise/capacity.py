@@ -1,7 +1,5 @@
 """The limits of `apriori` and `son`, which hold all the frequent itemsets for any target."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from math import comb
 

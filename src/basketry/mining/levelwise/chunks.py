@@ -1,8 +1,6 @@
 """Splits baskets into chunks that are even and mixed, however the input was ordered."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
@@ -13,7 +11,7 @@ from basketry.mining.counting import COUNTER_BYTES_PER_ENTRY
 from basketry.mining.encoded import EncodedBaskets, size_of
 from basketry.mining.job import Job
 from basketry.mining.levelwise.capacity import MOST_ITEMSETS
-from basketry.model.arrays import Block
+from basketry.model.arrays import Blocks, KeyedBlocks
 from basketry.model.errors import LimitError
 
 Found = TypeVar("Found")
@@ -29,7 +27,7 @@ def split_into_chunks(job: Job, data: Dataset, chunks: int) -> Dataset:
     )
 
 
-def spread_baskets(chunks: int, task: Task, blocks: Iterator[Block]) -> Iterator[tuple[int, Block]]:
+def spread_baskets(chunks: int, task: Task, blocks: Blocks) -> KeyedBlocks:
     """Shuffles each block and gives its baskets to the chunks in turn.
 
     The seed is the task's number, so a task that is run again gives the same chunks.
@@ -45,7 +43,7 @@ def spread_baskets(chunks: int, task: Task, blocks: Iterator[Block]) -> Iterator
         first_chunk += baskets.size
 
 
-def _gather(task: Task, blocks: Iterator[Block]) -> Iterator[Block]:
+def _gather(task: Task, blocks: Blocks) -> Blocks:
     return blocks
 
 

@@ -137,9 +137,9 @@ def _joined(parts: list[Level], length: int) -> Level:
 
 
 def _stacked(parts: list[Int32s], length: int) -> Int32s:
-    if len(parts) == 1:
-        return parts[0]
-    return np.concatenate([np.empty((0, length), np.int32), *parts])
+    return (
+        parts[0] if len(parts) == 1 else np.concatenate([np.empty((0, length), np.int32), *parts])
+    )
 
 
 def local_search(

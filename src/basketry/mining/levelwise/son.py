@@ -5,9 +5,6 @@ least one chunk of them. So round 1 runs Apriori within each chunk, and the unio
 is the candidates. Round 2 counts those in every chunk.
 """
 
-from __future__ import annotations
-
-from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -22,7 +19,7 @@ from basketry.mining.levelwise.capacity import Capacity
 from basketry.mining.levelwise.chunks import split_into_chunks, with_workable_chunks
 from basketry.mining.levelwise.levels import Level, local_search
 from basketry.mining.levelwise.targets import TargetItemsets, longest_needed
-from basketry.model.arrays import Block, Int32s, Lists, narrowed
+from basketry.model.arrays import Blocks, Int32s, KeyedBlocks, Lists, narrowed
 from basketry.model.rows import Rows
 
 
@@ -68,9 +65,7 @@ def _find_candidates(
     return chunks, sorted(candidates, key=lambda itemsets: itemsets.shape[1])
 
 
-def _mine_chunk(
-    search: _Search, task: Task, blocks: Iterator[Block]
-) -> Iterator[tuple[int, Block]]:
+def _mine_chunk(search: _Search, task: Task, blocks: Blocks) -> KeyedBlocks:
     """The mapper: Apriori on one chunk, at its share of the threshold."""
     if baskets := [EncodedBaskets(*block).lists for block in blocks]:
         least = local_threshold(search.min_count, sum(part.size for part in baskets), search.total)
@@ -83,7 +78,7 @@ def _mine_chunk(
             yield level.length % search.keys, (np.array([level.length]), items)
 
 
-def _unite(task: Task, blocks: Iterator[Block]) -> Iterator[Block]:
+def _unite(task: Task, blocks: Blocks) -> Blocks:
     """The reducer: the union of the chunks' itemsets, for each length."""
     unions: dict[int, Int32s] = {}
     for (length,), items in blocks:

@@ -1,7 +1,5 @@
 """The answer of `apriori` or `son`: the target's itemsets, chosen from all the frequent ones."""
 
-from __future__ import annotations
-
 from collections.abc import Generator, Iterator
 from itertools import zip_longest
 

@@ -9,9 +9,6 @@ For any target but `all`, mappers send whole baskets, since the items after a pr
 closed or maximal. No itemset is found twice, so nothing is left to aggregate.
 """
 
-from __future__ import annotations
-
-from collections.abc import Iterator
 from functools import partial
 
 from basketry.engines.rounds import Round, Task
@@ -20,7 +17,7 @@ from basketry.mining.job import Job, LazyRows
 from basketry.mining.pfp.grouping import Group, Grouper, GroupList, ItemPart
 from basketry.mining.pfp.search import SearchedItemsets, SearchQuery, run_search
 from basketry.mining.pfp.sizing import groups_that_fit
-from basketry.model.arrays import Block, Lists
+from basketry.model.arrays import Blocks, KeyedBlocks, Lists
 from basketry.model.figures import GroupFigures
 
 _MAPPER_BYTES_PER_ENTRY = 48  # the baskets and their copy, the cuts, and the groups in flight
@@ -52,9 +49,7 @@ def pfp(job: Job, search: str, grouper: Grouper, bytes_per_entry: int) -> LazyRo
     return SearchedItemsets(job, round_for)
 
 
-def shard(
-    group_list: GroupList, task: Task, blocks: Iterator[Block]
-) -> Iterator[tuple[int, Block]]:
+def shard(group_list: GroupList, task: Task, blocks: Blocks) -> KeyedBlocks:
     """The mapper: sends each group its prefixes of the baskets, with equal ones merged."""
     for run in runs_that_fit(blocks, task.resources.memory, _MAPPER_BYTES_PER_ENTRY):
         for group, baskets in enumerate(group_list.shards(Lists.join(run), task.resources)):
@@ -63,19 +58,13 @@ def shard(
 
 
 def _search_group(
-    search: str,
-    query: SearchQuery,
-    parts: list[list[ItemPart]],
-    task: Task,
-    blocks: Iterator[Block],
-) -> Iterator[Block]:
+    search: str, query: SearchQuery, parts: list[list[ItemPart]], task: Task, blocks: Blocks
+) -> Blocks:
     """The reducer."""
     return run_search(search, query, parts[task.number], task, blocks)
 
 
-def _search_all(
-    search: str, query: SearchQuery, task: Task, blocks: Iterator[Block]
-) -> Iterator[tuple[int, Block]]:
+def _search_all(search: str, query: SearchQuery, task: Task, blocks: Blocks) -> KeyedBlocks:
     """Where one task can hold all the baskets, it searches them with no shuffle."""
     assert task.number == 0, "an engine that runs one task at a time has one partition"
     return ((0, block) for block in run_search(search, query, None, task, blocks))

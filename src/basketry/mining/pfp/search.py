@@ -1,7 +1,5 @@
 """Drives the kernel's depth-first searches, for `auto`, `fpgrowth` and `nlist` alike."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
@@ -16,7 +14,7 @@ from basketry.engines.rounds import Dataset, Round, Task
 from basketry.mining.encoded import EncodedBaskets
 from basketry.mining.job import Job, LazyRows
 from basketry.mining.pfp.grouping import ItemPart
-from basketry.model.arrays import Block, Int32s, Lists
+from basketry.model.arrays import Blocks, Int32s, Lists
 from basketry.model.options import UNBOUNDED
 from basketry.model.rows import LengthCounts, Rows
 from basketry.system.resources import instruction_set
@@ -40,8 +38,8 @@ class SearchQuery:
 
 
 def run_search(
-    name: str, query: SearchQuery, parts: list[ItemPart] | None, task: Task, blocks: Iterator[Block]
-) -> Iterator[Block]:
+    name: str, query: SearchQuery, parts: list[ItemPart] | None, task: Task, blocks: Blocks
+) -> Blocks:
     """Gives blocks of `Rows`, or when counting, of the families found since the last block.
 
     A *family* stands for the itemsets of some fixed items with any of some optional ones.

@@ -1,7 +1,5 @@
 """How many groups it takes for each one's baskets to fit in a task's memory."""
 
-from __future__ import annotations
-
 from math import ceil
 
 import numpy as np

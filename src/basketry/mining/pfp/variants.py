@@ -1,7 +1,5 @@
 """The three algorithms that run as PFP. Each is a search of the kernel and a way to group items."""
 
-from __future__ import annotations
-
 from functools import cache, partial
 
 from basketry.mining.job import Job, LazyRows

@@ -4,9 +4,7 @@ Those baskets, less the given items, are the *projection*. An itemset of the pro
 closed or maximal there just when, with the given items added, it is so in all the baskets.
 """
 
-from __future__ import annotations
-
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -16,8 +14,7 @@ import numpy as np
 from basketry.engines.rounds import Task
 from basketry.mining.item_counts import count_items
 from basketry.mining.job import Job, LazyRows
-from basketry.mining.planning.algorithms import ALGORITHMS
-from basketry.model.arrays import NO_ITEM, Block, Lists, offsets_of
+from basketry.model.arrays import NO_ITEM, Block, KeyedBlocks, Lists, offsets_of
 from basketry.model.baskets import Batch
 from basketry.model.columns import without_unused
 from basketry.model.figures import add_round
@@ -41,15 +38,13 @@ class Projection:
         self.job = replace(job, source=source, items=counts.frequent, total=counts.total)
         self._best_count = counts.best_count
 
-    def itemsets(self, job: Job) -> LazyRows:
+    def itemsets(self, job: Job, algorithm: Callable[[Job], LazyRows]) -> LazyRows:
         """The itemsets that a job on all the baskets asks for, with the given items in each."""
         wanted, given = job.selection, len(self._labels)
         shortest, longest = wanted.min_length - given, wanted.max_length - given
         if wanted.target == "largest":  # of all itemsets, not only of those with the given items
             whole = replace(job, selection=ItemsetOptions(target="largest"))
-            length = (
-                max(ALGORITHMS[job.method.algorithm](whole).count_by_length(), default=0) - given
-            )
+            length = max(algorithm(whole).count_by_length(), default=0) - given
             shortest, longest = max(shortest, length), min(longest, length)
             wanted = replace(wanted, target="maximal")
         items = self.job.items.at_least(job.min_count)
@@ -59,16 +54,9 @@ class Projection:
             selection = ItemsetOptions(
                 target=wanted.target, min_length=max(shortest, 1), max_length=longest
             )
-            narrowed = replace(
-                self.job,
-                items=items,
-                min_count=job.min_count,
-                selection=selection,
-                method=job.method,
-                figures=job.figures,
-                kept_rounds=job.kept_rounds,
-            )
-            inner = ALGORITHMS[job.method.algorithm](narrowed)
+            baskets = {"source": self.job.source, "total": self.job.total}
+            narrowed = replace(job, items=items, selection=selection, notes=(), **baskets)
+            inner = algorithm(narrowed)
             job.notes += narrowed.notes
         stands_alone = {
             "all": True,
@@ -124,9 +112,7 @@ class ExtendedItemsets(LazyRows):
         return Rows.of_itemsets(longer.recode_as_sets(self._codes, self._item_count), chunk.counts)
 
 
-def _project(
-    items: Items, labels: list[int], task: Task, batches: Iterator[Batch]
-) -> Iterator[tuple[int, Block]]:
+def _project(items: Items, labels: list[int], task: Task, batches: Iterator[Batch]) -> KeyedBlocks:
     others = np.arange(len(items), dtype=np.int32)
     others[labels] = NO_ITEM
 

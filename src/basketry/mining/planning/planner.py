@@ -1,7 +1,5 @@
 """From what is wanted to the searches that give it: named items, `top`, and a chosen threshold."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -9,7 +7,9 @@ import numpy as np
 
 from basketry.mining.job import Job, LazyRows
 from basketry.mining.kept_rounds import KeptRounds
-from basketry.mining.planning.algorithms import ALGORITHMS
+from basketry.mining.levelwise.apriori import apriori
+from basketry.mining.levelwise.son import son
+from basketry.mining.pfp.variants import auto, fpgrowth, nlist
 from basketry.mining.planning.containing import ExtendedItemsets, Projection
 from basketry.mining.planning.thresholds import choose_min_count, lowest_choice, trial_of
 from basketry.mining.planning.top import Cut, TopCandidates, find_cut
@@ -17,6 +17,7 @@ from basketry.model.arrays import NO_ITEM, Lists
 from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.rows import Rows
 
+ALGORITHMS = {algorithm.__name__: algorithm for algorithm in (auto, apriori, son, fpgrowth, nlist)}
 _LOWEST_CHOICE_FOR_NAMED_ITEMS = 10
 
 
@@ -75,6 +76,5 @@ class Planner:
     def _search(self, job: Job) -> LazyRows:
         if self._is_hopeless:
             return ExtendedItemsets(None, job.items, job.items)
-        if self._projection:
-            return self._projection.itemsets(job)
-        return ALGORITHMS[job.method.algorithm](job)
+        algorithm = ALGORITHMS[job.method.algorithm]
+        return self._projection.itemsets(job, algorithm) if self._projection else algorithm(job)

@@ -1,7 +1,5 @@
 """Tries falling thresholds: to choose one, and to show what each gives in `inspect`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction

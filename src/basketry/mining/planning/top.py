@@ -4,8 +4,6 @@ Counting is much faster than listing, and stops as soon as it has seen enough. S
 raise the threshold to about the kth count, and only the itemsets from there up are listed.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace

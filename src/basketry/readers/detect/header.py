@@ -1,7 +1,5 @@
 """Finds the header of a text among its first rows. The rows above it are titles."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from itertools import pairwise

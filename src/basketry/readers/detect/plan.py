@@ -1,7 +1,5 @@
 """Decides the layout and the role of each column, or says what stands in the way."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
@@ -41,6 +39,11 @@ class Plan:
         if self.layout != "lines":
             return [self.item]
         return [*self.keys, self.item, *([] if self.quantity is None else [self.quantity])]
+
+    @property
+    def needs_grouping(self) -> bool:
+        """Whether the rows are order lines, which must be grouped into baskets."""
+        return self.layout == "lines"
 
     @property
     def read_columns(self) -> list[int]:

@@ -1,7 +1,5 @@
 """The start of a source, as text, which is all that detection sees."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 

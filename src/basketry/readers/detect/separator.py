@@ -1,7 +1,5 @@
 """Which character stands between the cells of a text, or between the items in a cell."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from itertools import takewhile

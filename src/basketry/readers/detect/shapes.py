@@ -1,7 +1,5 @@
 """What the values in a sample say about its columns."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """What the name of a column, or the text of a cell, plainly is."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """Text with one basket on each line, which the kernel parses."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 

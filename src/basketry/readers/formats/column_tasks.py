@@ -1,7 +1,5 @@
 """How a cluster's task reads columns that its engine has fetched, exactly as this machine would."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -27,11 +25,6 @@ class ColumnTaskReader:
     name: str
     plan: Plan
     options: ReadOptions
-
-    @property
-    def needs_grouping(self) -> bool:
-        """Whether `read` gives `Lines`, which must be shuffled and grouped into baskets."""
-        return self.plan.layout == "lines"
 
     @property
     def wanted(self) -> list[int]:

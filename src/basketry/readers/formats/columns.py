@@ -1,7 +1,5 @@
 """What the formats with typed columns share."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Delimited text as columns. Arrow parses a block whose rows are all of one width."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial

@@ -1,7 +1,5 @@
 """Opens text with separators: CSV, TSV, and the basket text of FIMI and SPMF."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Excel workbooks. A sheet is read as the CSV that it would be saved as."""
 
-from __future__ import annotations
-
 import csv
 import io
 from collections import defaultdict

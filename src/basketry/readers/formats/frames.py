@@ -1,7 +1,5 @@
 """Tables in memory: pandas, NumPy, SciPy, and whatever gives an Arrow stream."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain

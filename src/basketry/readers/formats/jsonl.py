@@ -1,7 +1,5 @@
 """JSON Lines: each line a list of items, or an object of columns."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Parquet files."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 

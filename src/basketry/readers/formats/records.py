@@ -1,7 +1,5 @@
 """Rows as Python values, from an iterable or from JSON Lines: lists, or dicts of columns."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, islice

@@ -59,11 +59,6 @@ class TextTaskReader:
     options: ReadOptions
     is_basket_text: bool
 
-    @property
-    def needs_grouping(self) -> bool:
-        """Whether `read` gives `Lines`, which must be shuffled and grouped into baskets."""
-        return self.plan.layout == "lines"
-
     def read(
         self,
         file: TaskFile,

@@ -1,7 +1,5 @@
 """Each layout turns the columns of a table into batches of baskets, or into order lines."""
 
-from __future__ import annotations
-
 import importlib
 from collections.abc import Callable, Iterator
 from typing import Any

@@ -1,7 +1,5 @@
 """The `baskets` layout in a table: items side by side, or a column of lists."""
 
-from __future__ import annotations
-
 import ast
 import json
 import re

@@ -1,7 +1,5 @@
 """The last step to a `Batch`, which the layouts share."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

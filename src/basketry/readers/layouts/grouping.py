@@ -10,16 +10,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from basketry import _kernel
 from basketry.model.arrays import (
     NO_ITEM,
+    Array,
     Block,
     Int32s,
+    KeyedBlocks,
     Lists,
     Texts,
     block_bytes,
@@ -48,7 +49,7 @@ class Lines(NamedTuple):
     integers: bool
     columns: Columns
 
-    def take(self, positions: NDArray[Any]) -> Lines:
+    def take(self, positions: Array) -> Lines:
         baskets, keys = without_unused(self.baskets[positions], self.keys)
         items, names = without_unused(self.items[positions], self.names)
         return Lines(baskets, items, keys, names, self.integers, self.columns.take(positions))
@@ -76,9 +77,7 @@ def group_lines(pieces: Iterable[Lines], resources: Resources, level: int = 0) -
     yield from gathered.take_batches()
 
 
-def partition_lines(
-    pieces: Iterable[Lines], count: int, level: int = 0
-) -> Iterator[tuple[int, Block]]:
+def partition_lines(pieces: Iterable[Lines], count: int, level: int = 0) -> KeyedBlocks:
     """Gives all the lines of a basket the same partition. Each `level` mixes the hash anew."""
     for piece in pieces:
         hashes = _kernel.hash_names(piece.keys) * np.uint64(pow(_MIX, level + 1, 2**64))

@@ -1,7 +1,5 @@
 """The `lines` layout: a row is one item of one basket."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
 

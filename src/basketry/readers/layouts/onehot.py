@@ -1,7 +1,5 @@
 """The `onehot` layout: a row for each basket and a column for each item."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

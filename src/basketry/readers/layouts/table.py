@@ -1,7 +1,5 @@
 """The `table` layout: a row is a record, and its items are `column=value`."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """The most frequent itemsets, as bars."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import altair as alt

@@ -3,8 +3,6 @@
 On a ring no two labels can collide, whatever the rules are. Linked items are made neighbours.
 """
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

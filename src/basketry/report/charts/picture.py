@@ -1,7 +1,5 @@
 """`Picture`: a chart as users hold it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from pathlib import PurePath

@@ -1,7 +1,5 @@
 """What charts are drawn from, and how it is put into words."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from rich.cells import cell_len, set_cell_size

@@ -1,7 +1,5 @@
 """Support against confidence, with a dot for each rule."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import altair as alt

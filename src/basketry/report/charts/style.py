@@ -1,7 +1,5 @@
 """The look that the charts share."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The first rules, each with an interval for its confidence, against the base rate."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import altair as alt
