@@ -26,7 +26,10 @@ export TSAN_OPTIONS="halt_on_error=1:ignore_noninstrumented_modules=1"
 
 tests=(tests/algorithms/test_{auto,rules}.py)
 tests+=(tests/test_under_stress.py::test_several_threads_share_baskets_and_results)
-if [[ "$sanitizers" != thread ]]; then
+if [[ "$sanitizers" == thread ]]; then
+    # Limits on length change nothing that the threads share.
+    tests+=(--deselect tests/algorithms/test_auto.py::test_lengths_select_from_the_answer)
+else
     tests+=(tests/algorithms/test_{contract,edge_cases}.py)
     tests+=(tests/kernel tests/analysis tests/readers/test_text.py)
 fi
