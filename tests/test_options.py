@@ -19,6 +19,7 @@ from basketry.pipeline import jobs
 from basketry.pipeline.explanation import ExplainOptions
 from basketry.pipeline.reading import READ_GROUPS
 from basketry.readers.synthetic import SyntheticBaskets
+from basketry.results.origin import COLUMN_FORMATS
 
 RUNNING = (ItemsetOptions, MethodOptions, MachineOptions)
 GROUPS = {
@@ -68,8 +69,9 @@ def test_a_signature_has_the_declared_options(function):
 
 
 @pytest.mark.parametrize("method", FILTERS, ids=name_of)
-def test_a_filter_has_some_of_them_with_no_defaults(method):
+def test_a_filter_has_the_options_that_select_with_no_defaults(method):
     options = declared(*FILTERS[method])
+    assert options.keys() - options_of(method).keys() <= {"target", "top", "measures"}
     for name, given in options_of(method).items():
         assert given.default is None
         assert types_in(given.annotation) == types_in(options[name].kind.annotation), name
@@ -100,3 +102,8 @@ def test_a_docstring_names_each_argument_and_its_example_runs(public, tmp_path, 
     if inspect.isroutine(public):
         for name in inspect.signature(public).parameters.keys() - {"self"}:
             assert re.search(rf"^ +{name}: |`{name}`", text, re.MULTILINE), name
+
+
+def test_each_column_is_a_field_of_a_rule():
+    rule = next(iter(bk.rules([["tea", "milk"]], min_count=1)))
+    assert [name for name in COLUMN_FORMATS if not hasattr(rule, name)] == ["itemset"]

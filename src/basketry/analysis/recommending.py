@@ -76,14 +76,8 @@ class Recommender:
         by_chance = left_count * int(self._rules["consequent_count"][rule])
         lift = None if self._total is None else count * self._total / by_chance
         antecedent = left.items[left.offsets[rule] : left.offsets[rule + 1]].tolist()
-        return Recommendation(
-            values[label],
-            count / left_count,
-            lift,
-            count,
-            tuple(values[at] for at in antecedent),
-            False,
-        )
+        reason = tuple(values[at] for at in antecedent)
+        return Recommendation(values[label], count / left_count, lift, count, reason, False)
 
     def _fill(self, taken: set[int]) -> Iterator[Recommendation]:
         for label in self._best_sellers:

@@ -87,7 +87,7 @@ class Transform(ABC):
     """
 
     order: ClassVar[int]
-    """Transforms run in rising order."""
+    """Transforms run in rising order. docs/architecture.md lists those that are in use."""
 
     @abstractmethod
     def apply(self, batch: Batch, report: ScanReport) -> Batch: ...
@@ -97,7 +97,7 @@ class Transform(ABC):
         return self
 
     def source_columns(self) -> Sequence[tuple[str, str]]:
-        """The source's columns that `apply` needs, each after the option that names it.
+        """The source's columns that `apply` needs, as (option, column). The column is the key.
 
         Each comes as a `TextColumn`: with the lines for order lines, and else with the baskets.
         """

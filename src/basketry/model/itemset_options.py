@@ -19,7 +19,8 @@ class ItemsetOptions:
     min_count: int | None = option(COUNT, "Keep only what is in at least this many baskets.")
     target: str = option(
         choice("all", "closed", "maximal", "largest"),
-        "Which frequent itemsets to find: all, closed, maximal or largest.",
+        "Which frequent itemsets to find: all; closed, which have no superset of the same count; "
+        "maximal, which have no frequent superset; or largest, those of the greatest length.",
         default="all",
     )
     min_length: int = option(LENGTH._replace(unset=1), "Keep only rows of at least so many items.")

@@ -64,17 +64,22 @@ class Threshold:
         return float(self.least) * (1 - _ROUNDING_BAND)
 
     def met_by(
-        self, above: Int64s, below: Int64s, *, times: int = 1, over: Int64s | None = None
+        self,
+        numerators: Int64s,
+        denominators: Int64s,
+        *,
+        times: int = 1,
+        over: Int64s | None = None,
     ) -> Flags:
-        """Where `above * times / (below * over)` meets the threshold."""
-        ratios = above * float(times) / below
+        """Where `numerators * times / (denominators * over)` meets the threshold."""
+        ratios = numerators * float(times) / denominators
         if over is not None:
             ratios /= over
         met: Flags = ratios >= self.surely_below
         close = np.flatnonzero(met & (ratios <= float(self.least) * (1 + _ROUNDING_BAND)))
         # Floats cannot decide these, so they are compared in Python's integers.
-        left = above[close].astype(object) * (times * self.least.denominator)
-        right = below[close].astype(object) * self.least.numerator
+        left = numerators[close].astype(object) * (times * self.least.denominator)
+        right = denominators[close].astype(object) * self.least.numerator
         met[close] = left >= (right if over is None else right * over[close].astype(object))
         return met
 

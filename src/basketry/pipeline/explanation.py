@@ -16,6 +16,7 @@ from basketry.model.options import COUNT_FROM_ZERO, ITEMS, checked, option
 from basketry.model.rows import Rows
 from basketry.pipeline.itemset_steps import start_job
 from basketry.pipeline.run import Run
+from basketry.writers.explanation import explanation_lines
 
 Basket = tuple[Item, ...]
 
@@ -49,9 +50,7 @@ class Explanation:
         return {**found.pop("measures"), **found}
 
     def __repr__(self) -> str:
-        from basketry.writers.explanation import as_text
-
-        return as_text(self)
+        return "\n".join(explanation_lines(self))
 
 
 def explain(run: Run, source: object) -> Explanation:

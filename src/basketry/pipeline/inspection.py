@@ -20,6 +20,7 @@ from basketry.pipeline.run import Run
 from basketry.readers.basket_source import BasketSource
 from basketry.system.progress import Deadline
 from basketry.system.resources import Resources
+from basketry.writers.inspection import inspection_lines
 
 _LOWEST_SUPPORT = "1/100000"
 _SECONDS_FOR_THRESHOLDS = 1.5
@@ -58,9 +59,7 @@ class Inspection:
         return vars(self)[key]
 
     def __repr__(self) -> str:
-        from basketry.writers.inspection import as_text
-
-        return as_text(self.to_dict())
+        return "\n".join(inspection_lines(self.to_dict()))
 
 
 def inspect(run: Run, source: object) -> Inspection:
@@ -70,6 +69,7 @@ def inspect(run: Run, source: object) -> Inspection:
     sizes, repeats = _sizes(baskets, run.resources)
     summary = _size_summary(sizes)
     long_from = max(_LEAST_LONG_BASKET, _LONG_TIMES_MEDIAN * int(summary["median"]))
+    long_baskets = sum(n for size, n in sizes.items() if size > long_from)
     items, reading = job.items, baskets.reading
 
     def described(label: int) -> dict[str, Item | float]:
@@ -87,10 +87,7 @@ def inspect(run: Run, source: object) -> Inspection:
         items=counts.distinct,
         basket_sizes=summary,
         empty_baskets=sizes[0],
-        long_baskets={
-            "over": long_from,
-            "baskets": sum(n for size, n in sizes.items() if size > long_from),
-        },
+        long_baskets={"over": long_from, "baskets": long_baskets},
         commonest=tuple(map(described, by_count[:_COMMONEST])),
         placeholders=tuple(map(described, placeholders)),
         repeats_merged=repeats,

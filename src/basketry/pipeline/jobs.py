@@ -23,7 +23,7 @@ from basketry.results.table import ResultTable
 class RecountOptions:
     baskets: object = option(
         PATHS,
-        "The baskets that some itemsets came from, if those lack the counts of their subsets.",
+        "For rules from closed, maximal or selected itemsets: the baskets that were mined.",
     )
 
 

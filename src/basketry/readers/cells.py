@@ -75,14 +75,8 @@ def renumber(names: Texts, unwanted: Sequence[str] = ()) -> tuple[Int32s, Texts]
 
 
 def is_list_type(type_: pa.DataType) -> bool:
-    kinds = (
-        pa.ListType,
-        pa.LargeListType,
-        pa.FixedSizeListType,
-        pa.ListViewType,
-        pa.LargeListViewType,
-    )
-    return isinstance(type_, kinds)
+    kinds = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
+    return isinstance(type_, (*kinds, pa.ListViewType, pa.LargeListViewType))
 
 
 def is_plain_numbers(column: Column) -> bool:

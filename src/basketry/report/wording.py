@@ -30,6 +30,7 @@ _SETTINGS = {
     "quantity": "Only the lines where {} is above 0",
     "ignore_case": "Names merged across upper and lower case",
 }
+_SAID_APART = ("filters", "measures", "top", "top_by", "alpha", "correction")
 _DEFAULTS = {"target": "all", "min_length": 1, "max_consequent": 1}
 _CORRECTIONS = {"bh": "Benjamini-Hochberg", "holm": "Holm's", "bonferroni": "Bonferroni's"}
 
@@ -86,9 +87,9 @@ def _counted(number: int, noun: str) -> tuple[str, str]:
 
 
 def _conditions(step: Mapping[str, Any]) -> Iterator[str]:
-    for name, template in _SETTINGS.items():
-        value = step.get(name)
-        if value and value != _DEFAULTS.get(name):
+    for name in dict.fromkeys([*_SETTINGS, *step]):
+        if (value := step.get(name)) and value != _DEFAULTS.get(name) and name not in _SAID_APART:
+            template = _SETTINGS.get(name, name.replace("_", " ").capitalize() + ": {}")
             yield template.format(_value(name, value))
     if "alpha" in step:
         correction = _CORRECTIONS.get(step["correction"], "no")

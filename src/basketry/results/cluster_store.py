@@ -159,9 +159,7 @@ class ClusterStore(RowStore):
         return closing(cluster)
 
 
-def _map(
-    summed_up: Callable[..., Blocks], mapper: Any, task: Task, blocks: Iterator[Any]
-) -> KeyedBlocks:
+def _map(summed_up: Callable[..., Blocks], mapper: Any, task: Task, blocks: Blocks) -> KeyedBlocks:
     return ((0, block) for block in summed_up(block for _, block in mapper(task, blocks)))
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import NoReturn
 
 from basketry.mining.job import LazyRows
 from basketry.model.errors import LimitError, format_size
@@ -68,7 +67,10 @@ class Limits:
 
     def check_rows(self, kind: str, rows: int) -> None:
         if self.max_results is not None and rows > self.max_results:
-            self._refuse(kind, f"There are over {self.max_results:,} {kind}", "raise `max_results`")
+            raise LimitError(
+                f"There are over {self.max_results:,} {kind}. {_WAYS_OUT[kind]}. "
+                "To get them all, raise `max_results`."
+            )
 
     def _room(self) -> int | None:
         allowed = max(self.memory or 2**62, _LEAST_ROOM)
@@ -88,12 +90,8 @@ class Limits:
             n * (_BYTES_PER_ROW[kind] + _BYTES_PER_ITEM * length) for length, n in by_length.items()
         )
         if room and size > room:
-            self._refuse(
-                kind,
-                f"The {kind} need more than the {format_size(room)} of memory at hand",
-                "allow more `memory`, or have the command line stream them to a file",
+            raise LimitError(
+                f"The {kind} need more than the {format_size(room)} of memory at hand. "
+                f"{_WAYS_OUT[kind]}. To get them all, allow more `memory`, or have the command "
+                "line stream them to a file."
             )
-
-    @staticmethod
-    def _refuse(kind: str, cause: str, to_get_all: str) -> NoReturn:
-        raise LimitError(f"{cause}. {_WAYS_OUT[kind]}. To get them all, {to_get_all}.")

@@ -1,16 +1,9 @@
 """A progress bar on standard error, which appears only once a job has lasted a second."""
 
-from __future__ import annotations
-
 import sys
 import threading
 import time
-from typing import TYPE_CHECKING, TypeVar
-
-if TYPE_CHECKING:
-    import rich.progress
-
-Value = TypeVar("Value")
+from typing import Self
 
 _QUIET_SECONDS = 1.0
 _REFRESH_SECONDS = 0.1
@@ -32,7 +25,7 @@ class Progress:
     def advance(self, amount: int) -> None:
         self._done += amount
 
-    def __enter__(self) -> Progress:
+    def __enter__(self) -> Self:
         if self._shown:
             self._painter = threading.Thread(target=self._paint, daemon=True)
             self._painter.start()
@@ -49,7 +42,19 @@ class Progress:
     def _paint(self) -> None:
         if self._finished.wait(_QUIET_SECONDS):
             return
-        with _new_bar() as bar:
+        from rich import console, progress
+
+        with progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.TaskProgressColumn(),
+            progress.TextColumn("{task.fields[amount]}"),
+            console=console.Console(stderr=True),
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        ) as bar:
             stage = self._stage
             task = bar.add_task(stage[0], total=stage[1], amount="")
             while not self._finished.wait(_REFRESH_SECONDS):
@@ -71,20 +76,3 @@ class Deadline(Progress):
     def advance(self, amount: int) -> None:
         if time.monotonic() > self._end:
             raise TimeoutError
-
-
-def _new_bar() -> rich.progress.Progress:
-    from rich import progress
-    from rich.console import Console
-
-    return progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-        progress.TextColumn("{task.fields[amount]}"),
-        console=Console(stderr=True),
-        auto_refresh=False,
-        transient=True,
-        redirect_stdout=False,
-        redirect_stderr=False,
-    )

@@ -6,11 +6,7 @@ from typing import Any
 from basketry.writers.spelling import item_list
 
 
-def as_text(found: Any) -> str:
-    return "\n".join(_lines(found))
-
-
-def _lines(found: Any) -> Iterator[str]:
+def explanation_lines(found: Any) -> Iterator[str]:
     both, left, right, total = (
         found.count,
         found.antecedent_count,

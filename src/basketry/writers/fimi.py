@@ -10,23 +10,15 @@ from basketry.model.errors import OutputError, quoted
 from basketry.writers.document import Document
 from basketry.writers.lines import ItemJoiner, Piece, cell_text, is_items, write_lines
 
+_SIDES = {"antecedent": "", "consequent": " ==> "}
 # What comes before each column, and what ends the line.
 _FIMI = {
     "itemsets": ({"itemset": "", "count": " ("}, ")"),
-    "rules": ({"antecedent": "", "consequent": " ==> ", "count": " (", "confidence": ", "}, ")"),
+    "rules": ({**_SIDES, "count": " (", "confidence": ", "}, ")"),
 }
 _SPMF = {
     "itemsets": ({"itemset": "", "count": " #SUP: "}, ""),
-    "rules": (
-        {
-            "antecedent": "",
-            "consequent": " ==> ",
-            "count": " #SUP: ",
-            "confidence": " #CONF: ",
-            "lift": " #LIFT: ",
-        },
-        "",
-    ),
+    "rules": ({**_SIDES, "count": " #SUP: ", "confidence": " #CONF: ", "lift": " #LIFT: "}, ""),
 }
 _MARKERS = {"==>", "#SUP:", "#CONF:", "#LIFT:"}
 

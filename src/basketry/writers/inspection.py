@@ -7,11 +7,7 @@ from basketry.model.errors import listed, plural
 from basketry.writers.spelling import item_list
 
 
-def as_text(found: Mapping[str, Any]) -> str:
-    return "\n".join(_lines(found))
-
-
-def _lines(found: Mapping[str, Any]) -> Iterator[str]:
+def inspection_lines(found: Mapping[str, Any]) -> Iterator[str]:
     sizes, long = found["basket_sizes"], found["long_baskets"]
     options = "".join(f", `{name}={value!r}`" for name, value in found["options"].items())
     yield f"Source    {item_list([found['source']])}"

@@ -89,7 +89,7 @@ def test_son_with_a_failed_a_killed_and_a_duplicated_attempt(text, tmp_path):
     assert {mark.name for mark in marks.iterdir()} == {"failed", "killed", "straggler", "twin"}
     assert round_named(found, "count items").counters["Failed map tasks"] == 1
     assert round_named(found, "mine chunks").counters["Failed reduce tasks"] == 1
-    splitting = round_named(found, "split baskets").counters
+    splitting = round_named(found, "deal baskets").counters
     assert splitting["Launched map tasks"] > 2
     assert "Failed map tasks" not in splitting
 

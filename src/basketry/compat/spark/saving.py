@@ -15,7 +15,7 @@ from basketry.engines.spark.engine import SparkCluster
 from basketry.engines.spark.options import SparkEngine
 from basketry.engines.spark.session import is_classic
 from basketry.engines.spark.tasks import Batches, Report
-from basketry.model.arrays import Blocks, KeyedBlocks, to_numpy
+from basketry.model.arrays import KeyedBlocks, to_numpy
 from basketry.model.errors import InputError
 from basketry.model.figures import RoundFigures
 from basketry.model.items import Items
@@ -79,7 +79,7 @@ def _itemsets_of(frame: Any, total: int) -> ResultTable:
     origin = Origin(NO_ITEMSETS, items, total, {}, holds_subsets=True)
     with closing(SparkCluster(SparkEngine(frame.sparkSession), Resources.of())) as cluster:
         data = OnExecutors(cluster.step(frame, partial(_to_labels, items)))
-        round_ = Round(RoundFigures("load"), _unchanged)
+        round_ = Round(RoundFigures("load"), lambda _, blocks: enumerate(blocks))
         return ResultTable(origin, ClusterStore.of_round(cluster, origin, round_, data))
 
 
@@ -87,7 +87,3 @@ def _to_labels(items: Items, task: Task, batches: Batches, report: Report) -> Ke
     for itemsets, counts in joined_columns(batches):
         lists = items.encode(batch_of(itemsets))
         yield 0, Rows.of_itemsets(lists, to_numpy(counts)).to_block()
-
-
-def _unchanged(task: Task, blocks: Blocks) -> KeyedBlocks:
-    return ((0, block) for block in blocks)

@@ -29,13 +29,9 @@ from basketry.readers.formats.text_tasks import TextTaskReader
 
 _PACKAGES = (
     "basketry._kernel",
-    "basketry.mining.",
-    "basketry.analysis.",
-    "basketry.model.",
-    "basketry.transforms.",
+    *(f"basketry.{name}." for name in ("mining", "analysis", "model", "transforms", "readers")),
     "basketry.engines.hadoop.sources",
     "basketry.engines.hadoop.description",
-    "basketry.readers.",
 )
 _COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
 _MAPPINGS = {kind.__name__: kind for kind in (dict, Counter, Columns)}

@@ -6,7 +6,6 @@ It does only what readers and writers ask for.
 import io
 import re
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import islice
@@ -24,7 +23,6 @@ _LISTED = re.compile(
 _SCHEME_AND_HOST = re.compile(r"[a-z]+:(//[^/]*)?")
 _HEADS_AT_ONCE = 200
 _LARGEST_TO_READ_THROUGH = 4 << 20  # takes far less time than starting another JVM
-_COMMANDS_AT_ONCE = 4
 
 
 def locate_hdfs(uri: str) -> tuple[fs.FileSystem, str]:
@@ -113,13 +111,12 @@ class _Handler(fs.FileSystemHandler):  # type: ignore[misc]
         return found
 
     def _fetch_heads(self, path: str) -> None:
-        """With those of the files that were listed after it, which will be asked for next."""
+        """Also fetches those of the small files after it, which will be asked for next."""
         later = (name for name in sorted(self._sizes) if name >= path and name not in self._heads)
         paths = list(islice(later, _HEADS_AT_ONCE))
         small = [name for name in paths if self._sizes[name] <= _LARGEST_TO_READ_THROUGH]
-        large = [[name] for name in paths if name not in small][:_COMMANDS_AT_ONCE]
-        with suppress(OSError), ThreadPoolExecutor(_COMMANDS_AT_ONCE) as pool:
-            list(pool.map(self._read_heads, [small, *large] if small else large))
+        with suppress(OSError):
+            self._read_heads(small or [path])
         if path not in self._heads:  # the fault may have been another file's
             self._read_heads([path])
 

@@ -23,7 +23,7 @@ _MOST_ITEMSETS_OF_A_TRIAL = 1_000_000
 def split_into_chunks(job: Job, data: Dataset, chunks: int) -> Dataset:
     """The same baskets, as that many partitions."""
     return job.engine.keep(
-        job.round("split baskets", partial(spread_baskets, chunks), _gather, chunks), data
+        job.round("deal baskets", partial(spread_baskets, chunks), _gather, chunks), data
     )
 
 

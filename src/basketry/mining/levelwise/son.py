@@ -29,7 +29,7 @@ class _Search(NamedTuple):
     total: int
     longest: int
     most_itemsets: int
-    keys: int
+    reducers: int
 
 
 def son(job: Job) -> LazyRows:
@@ -46,12 +46,12 @@ def local_threshold(min_count: int, baskets: int, total: int) -> int:
 
 
 def _find_candidates(
-    job: Job, baskets: Dataset, count: int, most: int
+    job: Job, baskets: Dataset, count: int, most_itemsets: int
 ) -> tuple[Dataset, list[Int32s]]:
-    """Round 1. Gives the chunks, and the candidates of each length."""
+    """Round 1, in `count` chunks. Gives the chunks, and the candidates of each length."""
     chunks, keys = split_into_chunks(job, baskets, count), job.engine.parallelism
     search = _Search(
-        len(job.items), job.min_count, job.total, longest_needed(job.selection), most, keys
+        len(job.items), job.min_count, job.total, longest_needed(job.selection), most_itemsets, keys
     )
     round_ = job.round("mine chunks", partial(_mine_chunk, search), _unite, keys)
     capacity, candidates = Capacity("son", job.resources.memory), []
@@ -60,7 +60,10 @@ def _find_candidates(
         capacity.add_itemsets(*candidates[-1].shape)
     round_.figures.finds = sum(map(len, candidates))
     job.use_partitions(
-        count, "smaller chunks would flood" if count < job.total else "one for each basket"
+        count,
+        "smaller chunks would give too many candidates"
+        if count < job.total
+        else "one for each basket",
     )
     return chunks, sorted(candidates, key=lambda itemsets: itemsets.shape[1])
 
@@ -75,7 +78,7 @@ def _mine_chunk(search: _Search, task: Task, blocks: Blocks) -> KeyedBlocks:
         )
         for level in apriori.levels():
             items = narrowed(level.itemsets.ravel())
-            yield level.length % search.keys, (np.array([level.length]), items)
+            yield level.length % search.reducers, (np.array([level.length]), items)
 
 
 def _unite(task: Task, blocks: Blocks) -> Blocks:

@@ -103,13 +103,8 @@ class SearchedItemsets(LazyRows):
         job, wanted = self._job, self._job.selection
         if not len(job.items):
             return None
-        query = SearchQuery(
-            job.items.label_of_rank,
-            job.min_count,
-            wanted.target,
-            wanted.min_length,
-            wanted.max_length,
-        )
+        lengths = wanted.min_length, wanted.max_length
+        query = SearchQuery(job.items.label_of_rank, job.min_count, wanted.target, *lengths)
         if wanted.target != "largest":
             return query
         # The largest itemsets are the longest of the maximal ones.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import count
+from itertools import chain, count
 from math import ceil
 
 from basketry.mining.job import Job
@@ -19,14 +19,10 @@ _LOWEST_CHOSEN_SUPPORT = Fraction(1, 10_000)
 
 def falling_min_counts(total: int, lowest: int) -> Iterator[int]:
     """Least counts for supports of 100%, 90% and so on to 20%, then 10%, 5%, 2%, 1%, 0.5%..."""
-
-    def supports() -> Iterator[Fraction]:
-        yield from (Fraction(tenths, 10) for tenths in range(10, 1, -1))
-        for power in count(2):
-            yield from (Fraction(step, 10**power) for step in (10, 5, 2))
-
+    high = (Fraction(tenths, 10) for tenths in range(10, 1, -1))
+    low = (Fraction(step, 10**power) for power in count(2) for step in (10, 5, 2))
     previous = None
-    for support in supports():
+    for support in chain(high, low):
         min_count = max(ceil(support * total), lowest)
         if min_count != previous:
             yield min_count

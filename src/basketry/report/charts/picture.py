@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from pathlib import PurePath
-from typing import Any
 
 import vl_convert
 
@@ -16,17 +15,13 @@ _PIXELS_PER_POINT = 2
 
 
 def as_svg(chart: Chart) -> str:
-    return vl_convert.vegalite_to_svg(_specification(chart), allowed_base_urls=[])
+    return vl_convert.vegalite_to_svg(chart.to_dict(validate=False), allowed_base_urls=[])
 
 
 def as_png(chart: Chart) -> bytes:
     return vl_convert.vegalite_to_png(
-        _specification(chart), scale=_PIXELS_PER_POINT, allowed_base_urls=[]
+        chart.to_dict(validate=False), scale=_PIXELS_PER_POINT, allowed_base_urls=[]
     )
-
-
-def _specification(chart: Chart) -> dict[str, Any]:
-    return chart.to_dict(validate=False)
 
 
 class Picture:
