@@ -2,6 +2,7 @@
 #include "bindings/arrays.hpp"
 #include "counting/candidates.hpp"
 #include "counting/pairs.hpp"
+#include "counting/partners.hpp"
 
 namespace basketry::bindings {
 namespace {
@@ -31,12 +32,36 @@ auto pairs_of(const Counter& counter, Item begin, Item end, Count least) {
   return std::pair(to_array(std::move(pairs.cells)), to_array(std::move(pairs.counts)));
 }
 
+auto partners_of(const Counter& counter, const Input<Item>& items,
+                 const Input<std::uint8_t>& is_wanted) {
+  const size_t item_count = counter.occurrences.item_count();
+  require(is_wanted.size() == item_count, "there must be a flag for each item");
+  PartnerCounts partners = without_gil([&] {
+    return count_partners(counter.occurrences, within(as_span(items), 0, item_count),
+                          as_span(is_wanted));
+  });
+  return std::pair(to_array(std::move(partners.cells)), to_array(std::move(partners.counts)));
+}
+
+auto by_stratum(const Counter& counter, const ListsInput& candidates,
+                const Input<std::int32_t>& stratum_of, size_t strata) {
+  const Occurrences& baskets = counter.occurrences;
+  require(stratum_of.size() == baskets.size() && strata < kAnyItem,
+          "there must be a stratum for each basket");
+  return to_array(without_gil([&] {
+    return count_candidates_by_stratum(baskets, as_lists(candidates, baskets.item_count()),
+                                       within(as_span(stratum_of), 0, strata).data(), strata);
+  }));
+}
+
 }  // namespace
 
 void bind_counting(nb::module_& module) {
   nb::class_<Counter>(module, "Counter")
       .def("__init__", make_counter)
       .def("count_pairs", pairs_of)
+      .def("count_partners", partners_of)
+      .def("count_by_stratum", by_stratum)
       .def("count", [](const Counter& counter, const ListsInput& candidates) {
         return to_array(without_gil([&] {
           const Occurrences& baskets = counter.occurrences;

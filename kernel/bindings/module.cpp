@@ -20,4 +20,5 @@ NB_MODULE(_kernel, module) {
   bind_grouping(module);
   bind_rules(module);
   bind_analysis(module);
+  bind_best(module);
 }

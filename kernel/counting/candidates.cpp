@@ -1,5 +1,6 @@
 #include "counting/candidates.hpp"
 
+#include <bit>
 #include <functional>
 
 namespace basketry {
@@ -7,32 +8,46 @@ namespace {
 
 class CandidateCounter {
  public:
-  CandidateCounter(const Occurrences& baskets, Lists candidates, CountCommon count_common)
+  CandidateCounter(const Occurrences& baskets, Lists candidates)
       : baskets_(baskets),
         candidates_(candidates),
-        count_common_(count_common),
         bitmap_of_(baskets.item_count()),
         flags_of_(baskets.item_count()) {}
 
-  // Counts the candidates in [begin, end), which all have the same first item.
-  void count_with_first_item(size_t begin, size_t end, std::int64_t* counts) {
+  // Calls visit(index, rows, left, right, words) for each candidate. `rows` are the baskets of its
+  // first item, and those that hold all of it are flagged in both bitmaps.
+  template <class Visit>
+  void for_each(const Visit& visit) {
+    for (size_t index = 0; index < candidates_.size; ++index) {
+      if (candidates_[index].empty()) throw std::invalid_argument("a candidate is empty");
+    }
+    for (size_t begin = 0, end = 0; begin < candidates_.size; begin = end) {
+      while (end < candidates_.size && candidates_[end][0] == candidates_[begin][0]) ++end;
+      with_first_item(begin, end, visit);
+    }
+  }
+
+ private:
+  // The candidates in [begin, end) all have the same first item.
+  template <class Visit>
+  void with_first_item(size_t begin, size_t end, const Visit& visit) {
     const std::span<const std::uint32_t> rows = baskets_.of(candidates_[begin][0]);
     write_bitmaps(rows, number_items(begin, end));
     std::span<const Item> prefix;
     for (size_t index = begin; index < end; ++index) {
       const std::span<const Item> items = candidates_[index];
+      const Word* const last = bitmap(items.back());
       if (items.size() == 1) {
-        counts[index] = static_cast<std::int64_t>(rows.size());
+        visit(index, rows, last, last, words_);
         continue;
       }
       intersect_prefix(items.first(items.size() - 1), prefix);
       prefix = items.first(items.size() - 1);
-      counts[index] = count_common_(prefix_bitmap(prefix.size()), bitmap(items.back()), words_);
+      visit(index, rows, prefix_bitmap(prefix.size()), last, words_);
     }
     for (Item item : numbered_) bitmap_of_[item] = 0;
   }
 
- private:
   // Numbers the candidates' items from 1, and returns the greatest length.
   size_t number_items(size_t begin, size_t end) {
     numbered_.clear();
@@ -53,7 +68,11 @@ class CandidateCounter {
     words_ = words_for(rows.size());
     prefixes_.resize(words_ * longest + kSpareWords);
     bitmaps_.resize(words_ * numbered_.size() + kSpareWords);
-    if (longest == 1) return;
+    if (longest == 1) {
+      std::fill_n(bitmaps_.begin(), words_, ~Word{0});
+      if (words_ > 0) bitmaps_[words_ - 1] >>= words_ * kWordBits - rows.size();
+      return;
+    }
     for (size_t word = 0; word < words_; ++word) {
       const std::span<const std::uint32_t> rest = rows.subspan(word * kWordBits);
       gather_flags(rest.first(std::min<size_t>(rest.size(), kWordBits)));
@@ -89,7 +108,6 @@ class CandidateCounter {
 
   const Occurrences& baskets_;
   const Lists candidates_;
-  const CountCommon count_common_;
   std::vector<size_t> bitmap_of_;
   std::vector<Word> flags_of_;
   std::vector<Item> numbered_;
@@ -102,15 +120,26 @@ class CandidateCounter {
 
 Buffer<std::int64_t> count_candidates(const Occurrences& baskets, Lists candidates,
                                       CountCommon count_common) {
-  for (size_t index = 0; index < candidates.size; ++index) {
-    if (candidates[index].empty()) throw std::invalid_argument("a candidate is empty");
-  }
   Buffer<std::int64_t> counts(candidates.size);
-  CandidateCounter counter(baskets, candidates, count_common);
-  for (size_t begin = 0, end = 0; begin < candidates.size; begin = end) {
-    while (end < candidates.size && candidates[end][0] == candidates[begin][0]) ++end;
-    counter.count_with_first_item(begin, end, counts.data());
-  }
+  CandidateCounter(baskets, candidates)
+      .for_each([&](size_t index, auto, const Word* left, const Word* right, size_t words) {
+        counts[index] = count_common(left, right, words);
+      });
+  return counts;
+}
+
+Buffer<std::int64_t> count_candidates_by_stratum(const Occurrences& baskets, Lists candidates,
+                                                 const std::int32_t* stratum_of, size_t strata) {
+  Buffer<std::int64_t> counts(candidates.size * strata, 0);
+  CandidateCounter(baskets, candidates)
+      .for_each([&](size_t index, auto rows, const Word* left, const Word* right, size_t words) {
+        std::int64_t* const own = &counts[index * strata];
+        for (size_t word = 0; word < words; ++word) {
+          for (Word flags = left[word] & right[word]; flags != 0; flags &= flags - 1) {
+            ++own[stratum_of[rows[word * kWordBits + std::countr_zero(flags)]]];
+          }
+        }
+      });
   return counts;
 }
 

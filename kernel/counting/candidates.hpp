@@ -14,4 +14,8 @@ namespace basketry {
 Buffer<std::int64_t> count_candidates(const Occurrences& baskets, Lists candidates,
                                       CountCommon count_common);
 
+// Returns a row for each candidate, with its count in each stratum. `stratum_of` is by basket.
+Buffer<std::int64_t> count_candidates_by_stratum(const Occurrences& baskets, Lists candidates,
+                                                 const std::int32_t* stratum_of, size_t strata);
+
 }  // namespace basketry

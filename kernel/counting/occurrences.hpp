@@ -21,6 +21,7 @@ class Occurrences {
   Occurrences(const std::vector<WeightedLists>& baskets, int item_count);
 
   int item_count() const { return static_cast<int>(starts_.size()) - 2; }
+  size_t size() const { return baskets_.size(); }
   const Basket& basket(std::uint32_t number) const { return baskets_[number]; }
   std::span<const std::uint32_t> of(Item item) const {
     return {numbers_.data() + starts_[item], numbers_.data() + starts_[item + 1]};

@@ -26,15 +26,21 @@ long double log_factorial(double number) {
 // The chance of the table [[a, b], [c, d]] and of all with a larger a and the same margins. The
 // terms fall from the start, since a is past the mean.
 double upper_tail(double a, double b, double c, double d) {
-  long double log_first = -log_factorial(a + b + c + d);
-  for (double margin : {a + b, c + d, a + c, b + d}) log_first += log_factorial(margin);
-  for (double cell : {a, b, c, d}) log_first -= log_factorial(cell);
+  const double log_first = log_probability({a, b, c, d});
   double sum = 0;
   for (double term = 1; term > kNegligible * sum; term *= b-- * c-- / (++a * ++d)) sum += term;
-  return std::exp(static_cast<double>(log_first) + std::log(sum));
+  return std::exp(log_first + std::log(sum));
 }
 
 }  // namespace
+
+double log_probability(const Table& table) {
+  const auto [a, b, c, d] = table;
+  long double sum = -log_factorial(table.total());
+  for (double margin : {a + b, c + d, a + c, b + d}) sum += log_factorial(margin);
+  for (double cell : {a, b, c, d}) sum -= log_factorial(cell);
+  return static_cast<double>(sum);
+}
 
 double fisher_p(std::int64_t both, std::int64_t left, std::int64_t right, std::int64_t total) {
   const double a = both, b = left - a, c = right - a, d = total - a - b - c;

@@ -132,6 +132,47 @@ class Counter:
     def count(self, candidates: _Lists, /) -> _Int64s: ...
     def count_pairs(self, begin: int, end: int, least: int, /) -> tuple[_Int64s, _Int32s]:
         """Cells of the triangle of pairs, and their counts."""
+    def count_partners(
+        self, items: _Int32s, is_wanted: NDArray[np.uint8], /
+    ) -> tuple[_Int64s, _Int32s]:
+        """Count each of the items with every wanted item. Returns cells and their counts."""
+    def count_by_stratum(
+        self, candidates: _Lists, stratum_of_basket: _Int32s, strata: int, /
+    ) -> _Int64s:
+        """Count each candidate in each stratum. Returns one candidate's counts after another's."""
+
+# kernel/best
+_Floats = NDArray[np.float64]
+_CountedRules = tuple[_Int32s, _Int64s, _Int64s, _Int64s, _Floats]  # as in search.hpp
+_Needs = tuple[_Floats, int, float, float]  # as in search.hpp
+_SubsetCounts = tuple[_Int64s, _Int64s, _Int64s, bool]  # counts, rows, sizes, apart: scores.hpp
+
+class ParentRules:
+    def __init__(self, rules: _CountedRules, partners: _Lists, pair_counts: _Int64s, /) -> None: ...
+    def join(self, lefts: _Int64s, ends: _Int64s, needs: _Needs, /) -> tuple[_Int64s, _Int64s]:
+        """Join these rows with their later siblings. Returns each candidate's two parents."""
+    def bound(
+        self,
+        left: _Int64s,
+        right: _Int64s,
+        counts: _Int64s,
+        antecedent_counts: _Int64s,
+        needs: _Needs,
+        within_strata: bool,
+        /,
+    ) -> tuple[_Floats, NDArray[np.uint8], _Int64s, _Floats]:
+        """Bound counted candidates. Returns the fields of search.hpp's Bounds."""
+
+def distinct_subsets(
+    rules: _Int32s, masks: _Int64s, part: int, parts: int, /
+) -> tuple[_Lists, _Int64s, _Int64s]:
+    """List the subsets that the masks take of the rules. Returns the fields of Subsets."""
+
+def gains(subsets: _SubsetCounts, /) -> tuple[_Int64s, _Int64s, _Floats]:
+    """Give each rule's gain, as a numerator and a denominator, and its baseline."""
+
+def gain_log_p_values(subsets: _SubsetCounts, limit: float, /) -> _Floats:
+    """Give the logarithm of each rule's p-value, or any value above `limit` if it is above that."""
 
 # kernel/rules
 class ItemsetIndex:
