@@ -18,7 +18,7 @@ class RuleCounts {
   explicit RuleCounts(const SubsetCounts& subsets)
       : subsets_(subsets), whole_((size_t{1} << subsets.length) - 1), columns_(subsets.strata) {
     // Each size gets free columns to its left, for the smaller sizes that its baskets may move to.
-    const auto room = static_cast<std::int64_t>(subsets.length);
+    const auto room = static_cast<std::int64_t>(subsets.length) + 1;
     for (size_t stratum = 0; stratum < subsets.strata; ++stratum) {
       const std::span<const std::int64_t> sizes = subsets.sizes;
       if (sizes.empty()) {
@@ -29,6 +29,7 @@ class RuleCounts {
       columns_[stratum] = width_ - 1;
     }
     counts_.resize(width_ << subsets.length);
+    tables_.resize(width_);
   }
 
   void load(size_t rule) {
@@ -45,15 +46,34 @@ class RuleCounts {
   size_t antecedent() const { return whole_ - 1; }
   size_t width() const { return width_; }
 
-  // The baskets that hold the subset `simpler` of the antecedent, split by its rest and by y.
-  Table table(size_t simpler, size_t column) {
-    const Table table = Table::of(of(whole_)[column], of(antecedent())[column],
-                                  of(simpler + 1)[column], of(simpler)[column]);
-    if (!table.is_possible()) throw std::invalid_argument("no baskets could give these counts");
-    return subsets_.apart ? Table{table.b, table.a, table.d, table.c} : table;
+  // For each stratum, the baskets that hold the subset `simpler` of the antecedent, split by the
+  // rest of it and by the consequent. The tables last until the next call.
+  std::span<const Table> tables(size_t simpler) {
+    for (size_t at = 0; at < width_; ++at) {
+      const Table table =
+          Table::of(of(whole_)[at], of(antecedent())[at], of(simpler + 1)[at], of(simpler)[at]);
+      if (!table.is_possible()) throw std::invalid_argument("no baskets could give these counts");
+      tables_[at] = subsets_.apart ? Table{table.b, table.a, table.d, table.c} : table;
+    }
+    if (!subsets_.sizes.empty() && !subsets_.apart) join_sizes_without_comparison();
+    return tables_;
   }
 
  private:
+  // Where all the baskets of a size hold the antecedent, as when baskets come in a few fixed sizes,
+  // they are compared with those one size larger, which understates the gain, or else one smaller.
+  void join_sizes_without_comparison() {
+    const auto has_others = [&](size_t at) {
+      return at < width_ && tables_[at].c + tables_[at].d > 0;
+    };
+    for (size_t at = 0; at < width_; ++at) {
+      const size_t near = has_others(at + 1) ? at + 1 : at - 1;
+      if (has_others(at) || !has_others(near)) continue;
+      tables_[near].a += std::exchange(tables_[at].a, 0);
+      tables_[near].b += std::exchange(tables_[at].b, 0);
+    }
+  }
+
   std::int64_t* of(size_t subset) { return &counts_[subset * width_]; }
 
   // Inclusion and exclusion gives the baskets with exactly these items of the antecedent. They move
@@ -80,6 +100,7 @@ class RuleCounts {
   std::vector<size_t> columns_;
   size_t width_ = 0;
   std::vector<std::int64_t> counts_;
+  std::vector<Table> tables_;
 };
 
 // A table's gain is this over its total.
@@ -100,10 +121,10 @@ struct Gain {
 };
 
 Gain exact_gain(RuleCounts& counts, bool apart) {
-  Table best = counts.table(0, 0);
+  Table best = counts.tables(0)[0];
   if (best.a + best.b == 0) return {0, 1, std::numeric_limits<double>::quiet_NaN()};
   for (size_t simpler = 2; simpler < counts.antecedent(); simpler += 2) {
-    const Table table = counts.table(simpler, 0);
+    const Table table = counts.tables(simpler)[0];
     if (has_greater_confidence(table, best)) best = table;
   }
   const double with_consequent = apart ? best.b + best.d : best.a + best.c;
@@ -115,8 +136,7 @@ Gain gain_within_strata(RuleCounts& counts, bool apart) {
   double least = std::numeric_limits<double>::infinity(), baseline = 0;
   for (size_t simpler = 0; simpler < counts.antecedent(); simpler += 2) {
     double gain = 0, expected = 0, baskets = 0;
-    for (size_t column = 0; column < counts.width(); ++column) {
-      const Table table = counts.table(simpler, column);
+    for (const Table& table : counts.tables(simpler)) {
       const double with_antecedent = table.a + table.b;
       if (with_antecedent == 0) continue;
       gain += static_cast<double>(determinant(table)) / table.total();
@@ -147,15 +167,12 @@ Gains gains_of(const SubsetCounts& subsets) {
 
 Buffer<double> log_p_values_of(const SubsetCounts& subsets, double limit) {
   RuleCounts counts(subsets);
-  std::vector<Table> tables(counts.width());
   Buffer<double> values(subsets.rules(), -std::numeric_limits<double>::infinity());
   for (size_t rule = 0; rule < subsets.rules(); ++rule) {
     counts.load(rule);
     for (size_t item = 2; item <= counts.antecedent() && values[rule] <= limit; item *= 2) {
-      for (size_t column = 0; column < tables.size(); ++column) {
-        tables[column] = counts.table(counts.antecedent() - item, column);
-      }
-      values[rule] = std::max(values[rule], log_upper_tail(tables));
+      const double value = log_upper_tail(counts.tables(counts.antecedent() - item));
+      values[rule] = std::max(values[rule], value);
     }
   }
   return values;

@@ -43,8 +43,8 @@ auto partners_of(const Counter& counter, const Input<Item>& items,
   return std::pair(to_array(std::move(partners.cells)), to_array(std::move(partners.counts)));
 }
 
-auto by_stratum(const Counter& counter, const ListsInput& candidates,
-                const Input<std::int32_t>& stratum_of, size_t strata) {
+auto by_stratum(const Counter& counter, const Input<std::int32_t>& stratum_of, size_t strata,
+                const ListsInput& candidates) {
   const Occurrences& baskets = counter.occurrences;
   require(stratum_of.size() == baskets.size() && strata < kAnyItem,
           "there must be a stratum for each basket");

@@ -137,7 +137,7 @@ class Counter:
     ) -> tuple[_Int64s, _Int32s]:
         """Count each of the items with every wanted item. Returns cells and their counts."""
     def count_by_stratum(
-        self, candidates: _Lists, stratum_of_basket: _Int32s, strata: int, /
+        self, stratum_of_basket: _Int32s, strata: int, candidates: _Lists, /
     ) -> _Int64s:
         """Count each candidate in each stratum. Returns one candidate's counts after another's."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from functools import partial
 from itertools import pairwise
@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from basketry import _kernel
-from basketry.analysis.rule_options import RuleOptions
+from basketry.analysis.rule_options import SIDES, RuleOptions, side_met_by
 from basketry.mining.job import LazyRows
 from basketry.model.arrays import Flags, Int64s, Lists
 from basketry.model.errors import LimitError
@@ -45,16 +45,20 @@ class RuleMaker(LazyRows):
         wanted: RuleOptions,
         min_length: int,
         resources: Resources,
-        named: Sequence[Sequence[int]] = (),
+        named: Mapping[str, list[int]],
     ) -> None:
-        """`named` has the labels that must be in the rule, its antecedent and its consequent."""
+        """`named` has the labels that `containing` and each of the `SideOptions` name."""
         self._known = known
         self._lengths = known.itemsets.lengths[:sources]
         self._total = total
         self._wanted = wanted
         self._min_length = min_length
         self._resources = resources
-        self._holders = [known.itemsets.hold_all(labels) for labels in named] if any(named) else []
+        self._holders: list[Flags] = []
+        """Which itemsets may be a whole rule, its antecedent and its consequent."""
+        if any(named.values()):
+            sides = (side_met_by(known.itemsets, side, named) for side in SIDES)
+            self._holders = [known.itemsets.hold_all(named["containing"]), *sides]
         self._index = interruptibly(lambda: _kernel.ItemsetIndex(known.itemsets))
 
     def chunks(self) -> Generator[Rows, None, None]:

@@ -1,14 +1,16 @@
 """The options that say which rules are wanted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from basketry.analysis.measures import MEASURES, ON_REQUEST
-from basketry.model.arrays import Flags, Int64s
+from basketry.model.arrays import Flags, Int64s, Lists
 from basketry.model.errors import OptionError, check_choice, listed, needs_total
 from basketry.model.names import option_names
-from basketry.model.options import ITEMS, LENGTH, SHARE, Kind, option
+from basketry.model.options import ITEMS, LENGTH, SHARE, Kind, declared, option
 from basketry.model.thresholds import Number, Threshold
+
+SIDES = ("antecedent", "consequent")
 
 
 def _confidence(name: str, value: Number | None) -> Threshold:
@@ -31,8 +33,43 @@ def _measures(name: str, value: str | Iterable[str]) -> tuple[str, ...]:
     )
 
 
+def _some_items(name: str, value: object) -> tuple[str, ...]:
+    if not (names := option_names(value)):
+        raise OptionError(f"`{name}` names no item, so no rule could meet it. Leave it out.")
+    return names
+
+
 @dataclass(frozen=True)
-class RuleOptions:
+class SideOptions:
+    """Which items stand on each side of a rule."""
+
+    antecedent: tuple[str, ...] = option(ITEMS, "Keep only rules with all of these on the left.")
+    consequent: tuple[str, ...] = option(ITEMS, "Keep only rules with all of these on the right.")
+    antecedent_in: tuple[str, ...] = option(
+        ITEMS._replace(check=_some_items), "Keep only rules with nothing but these on the left."
+    )
+    consequent_in: tuple[str, ...] = option(
+        ITEMS._replace(check=_some_items), "Keep only rules with nothing but these on the right."
+    )
+
+    @property
+    def names(self) -> dict[str, tuple[str, ...]]:
+        """The items that each of these options names."""
+        return {name: getattr(self, name) for name in declared(SideOptions)}
+
+    def check_together(self) -> None:
+        if both := sorted(set(self.antecedent) & set(self.consequent)):
+            raise OptionError(f"`antecedent` and `consequent` both name {listed(both)}.")
+
+
+def side_met_by(itemsets: Lists, side: str, labels: Mapping[str, list[int]]) -> Flags:
+    """Which itemsets may stand on that side of a rule, given the labels that each option names."""
+    met, allowed = itemsets.hold_all(labels[side]), labels[f"{side}_in"]
+    return met & (itemsets.hits(allowed) == itemsets.lengths) if allowed else met
+
+
+@dataclass(frozen=True)
+class RuleOptions(SideOptions):
     min_confidence: Threshold = option(
         SHARE._replace(check=_confidence),
         "Keep only rules whose consequent is in at least this share of the antecedent's baskets, "
@@ -48,16 +85,13 @@ class RuleOptions:
         "The most items in a consequent. None (0 on the command line) allows any number.",
         default=1,
     )
-    antecedent: tuple[str, ...] = option(ITEMS, "Keep only rules with all of these on the left.")
-    consequent: tuple[str, ...] = option(ITEMS, "Keep only rules with all of these on the right.")
     measures: tuple[str, ...] = option(
         Kind("str | Iterable[str]", _measures, "NAME", is_repeated=True, unset=()),
         f"Add these measures as columns: all, or any of {', '.join(ON_REQUEST)}.",
     )
 
     def check_together(self) -> None:
-        if both := sorted(set(self.antecedent) & set(self.consequent)):
-            raise OptionError(f"`antecedent` and `consequent` both name {listed(both)}.")
+        super().check_together()
         if (named := len(set(self.consequent))) > self.max_consequent:
             raise OptionError(f"`consequent` names {named} items. Raise `max_consequent` to that.")
 

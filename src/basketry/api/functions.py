@@ -9,7 +9,8 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from basketry.analysis.rule_options import RuleOptions
+from basketry.analysis.rule_options import RuleOptions, SideOptions
+from basketry.analysis.shortlist.options import ShortListOptions
 from basketry.api.front import run_job
 from basketry.api.itemsets import Itemsets
 from basketry.api.ruleset import Rules
@@ -17,13 +18,57 @@ from basketry.engines import EngineOptions
 from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.names import Item
 from basketry.model.options import FilePath, documented
-from basketry.model.run_options import DEFAULT_MAX_RESULTS, MachineOptions, MethodOptions
+from basketry.model.run_options import (
+    DEFAULT_MAX_RESULTS,
+    EngineChoice,
+    MachineOptions,
+    MethodOptions,
+)
 from basketry.model.thresholds import Number
 from basketry.pipeline import explanation, jobs
 from basketry.pipeline.explanation import ExplainOptions, Explanation
 
 if TYPE_CHECKING:
     from basketry.pipeline.inspection import Inspection
+
+
+@documented(ShortListOptions, SideOptions, EngineChoice, MachineOptions)
+def best(
+    source: object,
+    *,
+    top: int = 20,
+    max_length: int | None = 4,
+    min_count: int | None = None,
+    min_support: Number | None = None,
+    alpha: Number | None = 0.05,
+    apart: bool = False,
+    within: str | None = None,
+    containing: Item | Iterable[Item] | None = None,
+    antecedent: Item | Iterable[Item] | None = None,
+    consequent: Item | Iterable[Item] | None = None,
+    antecedent_in: Item | Iterable[Item] | None = None,
+    consequent_in: Item | Iterable[Item] | None = None,
+    engine: str | EngineOptions | None = None,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    progress: bool | None = None,
+) -> Rules:
+    """Finds the short list: the rules that gain the most baskets over every simpler rule.
+
+    It needs no threshold. Each rule is tested against the size of the whole search.
+
+    Args:
+        source: `Baskets`, or anything that `read` takes with no options.
+
+    Returns:
+        The first `top` rules by falling `gain`, with one for each set of items.
+
+    Example:
+        >>> (rule,) = best([["gin", "tonic"]] * 10 + [["tea"]] * 30)
+        >>> rule.antecedent, rule.consequent, rule.baseline, rule.gain
+        (('gin',), ('tonic',), 0.25, 7.5)
+    """
+    return Rules(run_job(jobs.best, locals()))
 
 
 @documented(ItemsetOptions, MethodOptions, MachineOptions)
@@ -105,6 +150,8 @@ def rules(
     max_consequent: int | None = 1,
     antecedent: Item | Iterable[Item] | None = None,
     consequent: Item | Iterable[Item] | None = None,
+    antecedent_in: Item | Iterable[Item] | None = None,
+    consequent_in: Item | Iterable[Item] | None = None,
     measures: str | Iterable[str] | None = None,
     baskets: object = None,
     min_support: Number | None = None,

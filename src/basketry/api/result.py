@@ -17,12 +17,13 @@ from basketry.pipeline.output import ResultOutput, write_result
 from basketry.results import frames
 from basketry.results.table import ResultTable
 from basketry.system.extras import require
+from basketry.writers.document import Document
 
 if TYPE_CHECKING:
     import pandas
     import polars
 
-_ROWS_IN_A_REPR = 10
+_ROWS_IN_A_REPR, _ROWS_OF_A_SHORT_LIST = 10, 20
 
 
 class Result(Front[ResultTable]):
@@ -70,7 +71,8 @@ class Result(Front[ResultTable]):
     def sort(self, by: str | None = None) -> Self:
         """Gives the rows in falling order of the column `by` (rising for `p_value`).
 
-        By default that is `count` for itemsets and `lift` for rules. Ties go by length and items.
+        By default that is `count` for itemsets, `gain` for a short list (rising with `apart`) and
+        `lift` for other rules. Ties go by length and items.
         """
         return type(self)(self._inner.first(by=by))
 
@@ -109,13 +111,17 @@ class Result(Front[ResultTable]):
         """
         write_result(self._inner, ResultOutput(os.fspath(path), format, overwrite))
 
+    def _preview(self) -> Document:
+        is_short = self._inner.origin.is_short_list
+        return self._inner.for_people(_ROWS_OF_A_SHORT_LIST if is_short else _ROWS_IN_A_REPR)
+
     def __repr__(self) -> str:
         from basketry.writers.table import as_text
 
-        table = as_text(self._inner.preview(_ROWS_IN_A_REPR))
+        table = as_text(self._preview())
         return "\n".join([self._inner.headline(), table, *self.notes])
 
     def _repr_html_(self) -> str:
         from basketry.writers.table import as_html
 
-        return as_html(self._inner.preview(_ROWS_IN_A_REPR), self._inner.headline(), self.notes)
+        return as_html(self._preview(), self._inner.headline(), self.notes)

@@ -52,10 +52,15 @@ class Rule:
     validation_count: int | None = field(default=None, repr=False)
     validation_confidence: float | None = field(default=None, repr=False)
     validation_lift: float | None = field(default=None, repr=False)
+    baseline: float | None = field(default=None, repr=False)
+    gain: float | None = field(default=None, repr=False)
+    gain_p_value: float | None = field(default=None, repr=False)
+    validation_gain: float | None = field(default=None, repr=False)
+    verdict: str | None = field(default=None, repr=False)
 
 
 class Rules(Result):
-    """Rules as `rules` or `load` gives them. Iterating gives each `Rule`."""
+    """Rules as `best`, `rules` or `load` gives them. Iterating gives each `Rule`."""
 
     def __iter__(self) -> Iterator[Rule]:
         return self._inner.records(Rule, [member.name for member in fields(Rule)])
@@ -74,6 +79,8 @@ class Rules(Result):
         containing: Item | Iterable[Item] | None = None,
         antecedent: Item | Iterable[Item] | None = None,
         consequent: Item | Iterable[Item] | None = None,
+        antecedent_in: Item | Iterable[Item] | None = None,
+        consequent_in: Item | Iterable[Item] | None = None,
     ) -> Rules:
         """Selects among these rules.
 
@@ -115,7 +122,8 @@ class Rules(Result):
             baskets: `Baskets`, or anything that `read` takes with no options.
 
         Returns:
-            The same rules, with their count, confidence and lift there as further columns.
+            The same rules, with their count, confidence and lift there as further columns. A
+            short list also gets its gain there, and a `verdict`: holds, fails or unclear.
 
         Example:
             >>> found = bk.rules([["tea", "milk"]], min_count=1, antecedent="tea")
@@ -154,4 +162,4 @@ class Rules(Result):
         Example:
             >>> bk.rules([["tea", "milk"]], min_count=1).plot("top").save("top.svg")
         """
-        return plot_rules(self._inner.ranked().document(), kind, self._inner.origin.files)
+        return plot_rules(self._inner.for_people(), kind, self._inner.origin.files)

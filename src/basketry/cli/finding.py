@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from basketry.analysis.rule_options import RuleOptions
+from basketry.analysis.rule_options import RuleOptions, SideOptions
+from basketry.analysis.shortlist.options import ShortListOptions
 from basketry.analysis.significance import SignificanceOptions
 from basketry.cli.messages import say, summarise
 from basketry.cli.parser import Given, command
 from basketry.engines import ENGINE_FLAGS, engine_from_flags
 from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.options import SWITCH, checked, option
-from basketry.model.run_options import MachineOptions, MethodOptions
+from basketry.model.run_options import EngineChoice, MachineOptions, MethodOptions
 from basketry.pipeline import jobs
-from basketry.pipeline.checks import CheckOptions
+from basketry.pipeline.checks import CheckOptions, ValidationOptions
 from basketry.pipeline.output import ResultOutput, present_result
 from basketry.pipeline.reading import READ_GROUPS
 from basketry.pipeline.run import Run
@@ -41,6 +42,19 @@ _RUNNING = {
 @command(
     SOURCE,
     Input=READ_GROUPS,
+    Rules=[ShortListOptions, SideOptions],
+    Checks=[ValidationOptions],
+    Output=[ResultOutput],
+    **_RUNNING | {"Running": [MachineOptions, EngineChoice, _SummaryOptions]},
+)
+def best(given: Given) -> None:
+    """Find the few rules that gain the most baskets over every simpler rule. Start here."""
+    _find(jobs.best, given)
+
+
+@command(
+    SOURCE,
+    Input=READ_GROUPS,
     Itemsets=[ItemsetOptions],
     Rules=[RuleOptions, jobs.RecountOptions],
     Checks=[CheckOptions, SignificanceOptions],
@@ -48,7 +62,7 @@ _RUNNING = {
     **_RUNNING,
 )
 def rules(given: Given) -> None:
-    """Find association rules, in baskets or in itemsets that were saved as Parquet."""
+    """Find association rules, in baskets or saved itemsets, or select and check saved rules."""
     _find(jobs.rules, given)
 
 

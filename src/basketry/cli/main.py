@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import basketry
 from basketry.cli.baskets import explain, generate, inspect
-from basketry.cli.finding import count, mine, rules
+from basketry.cli.finding import best, count, mine, rules
 from basketry.cli.messages import say
 from basketry.cli.parser import Command, parse
 from basketry.cli.saved import recommend, report
@@ -19,7 +19,7 @@ _KILLED_BY = 128
 
 COMMANDS: dict[str, Command] = {
     command.run.__name__: command
-    for command in (rules, mine, count, inspect, recommend, explain, report, generate)
+    for command in (best, rules, mine, count, inspect, recommend, explain, report, generate)
 }
 
 

@@ -59,7 +59,9 @@ def summarise(run: Run, origin: Origin, rows: int, seconds: float) -> None:
     )
     found = f"Found {Decimal(rows):,}"
     if settings.get("top") == rows:
-        found = "Kept the first" + f" {rows:,}" * (rows > 1)
+        found = ("Found the best" if origin.is_short_list else "Kept the first") + f" {rows:,}" * (
+            rows > 1
+        )
     say(f"{found} {kind}{threshold}, in {seconds:.2f} s.")
 
 
@@ -71,6 +73,8 @@ def _as_flag(match: re.Match[str]) -> str:
         return match[0]
     if value is ...:
         return flag
+    if value is None:
+        return f"{flag} none"
     if isinstance(value, bool):
         return flag if value else f"--no-{flag[2:]}"
     values = value if isinstance(value, list) else [value]

@@ -29,7 +29,8 @@ class _ReportOptions:
     )
     by: str | None = option(
         TEXT._replace(metavar="COLUMN"),
-        "Rank by this column. By default, lift for rules and count for itemsets.",
+        "Rank by this column. By default, gain for a short list, lift for other rules, "
+        "and count for itemsets.",
     )
     title: str | None = option(TEXT, "The heading of the page.")
 
@@ -59,7 +60,7 @@ def report(given: Given) -> None:
     (output := Output(wanted.output, "html")).check([path])
     saved = inner_of(load(path).sort(wanted.by))
     with output.open([path]) as stream:
-        write_html(saved.document(), stream, wanted.title)
+        write_html(saved.for_people(), stream, wanted.title)
     say(f"Wrote a report on {saved.headline()}.")
 
 

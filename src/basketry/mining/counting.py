@@ -4,22 +4,18 @@ Baskets and candidates are in *rarity codes*, where 0 is the least frequent item
 kernel's counter is fastest when an itemset begins with its rarest item.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from basketry import _kernel
-from basketry.engines.rounds import Dataset, Engine, Task
+from basketry.engines.rounds import Dataset, Task
 from basketry.mining.encoded import runs_that_fit
 from basketry.mining.job import Job
 from basketry.model.arrays import Blocks, Int32s, Int64s, KeyedBlocks, Lists, narrowed
-from basketry.model.figures import Figures
 from basketry.model.items import Items
-from basketry.model.itemset_options import ItemsetOptions
-from basketry.model.run_options import MethodOptions
-from basketry.readers.basket_source import BasketSource
 from basketry.system.resources import Resources, instruction_set
 
 COUNTER_BYTES_PER_ENTRY = 16
@@ -41,22 +37,31 @@ def count_round(
     job: Job, name: str, data: Dataset, candidates: Lists, min_count: int
 ) -> tuple[Int64s, Int64s]:
     """The positions, rising, and the counts of the candidates that reach `min_count`."""
+    count = partial(_count_partition, candidates, len(job.items))
+    positions, counts = sum_round(job, name, data, count, min_count)
+    job.figures.rounds[-1].candidates, job.figures.rounds[-1].finds = candidates.size, len(counts)
+    return positions, counts
+
+
+def sum_round(
+    job: Job, name: str, data: Dataset, count: Callable[[Task, Blocks], Int64s], least: int
+) -> tuple[Int64s, Int64s]:
+    """Adds up what `count` gives for each partition. Gives the sums that reach `least`, and first
+    their positions."""
     keys = job.engine.parallelism
-    mapper = partial(_count_partition, candidates, len(job.items), keys)
-    round_ = job.round(name, mapper, partial(_sum_counts, min_count), keys)
+    round_ = job.round(name, partial(_split_counts, count, keys), partial(_sum_counts, least), keys)
     parts = [block for block in job.engine.stream(round_, data) if len(block[0])]
     parts.sort(key=lambda block: int(block[0][0]))
     positions, counts = (
         np.concatenate([np.empty(0, np.int64), *(p[at] for p in parts)]) for at in (0, 1)
     )
-    round_.figures.candidates, round_.figures.finds = candidates.size, len(counts)
     return positions, counts
 
 
-def count_in(counter: _kernel.Counter, candidates: Lists, resources: Resources) -> Int64s:
+def count_in(count: Callable[[Lists], Int64s], candidates: Lists, resources: Resources) -> Int64s:
     share = len(candidates.flat) // (_PIECES_PER_THREAD * resources.threads)
     spans = candidates.spans(min(max(share, _FEWEST_ITEMS_IN_A_PIECE), _MOST_ITEMS_IN_A_PIECE))
-    counts = resources.map(lambda span: counter.count(candidates.slice(*span)), spans)
+    counts = resources.map(lambda span: count(candidates.slice(*span)), spans)
     return np.concatenate([np.empty(0, np.int64), *counts])
 
 
@@ -66,13 +71,18 @@ def counters_of(blocks: Blocks, item_count: int, resources: Resources) -> Iterat
         yield _kernel.Counter(run, item_count, instruction_set())
 
 
-def _count_partition(
-    candidates: Lists, item_count: int, keys: int, task: Task, blocks: Blocks
-) -> KeyedBlocks:
+def _count_partition(candidates: Lists, item_count: int, task: Task, blocks: Blocks) -> Int64s:
     counts = np.zeros(candidates.size, np.int64)
     for counter in counters_of(blocks, item_count, task.resources):
-        counts += count_in(counter, candidates, task.resources)
-    cuts = np.linspace(0, candidates.size, keys + 1).astype(np.int64)
+        counts += count_in(counter.count, candidates, task.resources)
+    return counts
+
+
+def _split_counts(
+    count: Callable[[Task, Blocks], Int64s], keys: int, task: Task, blocks: Blocks
+) -> KeyedBlocks:
+    counts = count(task, blocks)
+    cuts = np.linspace(0, len(counts), keys + 1).astype(np.int64)
     for key, (start, stop) in enumerate(pairwise(cuts)):
         yield key, (np.array([start]), narrowed(counts[start:stop]))
 
@@ -87,18 +97,9 @@ def _sum_counts(min_count: int, task: Task, blocks: Blocks) -> Blocks:
     yield frequent + start, total[frequent]
 
 
-def recount(
-    itemsets: Lists,
-    items: Items,
-    baskets: BasketSource,
-    engine: Engine,
-    resources: Resources,
-    figures: Figures,
-) -> Int64s:
-    """Counts any itemsets in some baskets. They are in labels, and none is empty."""
-    source = engine.source(baskets)
-    job = Job(engine, source, resources, items, 0, 1, ItemsetOptions(), MethodOptions(), figures)
-    codes = rarity_of_label(items)
+def recount(job: Job, itemsets: Lists) -> Int64s:
+    """Counts any itemsets in a job's baskets. They are in labels, and none is empty."""
+    codes = rarity_of_label(job.items)
     candidates = itemsets.recode_as_sets(codes, len(codes))
     order = np.argsort(candidates.items[candidates.offsets[:-1]], kind="stable")
     counts = np.zeros(itemsets.size, np.int64)

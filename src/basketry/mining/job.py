@@ -86,6 +86,11 @@ class Job:
         """The size of the baskets once they hold only frequent items."""
         return int(self.items.counts.sum())
 
+    @property
+    def is_large(self) -> bool:
+        """Whether encoded baskets are worth keeping in narrow integers."""
+        return self.entries * _KEPT_WIDE_ONE_IN > self.task_room
+
     @cached_property
     def ranked(self) -> Dataset:
         """The baskets as `EncodedBaskets` of ranks."""
@@ -102,8 +107,7 @@ class Job:
         )
 
     def encoded(self, code_of_label: Int32s) -> Dataset:
-        is_large = self.entries * _KEPT_WIDE_ONE_IN > self.task_room
-        mapper = partial(_encode, self.items, code_of_label, is_large)
+        mapper = partial(_encode, self.items, code_of_label, self.is_large)
         return self.engine.keep(self.round("drop rare items", mapper), self.source)
 
 

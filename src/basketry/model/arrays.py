@@ -142,10 +142,13 @@ class Lists(NamedTuple):
 
     def hold_all(self, wanted: Iterable[int]) -> Flags:
         """Which of these sets hold every one of the items."""
-        distinct = list(set(wanted))
-        hits = offsets_of(np.isin(self.flat, distinct))[self.offsets - self.offsets[0]]
-        held: Flags = np.diff(hits) == len(distinct)
+        distinct = set(wanted)
+        held: Flags = self.hits(distinct) == len(distinct)
         return held
+
+    def hits(self, wanted: Iterable[int]) -> Int64s:
+        """How many of the items each of these sets holds."""
+        return np.diff(offsets_of(np.isin(self.flat, list(wanted)))[self.offsets - self.offsets[0]])
 
     def distinct_rows(self) -> tuple[Int64s, Int64s]:
         """The position of each distinct set, and for each set the position of its first copy."""

@@ -79,7 +79,8 @@ class ColumnFormat(NamedTuple):
     """How a column of a result is ranked and shown."""
 
     style: str = "number"
-    """`number`, `small` (a number near 0), `percent`, `share` (one near 0) or `probability`."""
+    """`number`, `small` (a number near 0), `baskets` (an expected number of them), `percent`,
+    `share` (a percentage near 0), `probability` or `word`."""
     heading: str = ""
     """For the report. By default, the column's name in words."""
     meaning: str = ""

@@ -23,15 +23,19 @@ class MachineOptions:
 
 
 @dataclass(frozen=True)
-class MethodOptions:
+class EngineChoice:
+    engine: Any = option(
+        Kind("str | EngineOptions", unchecked, "NAME"),
+        "Where to run: local, spark or hadoop. By default, local unless Spark holds the source.",
+    )
+
+
+@dataclass(frozen=True)
+class MethodOptions(EngineChoice):
     algorithm: str = option(
         choice("auto", "apriori", "son", "fpgrowth", "nlist"),
         "How to mine: auto, apriori, son, fpgrowth or nlist. All give the same rows.",
         default="auto",
-    )
-    engine: Any = option(
-        Kind("str | EngineOptions", unchecked, "NAME"),
-        "Where to run: local, spark or hadoop. By default, local unless Spark holds the source.",
     )
     partitions: int | None = option(COUNT, "How many groups or chunks to split the work into.")
     max_results: int | None = option(

@@ -7,6 +7,10 @@ from typing import Any
 
 from basketry.analysis.measures import measurer
 from basketry.analysis.pruning import redundant
+from basketry.analysis.shortlist.columns import VERDICT_COLUMNS
+from basketry.analysis.shortlist.counts import BasketCounter
+from basketry.analysis.shortlist.scoring import Scorer
+from basketry.analysis.shortlist.verdict import with_verdicts
 from basketry.analysis.significance import SignificanceOptions, significant
 from basketry.analysis.validation import VALIDATION_COLUMNS, validated
 from basketry.model.errors import needs_total, plural
@@ -18,14 +22,18 @@ from basketry.results.table import ResultTable
 
 
 @dataclass(frozen=True)
-class CheckOptions:
+class ValidationOptions:
+    validate: object = option(PATHS, "Count the rules again in these other baskets.")
+
+
+@dataclass(frozen=True)
+class CheckOptions(ValidationOptions):
     prune: bool = option(
         SWITCH, "Drop each rule that is no more confident than a simpler one.", default=False
     )
     significant: bool = option(
         SWITCH, "Keep only the rules that pass Fisher's test against independence.", default=False
     )
-    validate: object = option(PATHS, "Count the rules again in these other baskets.")
     by: str | None = option(
         TEXT._replace(metavar="COLUMN"), "Rank the rules by this column, in place of lift."
     )
@@ -65,6 +73,11 @@ def validate(run: Run, table: ResultTable, source: object) -> ResultTable:
     origin = table.origin
     baskets = run.read(source, ignore_case=origin.settings.get("ignore_case"))
     rules = validated(table.joined(), partial(run.recount, origin.items, baskets), baskets)
+    if origin.is_short_list:
+        counter = BasketCounter(run.job_on(origin.items, baskets, len(baskets)))
+        scorer = Scorer(counter, origin.settings.get("within"), bool(origin.settings.get("apart")))
+        rules = with_verdicts(rules, scorer)
     origin = replace(origin, files=(*origin.files, *baskets.reading.files))
     table = table.with_rows(rules, origin.with_settings(validation_baskets=len(baskets)))
-    return replace(table, sorted_by=None) if table.sorted_by in VALIDATION_COLUMNS else table
+    is_reordered = table.sorted_by in VALIDATION_COLUMNS | VERDICT_COLUMNS
+    return replace(table, sorted_by=None) if is_reordered else table

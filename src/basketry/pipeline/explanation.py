@@ -8,7 +8,12 @@ from typing import Any
 import numpy as np
 
 from basketry.analysis.measures import MEASURES, measurer
-from basketry.model.arrays import Lists
+from basketry.analysis.shortlist.columns import SHORT_LIST_COLUMNS
+from basketry.analysis.shortlist.counts import BasketCounter
+from basketry.analysis.shortlist.scoring import Scorer
+from basketry.mining.job import Job
+from basketry.model.arrays import Floats, Lists
+from basketry.model.columns import Columns
 from basketry.model.errors import OptionError, listed
 from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.names import Item, option_names
@@ -19,6 +24,8 @@ from basketry.pipeline.run import Run
 from basketry.writers.explanation import explanation_lines
 
 Basket = tuple[Item, ...]
+
+_MOST_ITEMS_FOR_A_GAIN = 14  # it needs the count of every subset
 
 
 @dataclass(frozen=True)
@@ -56,7 +63,8 @@ class Explanation:
 def explain(run: Run, source: object) -> Explanation:
     wanted, baskets = checked(ExplainOptions, run.given), run.read(source)
     run.check_output()
-    items = start_job(run, baskets, ItemsetOptions(min_count=1))[0].items
+    job, _ = start_job(run, baskets, ItemsetOptions(min_count=1))
+    items = job.items
     sides = []
     for side in ("antecedent", "consequent"):
         names = option_names(getattr(wanted, side), ignore_case=baskets.reading.ignore_case)
@@ -80,14 +88,21 @@ def explain(run: Run, source: object) -> Explanation:
     left_side, right_side = (
         Rows.of_itemsets(Lists.of([sides[at]]), counts[[at + 1]]) for at in (0, 1)
     )
-    measure = measurer(Rows.of_rules(left_side, right_side, counts[:1]), len(baskets))
+    rule = Rows.of_rules(left_side, right_side, counts[:1])
+    measure = measurer(rule, len(baskets))
+    columns = {name: measure(name) for name in MEASURES} | _gain_of(rule, job)
     measures = {
-        name: None
-        if (values := measure(name)) is None or math.isnan(values[0])
-        else float(values[0])
-        for name in MEASURES
+        name: None if values is None or math.isnan(values[0]) else float(values[0])
+        for name, values in columns.items()
     }
     before, after = items.to_tuples(Lists.of(sides))
     count, left_count, right_count = counts.tolist()
     figures = (len(baskets), count, left_count, right_count, measures)
     return Explanation(before, after, *figures, tuple(shown[0]), tuple(shown[1]))
+
+
+def _gain_of(rule: Rows, job: Job) -> dict[str, Floats | None]:
+    """The columns of the short list, for a rule that could be in one."""
+    can_score = rule["consequent"].lengths[0] == 1 and rule.lengths[0] <= _MOST_ITEMS_FOR_A_GAIN
+    scores = Scorer(BasketCounter(job), None, False).scores(rule) if can_score else Columns()
+    return {name: scores.get(name) for name in SHORT_LIST_COLUMNS}

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from basketry.engines.local import LocalEngine
 from basketry.mining.item_counts import ItemCounts, count_items
 from basketry.mining.job import Job, LazyRows
+from basketry.mining.planning.containing import Choices
 from basketry.mining.planning.planner import Planner, least_count_of_interest
 from basketry.model.errors import BasketryError
 from basketry.model.figures import add_round
@@ -62,21 +63,26 @@ def plan_search(
     baskets: BasketSource,
     wanted: ItemsetOptions,
     named: Mapping[str, Sequence[str]] | None = None,
+    choices: Choices = Choices(),  # noqa: B008
 ) -> PlannedSearch:
     """`named` has the items that every itemset must hold, by the option that names them."""
     job, counts = start_job(run, baskets, wanted)
-    if wanted.has_threshold and not wanted.top and not wanted.containing:
+    if wanted.has_threshold and not (wanted.top or wanted.containing or choices.lists):
         baskets.expect_last_scan()
     named = named or {"containing": wanted.containing}
     fold = partial(option_names, ignore_case=baskets.reading.ignore_case)
-    found = Planner(job, {option: fold(names) for option, names in named.items()}).itemsets()
+    named = {option: fold(names) for option, names in named.items()}
+    found = Planner(job, named, choices._replace(lists=list(map(fold, choices.lists)))).itemsets()
 
     def why_empty() -> str:
         if counts.best_count < job.min_count and not wanted.containing:
             return advice.nothing_is_frequent(counts.best_count, job.total)
         return f"No frequent itemset is as asked. {threshold_advice(run, baskets, wanted)}"
 
-    return PlannedSearch(found, origin_of(run, baskets, job, counts), why_empty)
+    origin = origin_of(run, baskets, job, counts)
+    return PlannedSearch(
+        found, replace(origin, holds_subsets=False) if choices.lists else origin, why_empty
+    )
 
 
 def find_itemsets(run: Run, baskets: BasketSource, wanted: ItemsetOptions) -> ResultTable:

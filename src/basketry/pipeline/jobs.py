@@ -2,19 +2,28 @@
 
 from dataclasses import dataclass, replace
 
-from basketry.analysis.rule_options import RuleOptions
+from basketry.analysis.rule_options import RuleOptions, SideOptions
+from basketry.analysis.shortlist.options import ShortListOptions
 from basketry.analysis.significance import SignificanceOptions
 from basketry.model.errors import InputError, OptionError
 from basketry.model.itemset_options import ItemsetOptions
-from basketry.model.options import PATHS, checked, option
+from basketry.model.options import PATHS, checked, declared, option
 from basketry.model.rows import LengthCounts
-from basketry.pipeline.checks import CheckOptions, apply_checks, asks_for_checks
+from basketry.pipeline.best_steps import find_best
+from basketry.pipeline.checks import (
+    CheckOptions,
+    ValidationOptions,
+    apply_checks,
+    asks_for_checks,
+    validate,
+)
 from basketry.pipeline.itemset_steps import count_itemsets, find_itemsets
 from basketry.pipeline.reading import has_read_options
 from basketry.pipeline.rule_steps import find_rules
 from basketry.pipeline.run import Run
 from basketry.readers.basket_source import BasketSource
 from basketry.readers.sources import is_workbook
+from basketry.results.filtering import filtered
 from basketry.results.origin import Origin
 from basketry.results.table import ResultTable
 
@@ -49,16 +58,42 @@ def rules(run: Run, source: object) -> ResultTable:
     recounted = _read_other(run, source, checked(RecountOptions, run.given).baskets)
     others = _read_other(run, source, checks.validate)
     if isinstance(given, ResultTable):
-        _check_itemsets(run, given)
+        _check_saved(run, given)
     run.check_output()
 
-    limits = run.result_limits(needs_all_rows=asks_for_checks(run.given))
-    table = find_rules(run, given, replace(wanted, top=None), wanted_rules, recounted, limits)
+    if isinstance(given, ResultTable) and given.origin.kind == "rules":
+        table = _selected_rules(run, given, wanted_rules)
+    else:
+        limits = run.result_limits(needs_all_rows=asks_for_checks(run.given))
+        table = find_rules(run, given, replace(wanted, top=None), wanted_rules, recounted, limits)
     if asks_for_checks(run.given):
         table = apply_checks(run, run.temporary(table).stored(), others)
     if wanted.top:  # only now, so that the checks cannot leave fewer
         table = run.temporary(table).ranked(wanted.top)
     return run.handed_over(table)
+
+
+def best(run: Run, source: object) -> ResultTable:
+    wanted, sides = checked(ShortListOptions, run.given), checked(SideOptions, run.given)
+    wanted.check_sides(sides)
+    baskets = run.read(source)
+    others = _read_other(run, source, checked(ValidationOptions, run.given).validate)
+    run.check_output()
+    table = find_best(run, baskets, wanted, sides)
+    return table if others is None else validate(run, table, others)
+
+
+def _selected_rules(run: Run, saved: ResultTable, wanted: RuleOptions) -> ResultTable:
+    """Only the options that were typed apply, so that no default drops a saved rule."""
+    for name in ("target", "baskets"):
+        if name in run.given:
+            raise OptionError(f"`{name}` is for making rules, and the source holds rules already.")
+    names = declared(ItemsetOptions, RuleOptions).keys() & run.given.keys() - {"top", "measures"}
+    given = {"max_consequent": None} | {name: run.given[name] for name in names}
+    table = filtered(saved, given) if names else saved
+    measures = dict.fromkeys([*table.origin.settings.get("measures", ()), *wanted.measures])
+    origin = table.origin.with_settings(measures=list(measures)) if measures else table.origin
+    return replace(table, origin=replace(origin, machine=run.machine))
 
 
 def _read_other(run: Run, source: object, other: object) -> BasketSource | None:
@@ -69,11 +104,14 @@ def _read_other(run: Run, source: object, other: object) -> BasketSource | None:
     return run.read(other, **{"sheet": None} if has_own_sheet else {})
 
 
-def _check_itemsets(run: Run, given: ResultTable) -> None:
-    if given.origin.kind != "itemsets":
-        raise InputError("The source holds rules already. Give baskets or itemsets.")
+def _check_saved(run: Run, given: ResultTable) -> None:
+    if given.origin.kind == "rules" and run.output is None:
+        raise InputError(
+            "The source holds rules already. Give baskets or itemsets, or use the methods of "
+            "`Rules`, such as filter."
+        )
     if has_read_options(run.given):
-        cause = "The source holds itemsets, so options for reading, such as `exclude`,"
+        cause = f"The source holds {given.origin.kind}, so options for reading, such as `exclude`,"
         if not run.sources:
             raise OptionError(f"{cause} can have no effect. Give them with the baskets.")
         run.remarks.append(f"Note: {cause} apply only to the files of `baskets` and `validate`.")

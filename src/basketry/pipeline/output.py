@@ -48,7 +48,7 @@ def write_result(table: ResultTable, output: ResultOutput) -> None:
         table.store.write_parts(origin, chosen, folder)
         return
     is_known = table.store.size is not None
-    document = (table.ranked() if chosen.for_people and is_known else table).document()
+    document = table.for_people() if chosen.for_people and is_known else table.document()
     with output.open(origin.files) as stream:
         (write_html if chosen.name == "html" else chosen.write)(document, stream)
 
@@ -56,7 +56,7 @@ def write_result(table: ResultTable, output: ResultOutput) -> None:
 def present_result(table: ResultTable, output: ResultOutput, progress: Progress) -> int:
     """Writes a result for the command, sorted unless it is large. Gives the number of rows."""
     if output.shows_best:
-        document = table.preview(max(_ROWS_ON_A_TERMINAL, table.origin.settings.get("top", 0)))
+        document = table.for_people(max(_ROWS_ON_A_TERMINAL, table.origin.settings.get("top", 0)))
         progress.close()
         with output.open() as stream:
             output.chosen().write(document, stream)

@@ -11,11 +11,12 @@ from basketry.engines import open_engine
 from basketry.engines.cluster import Cluster, PartsFolder
 from basketry.engines.rounds import Engine
 from basketry.mining.counting import recount
-from basketry.mining.job import LazyRows
+from basketry.mining.job import Job, LazyRows
 from basketry.model.arrays import Int64s, Lists
 from basketry.model.errors import SavedResultError
 from basketry.model.figures import Figures
 from basketry.model.items import Items
+from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.options import checked
 from basketry.model.run_options import MachineOptions, MethodOptions
 from basketry.pipeline.output import ResultOutput
@@ -119,7 +120,14 @@ class Run:
         return ResultTable(origin, store)
 
     def recount(self, items: Items, baskets: BasketSource, itemsets: Lists) -> Int64s:
-        return recount(itemsets, items, baskets, self.engine, self.resources, self.figures)
+        return recount(self.job_on(items, baskets), itemsets)
+
+    def job_on(self, items: Items, baskets: BasketSource, total: int = 0) -> Job:
+        """A job that counts known items in some baskets, and mines nothing."""
+        source, wanted = self.engine.source(baskets), ItemsetOptions()
+        return Job(
+            self.engine, source, self.resources, items, total, 1, wanted, self.method, self.figures
+        )
 
     def result_limits(self, needs_all_rows: bool = False) -> Limits:
         """A result that is only streamed to the output need not fit in memory."""

@@ -25,7 +25,7 @@ class Digest:
     def __init__(self, document: Document) -> None:
         self.kind, self.total = document.kind, document.total
         self.sides = [column.name for column in document.schema if column.type.num_fields]
-        self._format_of = document.format_of
+        self.is_short_list = document.is_short_list
         self.size = 0
         self.positive = 0
         """The number of rules with a lift above 1."""
@@ -34,7 +34,8 @@ class Digest:
         if self.kind == "rules" and self.total is None:
             self._strength = "confidence"
         # A result that is still being found comes in no order.
-        self._is_ranked = document.rows is not None
+        self._is_ranked = document.ranked_by is not None
+        self.ranked_by = document.ranked_by or self._strength
         empty = pa.RecordBatch.from_arrays(
             [pa.nulls(0, column.type) for column in document.schema], schema=document.schema
         )
@@ -46,19 +47,8 @@ class Digest:
         """The rows of the table."""
 
     @property
-    def ranked_by(self) -> str | None:
-        """The column that the first rows are sorted by, if it is one of theirs."""
-        for name in (self._strength, *self.first.schema.names[len(self.sides) :]):
-            values = _numbers(self.first, name) * (-1 if self._format_of(name).is_rising else 1)
-            known = values[~np.isnan(values)]
-            if len(known) and (known[:-1] >= known[1:]).all():
-                return name
-        return None
-
-    @property
     def order(self) -> str:
-        column = self.ranked_by
-        return f"by {column.replace('_', ' ')}" if column else "as they were ranked"
+        return f"by {self.ranked_by.replace('_', ' ')}"
 
     def first_rules(self) -> list[RuleRow]:
         return list(_rows(self.first, RuleRow))
@@ -94,7 +84,7 @@ class Digest:
         lifts = _numbers(batch, "lift")
         self.positive += int((lifts > 1).sum())
         self._short = self._shortest(_joined(self._short, batch.filter(to_arrow(~(lifts <= 1)))))
-        self._dots = _joined(self._dots, batch)
+        self._dots = _joined(self._dots, batch.filter(to_arrow(_numbers(batch, "count") > 0)))
         if len(self._dots) > MOST_DOTS:
             self._dots = self._thinned(self._dots, _FINEST_GRID)
 
@@ -136,6 +126,7 @@ def _rows(rows: pa.RecordBatch, row_type: type[Any]) -> Iterator[Any]:
     columns = (
         spelled(rows, name) if rows.column(name).type.num_fields else rows.column(name).to_pylist()
         for name in (member.name for member in fields(row_type))
+        if name in rows.schema.names
     )
     return map(row_type, *columns)
 

@@ -20,7 +20,9 @@ def draw_rules(digest: Digest, kind: str) -> Chart:
 
 def draw_all(digest: Digest) -> Iterator[Chart]:
     if digest.kind == "rules":
-        yield from (draw_rules(digest, kind) for kind in ("top", "graph", "scatter") if digest.size)
+        is_apart = digest.is_short_list and not digest.positive
+        kinds = ("top",) if is_apart else ("top", "graph", "scatter")
+        yield from (draw_rules(digest, kind) for kind in kinds if digest.size)
         return
     if combinations := digest.frequent(MOST_BARS, single=False):
         caption = "Sets of two or more items, by the baskets that hold them all."

@@ -1,14 +1,16 @@
 "use strict";
 
 const PAGE = 25;
-const { kind, sides, rankedBy, items, cells } = JSON.parse(byId("table").textContent);
+const { kind, sides, rankedBy, styles, risingColumns, items, cells } = JSON.parse(
+  byId("table").textContent,
+);
 const headings = [...document.querySelectorAll("th")];
 const bounds = [...document.querySelectorAll("[data-least]")];
 const searchable = items.map(folded);
 const everyRow = cells.count.map((_, row) => row);
 const collator = new Intl.Collator("en", { numeric: true });
 
-let sorting = { column: rankedBy, rising: rankedBy === "p_value" };
+let sorting = { column: rankedBy, rising: risingColumns.includes(rankedBy) };
 let sorted = everyRow;
 let matching = everyRow;
 let start = 0;
@@ -29,13 +31,16 @@ function whole(number) {
 function formatted(column, value) {
   if (value === null) return "";
   if (value === "Infinity") return "∞";
+  if (typeof value === "string") return value;
+  const style = styles[column];
+  if (style === "baskets") return whole(Math.round(value));
   if (column.endsWith("count")) return whole(value);
-  if (column === "p_value") return value && value < 0.001 ? value.toExponential(1) : value.toFixed(3);
-  if (column === "leverage") return value.toFixed(5);
-  if (column === "support") {
+  if (style === "probability") return value && value < 0.001 ? value.toExponential(1) : value.toFixed(3);
+  if (style === "small") return value.toFixed(5);
+  if (style === "share") {
     return `${value < 0.001 ? (100 * value).toPrecision(2) : (100 * value).toFixed(2)}%`;
   }
-  if (column.includes("confidence")) return `${(100 * value).toFixed(1)}%`;
+  if (style === "percent") return `${(100 * value).toFixed(1)}%`;
   return value.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
 }
 
@@ -96,11 +101,12 @@ function filter() {
 }
 
 function sortBy(column) {
-  const isText = sides.includes(column);
-  const rising = sorting.column === column ? !sorting.rising : isText || column === "p_value";
-  const keys = cells[column].map((value) =>
-    isText ? value.map((code) => items[code]).join(", ") : value === null ? null : Number(value),
-  );
+  const isText = sides.includes(column) || styles[column] === "word";
+  const rising = sorting.column === column ? !sorting.rising : isText || risingColumns.includes(column);
+  const keys = cells[column].map((value) => {
+    if (sides.includes(column)) return value.map((code) => items[code]).join(", ");
+    return isText || value === null ? value : Number(value);
+  });
   const compare = isText ? collator.compare : (a, b) => (a > b) - (a < b);
   sorting = { column, rising };
   sorted = [...everyRow].sort(

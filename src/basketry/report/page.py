@@ -21,6 +21,7 @@ from basketry.report.drawing import draw_all
 from basketry.writers.document import Document
 
 _FINDINGS = 3
+_TITLES = {"rules": "Association rules", "itemsets": "Frequent itemsets"}
 
 
 def render(document: Document, title: str | None) -> str:
@@ -33,9 +34,10 @@ def render(document: Document, title: str | None) -> str:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment.from_string(_asset("page.html")).render(
-        title=title or ("Association rules" if digest.kind == "rules" else "Frequent itemsets"),
+        title=title or ("The best rules" if digest.is_short_list else _TITLES[digest.kind]),
         kind=digest.kind,
         size=digest.size,
+        is_short_list=digest.is_short_list,
         figures=list(wording.figures(digest, document.settings)),
         findings=[wording.finding(rule, digest.total) for rule in rules],
         conditions=wording.conditions(document.settings),
@@ -54,16 +56,20 @@ def _asset(name: str) -> str:
 
 
 def _columns(digest: Digest, document: Document) -> list[dict[str, Any]]:
-    columns, ranked_by = [], digest.ranked_by
+    columns = []
     for name, values in zip(digest.first.schema.names, digest.first.columns, strict=True):
         format_ = document.format_of(name)
-        if (not format_.is_minor or name == ranked_by) and values.null_count < len(values):
-            heading, meaning = (
-                format_.heading or name.replace("_", " ").capitalize(),
-                format_.meaning,
+        if not format_.is_minor and values.null_count < len(values):
+            columns.append(
+                {
+                    "name": name,
+                    "heading": format_.heading or name.replace("_", " ").capitalize(),
+                    "meaning": format_.meaning,
+                    "text": name in digest.sides,
+                    "style": format_.style,
+                    "rising": format_.is_rising,
+                }
             )
-            is_text = name in digest.sides
-            columns.append({"name": name, "heading": heading, "meaning": meaning, "text": is_text})
     return columns
 
 
@@ -82,6 +88,8 @@ def _table(digest: Digest, columns: list[dict[str, Any]]) -> dict[str, Any]:
         "kind": digest.kind,
         "sides": digest.sides,
         "rankedBy": digest.ranked_by,
+        "styles": {column["name"]: column["style"] for column in columns},
+        "risingColumns": [column["name"] for column in columns if column["rising"]],
         "items": list(codes),
         "cells": cells,
     }

@@ -24,6 +24,10 @@ _SETTINGS = {
     "containing": "Containing {}",
     "antecedent": "With {} on the left",
     "consequent": "With {} on the right",
+    "antecedent_in": "With nothing but {} on the left",
+    "consequent_in": "With nothing but {} on the right",
+    "apart": "Only pairs that occur together less often than expected",
+    "within": "Comparing only baskets that are alike in {}",
     "prune": "Without the rules that a simpler rule matches",
     "validation_baskets": "Checked on {:,} other baskets",
     "exclude": "Leaving out {}",
@@ -39,7 +43,7 @@ def figures(digest: Digest, settings: Mapping[str, Any]) -> Iterator[tuple[str, 
     if digest.total is not None:
         yield _counted(digest.total, "basket")
     yield _counted(digest.size, digest.kind.removesuffix("s"))
-    if digest.size and digest.kind == "rules" and digest.total:
+    if digest.size and digest.kind == "rules" and digest.total and not digest.is_short_list:
         yield f"{digest.positive:,}", "with a lift above 1"
     if digest.size and digest.kind == "itemsets":
         number, noun = _counted(digest.longest, "item")
@@ -51,12 +55,17 @@ def figures(digest: Digest, settings: Mapping[str, Any]) -> Iterator[tuple[str, 
 
 def finding(rule: RuleRow, total: int | None) -> dict[str, str]:
     """The parts of a sentence that reads one rule out."""
+    base_rate = rule.base_rate(total)
+    against = "" if base_rate is None else f", against {percent(base_rate)} of all baskets"
+    if rule.gain is not None and base_rate is not None:
+        change = f"{abs(rule.gain):,.0f} baskets {'more' if rule.gain > 0 else 'fewer'}"
+        against = f", against {percent(base_rate)} otherwise: {change} than expected"
     return {
         "baskets": plural(rule.antecedent_count, "basket"),
         "antecedent": shortened(" + ".join(rule.antecedent), _WIDEST_SIDE),
         "consequent": shortened(" + ".join(rule.consequent), _WIDEST_SIDE),
         "confidence": percent(rule.confidence),
-        "base_rate": percent(rule.consequent_count / total) if total else "",
+        "against": against,
     }
 
 
@@ -91,7 +100,9 @@ def _conditions(step: Mapping[str, Any]) -> Iterator[str]:
         if (value := step.get(name)) and value != _DEFAULTS.get(name) and name not in _SAID_APART:
             template = _SETTINGS.get(name, name.replace("_", " ").capitalize() + ": {}")
             yield template.format(_value(name, value))
-    if "alpha" in step:
+    if step.get("alpha") and "correction" not in step:
+        yield f"Significant at {step['alpha']} against simpler rules, allowing for the whole search"
+    elif "correction" in step:
         correction = _CORRECTIONS.get(step["correction"], "no")
         yield f"Significant at {step['alpha']} by Fisher's test, with {correction} correction"
 

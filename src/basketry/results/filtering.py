@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from basketry.analysis.rule_options import RuleOptions
+from basketry.analysis.rule_options import SIDES, RuleOptions, side_met_by
 from basketry.model.errors import OptionError
 from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.options import UNBOUNDED, checked, declared, settings_of
@@ -13,21 +13,16 @@ from basketry.model.rows import Rows
 from basketry.results.origin import Origin
 from basketry.results.table import ResultTable
 
-_ITEM_OPTIONS = ("containing", "antecedent", "consequent")
-
 
 def filtered(table: ResultTable, given: Mapping[str, Any]) -> ResultTable:
     """The rows that meet all the options that are given."""
     origin = table.origin
     wanted = checked(ItemsetOptions, given)
     rules = checked(RuleOptions, given) if origin.kind == "rules" else None
-    labels, notes = {}, list[str]()
+    named = {"containing": wanted.containing, **(rules.names if rules else {})}
+    labels, notes = origin.labels_by_option(named)
     shown = {name: given.get(name) for name in declared(ItemsetOptions, RuleOptions)}
-    for name in _ITEM_OPTIONS:
-        names = getattr(wanted, name, None) or getattr(rules, name, ())
-        labels[name], its_notes = origin.labels(name, names)
-        notes += its_notes
-        shown[name] = list(origin.names(names)) or None
+    shown |= {option: list(origin.names(names)) or None for option, names in named.items()}
     origin = with_step(origin, **shown).with_notes([*notes, *_looser(origin, wanted, rules)])
     origin = replace(origin, holds_subsets=origin.holds_subsets and wanted.keeps_subsets)
     return _selected(table, origin, partial(_matching, wanted, rules, labels, origin.total))
@@ -79,8 +74,8 @@ def _matching(
     if rules:
         kept &= rules.met_by(rows.counts, rows["antecedent_count"], rows["consequent_count"], total)
         kept &= rows["consequent"].lengths <= rules.max_consequent
-        for side in ("antecedent", "consequent"):
-            kept &= rows[side].hold_all(labels[side])
+        for side in SIDES:
+            kept &= side_met_by(rows[side], side, labels)
     return rows.where(kept)
 
 

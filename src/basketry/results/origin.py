@@ -9,6 +9,12 @@ from typing import Any
 import pyarrow as pa
 
 from basketry.analysis.measures import MEASURES, measurer
+from basketry.analysis.shortlist.columns import (
+    APART_GAIN,
+    BASELINE_WITHIN_SIZES,
+    SHORT_LIST_COLUMNS,
+    VERDICT_COLUMNS,
+)
 from basketry.analysis.validation import VALIDATION_COLUMNS
 from basketry.model.arrays import Lists, to_arrow
 from basketry.model.columns import TextColumn
@@ -37,7 +43,10 @@ COLUMN_FORMATS = {
     "consequent_count": ColumnFormat(is_minor=True),
     **{name: measure.format for name, measure in MEASURES.items()},
     **VALIDATION_COLUMNS,
+    **SHORT_LIST_COLUMNS,
+    **VERDICT_COLUMNS,
 }
+_MINOR_IN_A_SHORT_LIST = ("support", "lift", *VALIDATION_COLUMNS)
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,22 @@ class Origin:
     @property
     def kind(self) -> str:
         return "itemsets" if "itemset" in self.no_rows else "rules"
+
+    @property
+    def is_short_list(self) -> bool:
+        return "gain" in self.no_rows
+
+    @property
+    def formats(self) -> dict[str, ColumnFormat]:
+        """How each column is ranked and shown."""
+        formats = dict(COLUMN_FORMATS)
+        if self.is_short_list:
+            formats |= {
+                name: formats[name]._replace(is_minor=True) for name in _MINOR_IN_A_SHORT_LIST
+            }
+            formats |= {"gain": APART_GAIN} if self.settings.get("apart") else {}
+            formats |= {"baseline": BASELINE_WITHIN_SIZES} if self.settings.get("within") else {}
+        return formats
 
     @property
     def column_names(self) -> list[str]:
@@ -86,6 +111,14 @@ class Origin:
         """The labels of the items that an option names, and notes on those that are not here."""
         return self.items.named(option, self.names(value))
 
+    def labels_by_option(
+        self, given: Mapping[str, object]
+    ) -> tuple[dict[str, list[int]], list[str]]:
+        """Does as `labels` for several options."""
+        named = {option: self.labels(option, value) for option, value in given.items()}
+        notes = [note for _, own in named.values() for note in own]
+        return {option: labels for option, (labels, _) in named.items()}, notes
+
     def values(self, rows: Rows, names: Iterable[str]) -> list[Any]:
         """Those columns of the rows. A measure that needs N is None where that is unknown."""
         measure = measurer(rows, self.total)
@@ -111,4 +144,4 @@ class Origin:
         )
         schema = self.to_batch(self.no_rows).schema
         about = (self.total, self.settings, self.items, self.holds_subsets, self.machine.threads)
-        return Document(self.kind, schema, batches, size, COLUMN_FORMATS, *about)
+        return Document(self.kind, schema, batches, size, self.formats, *about)

@@ -1,4 +1,7 @@
-"""The order of rows: by one column, then by length, and then by items."""
+"""The order of rows: by one column, then by length, and then by items.
+
+Rules of equal gain and length go by confidence before that, as in the short list.
+"""
 
 from collections.abc import Iterable
 from functools import partial
@@ -10,7 +13,7 @@ from basketry.analysis.measures import ON_REQUEST
 from basketry.model.arrays import Array
 from basketry.model.errors import check_choice, needs_total
 from basketry.model.rows import ColumnFormat, Rows
-from basketry.results.origin import COLUMN_FORMATS, Origin
+from basketry.results.origin import Origin
 from basketry.system.resources import interruptibly
 
 _ROWS_BETWEEN_CUTS = 1_000_000
@@ -22,6 +25,7 @@ def ranking_column(origin: Origin, by: str | None) -> str:
         usual, others = "count", []
     else:
         usual, others = "confidence" if origin.total is None else "lift", list(ON_REQUEST)
+        usual = "gain" if origin.is_short_list else usual
     names = dict.fromkeys(origin.column_names + others)
     numbers = (name for name in names if not isinstance(origin.no_rows.get(name), tuple))
     check_choice("by", by or usual, numbers)
@@ -58,10 +62,11 @@ def _keys(origin: Origin, rows: Rows, by: str) -> Array:
     (values,) = origin.values(rows, [by])
     if values is None:
         raise needs_total(by)
-    keys = values if COLUMN_FORMATS.get(by, ColumnFormat()).is_rising else -values
+    keys = values if origin.formats.get(by, ColumnFormat()).is_rising else -values
     return np.where(np.isnan(keys), np.inf, keys) if keys.dtype.kind == "f" else keys
 
 
 def _order(origin: Origin, rows: Rows, by: str) -> NDArray[np.intp]:
     ranks: list[Array] = [side.ranks() for side in reversed(rows.sides)]
+    ranks += [_keys(origin, rows, "confidence")] if by == "gain" else []
     return np.lexsort([*ranks, rows.lengths, _keys(origin, rows, by)])

@@ -14,7 +14,7 @@ import numpy as np
 from basketry.analysis.recommending import Recommender
 from basketry.model.arrays import Lists
 from basketry.model.errors import plural
-from basketry.model.rows import Rows
+from basketry.model.rows import ColumnFormat, Rows
 from basketry.results.origin import Origin
 from basketry.results.ranking import first_rows, ranking_column
 from basketry.results.store import LocalStore, RowStore, StreamStore
@@ -72,9 +72,16 @@ class ResultTable:
     def document(self) -> Document:
         return self.origin.document(self.store.chunks(), self.store.size)
 
-    def preview(self, k: int) -> Document:
-        """The first k rows for a writer, which is told how many there are in all."""
-        return replace(self.ranked(k).document(), rows=len(self))
+    def for_people(self, k: int = sys.maxsize) -> Document:
+        """The first k rows, with the column that ranks them, and how many there are in all."""
+        table = self.ranked(k)
+        origin, by = table.origin, str(table.sorted_by)
+        if by not in origin.column_names:
+            origin = origin.with_settings(measures=[*origin.settings.get("measures", ()), by])
+        formats = origin.formats
+        formats[by] = formats.get(by, ColumnFormat())._replace(is_minor=False)
+        document = origin.document(table.store.chunks(), len(self))
+        return replace(document, formats=formats, ranked_by=by)
 
     def headline(self) -> str:
         baskets = "" if self.origin.total is None else f" in {plural(self.origin.total, 'basket')}"

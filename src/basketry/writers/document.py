@@ -25,6 +25,12 @@ class Document:
     items: Items | None = None
     holds_subsets: bool = False
     threads: int | None = None
+    ranked_by: str | None = None
+    """The column that the rows are in the order of, if that is known."""
+
+    @property
+    def is_short_list(self) -> bool:
+        return "gain" in self.schema.names
 
     def format_of(self, column: str) -> ColumnFormat:
         return self.formats.get(column, ColumnFormat())

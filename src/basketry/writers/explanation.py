@@ -3,7 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
+from basketry import _kernel
+from basketry.model.errors import plural
 from basketry.writers.spelling import item_list
+
+_ALPHA = 0.05
 
 
 def explanation_lines(found: Any) -> Iterator[str]:
@@ -21,7 +27,9 @@ def explanation_lines(found: Any) -> Iterator[str]:
             f"Of the {left:,} baskets with the antecedent, {both:,} hold the consequent: "
             f"{both / left:.1%} (95% interval {low:.1%} to {high:.1%})."
         )
-    yield f"Of all {total:,} baskets, {right:,} do: {right / total:.1%}.\n"
+    yield f"Of all {total:,} baskets, {right:,} do: {right / total:.1%}."
+    yield from _conclusions(found)
+    yield ""
     for row in (
         ("", "consequent", "not", "all"),
         ("antecedent", both, left - both, left),
@@ -34,6 +42,8 @@ def explanation_lines(found: Any) -> Iterator[str]:
     yield ""
     for name, value in measures.items():
         yield f"{name:<16}{'undefined' if value is None else format(value, '.4g')}"
+    yield "\nThe p-values are one-sided: a small one says that the items are together more often"
+    yield "than chance would have them, and a large one does not say that they are independent."
     for title, baskets in (
         ("both sides", found.examples),
         ("only the antecedent", found.counterexamples),
@@ -41,3 +51,24 @@ def explanation_lines(found: Any) -> Iterator[str]:
         if baskets:
             yield f"\nBaskets with {title}"
         yield from (f"  {item_list(basket)}" for basket in baskets)
+
+
+def _conclusions(found: Any) -> Iterator[str]:
+    both, left, right = found.count, found.antecedent_count, found.consequent_count
+    total, baseline, gain = found.baskets, found.measures["baseline"], found.measures["gain"]
+    if both * total < left * right:
+        without, with_left, not_right = np.array([[left - both], [left], [total - right]])
+        (p_value,) = _kernel.fisher_p(without, with_left, not_right, total)
+        expected = left * right / total
+        shortfall = f"together in {plural(both, 'basket')}, where chance gives {expected:,.1f}"
+        yield (
+            f"The two sides avoid each other: they are {shortfall} (p = {p_value:.2g} for so few)."
+            if p_value <= _ALPHA
+            else f"The two sides are {shortfall}, a shortfall that may be luck (p = {p_value:.2g})."
+        )
+    elif baseline is not None:
+        gained = f"{gain:,.1f} baskets" if gain > 0 else "nothing"
+        if len(found.antecedent) == 1:
+            yield f"So the rule gains {gained}."
+        else:
+            yield f"The best simpler rule gives {baseline:.1%}, so this one gains {gained}."

@@ -15,6 +15,7 @@ from basketry.writers.spelling import rows_of
 _GAP = "  "
 _NARROWEST_TEXT = 16
 _WIDEST_PADDING = 80
+_WIDEST_PROSE = 88
 
 
 def write_table(document: Document, stream: BinaryIO) -> None:
@@ -38,7 +39,8 @@ def as_html(document: Document, headline: str, notes: Sequence[str]) -> str:
         )
 
     body = "".join(f"<tr>{row_html(row, 'td')}</tr>" for row in rows)
-    after = "".join(f"<p>{html.escape(note)}</p>" for note in (*_more(document, rows), *notes))
+    lines = (*_more(document, rows), *_legend(document, rows), *notes)
+    after = "".join(f"<p>{html.escape(line)}</p>" for line in lines)
     # The classes keep a notebook from reading two dollar signs as mathematics.
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(headline)}</p><table><thead>'
@@ -64,12 +66,29 @@ def _format(value: Any, style: str) -> str:
         return f"{value:.2%}" if value >= 0.001 else f"{100 * value:.2g}%"
     if style in ("probability", "small"):
         return f"{value:.2g}"
+    if style == "baskets":
+        return f"{value:,.1f}"
     return f"{value:.1%}" if style == "percent" else f"{value:,.2f}"
 
 
 def _more(document: Document, rows: Sequence[object]) -> list[str]:
     left_out = (document.rows or 0) - len(rows)
     return [f"... and {left_out:,} more"] if left_out > 0 else []
+
+
+def _legend(document: Document, rows: Sequence[Sequence[str]]) -> list[str]:
+    """Reads the first row of a short list out, so that its columns need no manual."""
+    if not (document.is_short_list and rows):
+        return []
+    shown = (name for name in document.schema.names if not document.format_of(name).is_minor)
+    first = dict(zip(shown, rows[0], strict=True))
+    otherwise = "in baskets of the same sizes" if document.settings.get("within") else "otherwise"
+    change = "fewer" if first["gain"].startswith("-") else "more"
+    return [
+        f"The first row: {first['confidence']} of the baskets with {first['antecedent']} hold "
+        f"{first['consequent']}, against {first['baseline']} {otherwise}. That is "
+        f"{first['gain'].lstrip('-')} baskets {change} than expected."
+    ]
 
 
 def _lines(document: Document, most_width: int | None) -> Iterator[str]:
@@ -87,6 +106,8 @@ def _lines(document: Document, most_width: int | None) -> Iterator[str]:
         for cells in zip_longest(*folded, fillvalue=""):
             yield _GAP.join(map(_padded, cells, widths, is_text)).rstrip()
     yield from _more(document, rows)
+    for line in _legend(document, rows):
+        yield from ("", *textwrap.wrap(line, min(most_width or _WIDEST_PROSE, _WIDEST_PROSE)))
 
 
 def _narrow(widths: list[int], is_text: list[bool], most_width: int) -> None:

@@ -21,6 +21,7 @@ _WIDEST_COLUMN = 60
 _NUMBER_FORMATS = {
     "share": "0.00%",
     "percent": "0.0%",
+    "baskets": "#,##0.0",
     "small": "0.00000",
     "probability": "0.0E+00",
 }

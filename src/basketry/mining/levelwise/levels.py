@@ -154,7 +154,7 @@ def local_search(
     counter = _kernel.Counter(baskets, item_count, instruction_set())
 
     def frequent_among(candidates: Lists) -> tuple[Int64s, Int64s]:
-        counts = count_in(counter, candidates, resources)
+        counts = count_in(counter.count, candidates, resources)
         positions = np.flatnonzero(counts >= min_count)
         return positions, counts[positions]
 

@@ -2,19 +2,23 @@
 
 Those baskets, less the given items, are the *projection*. An itemset of the projection is frequent,
 closed or maximal there just when, with the given items added, it is so in all the baskets.
+
+Where an itemset must hold one item or another of a list, only the baskets that do are searched.
+That gives such itemsets their true counts, and the others are dropped.
 """
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from basketry.engines.rounds import Task
 from basketry.mining.item_counts import count_items
 from basketry.mining.job import Job, LazyRows
-from basketry.model.arrays import NO_ITEM, Block, KeyedBlocks, Lists, offsets_of
+from basketry.model.arrays import NO_ITEM, Block, Flags, KeyedBlocks, Lists, offsets_of
 from basketry.model.baskets import Batch
 from basketry.model.columns import without_unused
 from basketry.model.figures import add_round
@@ -24,12 +28,24 @@ from basketry.model.options import UNBOUNDED
 from basketry.model.rows import LengthCounts, Rows
 
 
+class Choices(NamedTuple):
+    """Lists of names. An itemset must hold an item of each."""
+
+    lists: Sequence[Sequence[str]] = ()
+    are_all_items: bool = False
+    """Whether it may hold no item that is in none of them."""
+
+    def labels(self, items: Items) -> list[list[int]]:
+        return [items.labels_of_strings(names) for names in self.lists]
+
+
 class Projection:
-    def __init__(self, job: Job, labels: list[int]) -> None:
+    def __init__(self, job: Job, labels: list[int], choices: Choices) -> None:
         """`labels` are the given items, which must all be frequent."""
+        self._choices = choices
         self._labels = sorted(set(labels))
         self._items = job.items
-        mapper = partial(_project, job.items, self._labels)
+        mapper = partial(_project, job.items, self._labels, choices)
         source = job.engine.keep(job.round("project", mapper), job.source)
         least = ItemsetOptions(min_count=job.min_count).least_count
         counts = count_items(
@@ -69,9 +85,25 @@ class Projection:
             and stands_alone[wanted.target]
         )
         labels = job.items.labels_of(self._items.names.take(np.array(self._labels)))
-        return ExtendedItemsets(
+        found = ExtendedItemsets(
             inner, job.items, items, labels.tolist(), self.job.total * is_wanted
         )
+        return _Chosen(found, self._choices.labels(job.items)) if self._choices.lists else found
+
+
+class _Chosen(LazyRows):
+    """The itemsets that hold an item of each list."""
+
+    def __init__(self, inner: LazyRows, lists: list[list[int]]) -> None:
+        self._inner, self._lists = inner, lists
+
+    def chunks(self) -> Generator[Rows, None, None]:
+        with closing(self._inner.chunks()) as chunks:
+            yield from (chunk.where(_hold_any(chunk.itemsets, self._lists)) for chunk in chunks)
+
+    def count_by_length(self, stop_above: int | None = None) -> LengthCounts:
+        """Counts the dropped itemsets too, since they take as long to find."""
+        return self._inner.count_by_length(stop_above)
 
 
 class ExtendedItemsets(LazyRows):
@@ -112,13 +144,23 @@ class ExtendedItemsets(LazyRows):
         return Rows.of_itemsets(longer.recode_as_sets(self._codes, self._item_count), chunk.counts)
 
 
-def _project(items: Items, labels: list[int], task: Task, batches: Iterator[Batch]) -> KeyedBlocks:
-    others = np.arange(len(items), dtype=np.int32)
+def _hold_any(sets: Lists, lists: list[list[int]]) -> Flags:
+    held: Flags = np.all([np.ones(sets.size), *map(sets.hits, lists)], axis=0)
+    return held
+
+
+def _project(
+    items: Items, labels: list[int], choices: Choices, task: Task, batches: Iterator[Batch]
+) -> KeyedBlocks:
+    others, lists = np.arange(len(items), dtype=np.int32), choices.labels(items)
+    if choices.are_all_items:
+        others[~np.isin(others, np.concatenate(lists))] = NO_ITEM
     others[labels] = NO_ITEM
 
     def project(batch: Batch) -> tuple[int, Block]:
         baskets = items.encode(batch)
-        offsets, kept = baskets.take(np.flatnonzero(baskets.hold_all(labels))).recode(others)
+        is_held = baskets.hold_all(labels) & _hold_any(baskets, lists)
+        offsets, kept = baskets.take(np.flatnonzero(is_held)).recode(others)
         codes, names = without_unused(kept, items.names)
         return 0, Batch(Lists(offsets, codes), names, items.integers).to_block()
 

@@ -10,7 +10,7 @@ from basketry.mining.kept_rounds import KeptRounds
 from basketry.mining.levelwise.apriori import apriori
 from basketry.mining.levelwise.son import son
 from basketry.mining.pfp.variants import auto, fpgrowth, nlist
-from basketry.mining.planning.containing import ExtendedItemsets, Projection
+from basketry.mining.planning.containing import Choices, ExtendedItemsets, Projection
 from basketry.mining.planning.thresholds import choose_min_count, lowest_choice, trial_of
 from basketry.mining.planning.top import Cut, TopCandidates, find_cut
 from basketry.model.arrays import NO_ITEM, Lists
@@ -33,7 +33,7 @@ def least_count_of_interest(wanted: ItemsetOptions, total: int) -> int:
 class Planner:
     """Its `job` starts at the least count of interest, and `itemsets` settles it."""
 
-    def __init__(self, job: Job, named: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, job: Job, named: Mapping[str, Sequence[str]], choices: Choices) -> None:
         """`named` has the items that every itemset must hold, by the option that names them."""
         self.job = job
         labels: list[int] = []
@@ -42,7 +42,8 @@ class Planner:
             labels += found
             job.notes += notes
         self._is_hopeless = NO_ITEM in labels
-        self._projection = Projection(job, labels) if labels and not self._is_hopeless else None
+        is_narrowed = (labels or choices.lists) and not self._is_hopeless
+        self._projection = Projection(job, labels, choices) if is_narrowed else None
 
     def itemsets(self) -> LazyRows:
         """The wanted itemsets. With `top` there may be more, among which are the first k."""

@@ -24,10 +24,19 @@ class RuleRow:
     support: float | None
     confidence: float
     lift: float | None
+    baseline: float | None = None
+    gain: float | None = None
+    """Only a short list has these two."""
 
     @property
     def items(self) -> Names:
         return self.antecedent + self.consequent
+
+    def base_rate(self, total: int | None) -> float | None:
+        """What the confidence is held against: the baseline, or else the consequent's support."""
+        if self.baseline is not None:
+            return self.baseline
+        return self.consequent_count / total if total else None
 
     def label(self, width: int) -> str:
         """Each side is cut by itself, so that the consequent always shows."""
@@ -37,9 +46,10 @@ class RuleRow:
 
     def describe(self) -> str:
         lift = "" if self.lift is None else f", lift {self.lift:,.2f}"
+        gain = "" if self.gain is None else f", gain {self.gain:,.1f}"
         return (
             f"{self.label(_LONGEST_TIP)}: {plural(self.count, 'basket')}, "
-            f"confidence {percent(self.confidence)}{lift}"
+            f"confidence {percent(self.confidence)}{lift}{gain}"
         )
 
 

@@ -15,6 +15,7 @@ _WIDTH = 440
 _WIDEST_LABEL = 54
 _CONFIDENCE = "Among baskets with the items on the left, with a 95% interval"
 _BASE_RATE = "Among all baskets"
+_BASELINE = "Otherwise (the baseline)"
 
 
 def top(ranked: Sequence[RuleRow], out_of: int, total: int | None, order: str) -> style.Chart:
@@ -28,29 +29,34 @@ def top(ranked: Sequence[RuleRow], out_of: int, total: int | None, order: str) -
             "label": rule.label(_WIDEST_LABEL),
             "confidence": rule.confidence,
             **dict(zip(("low", "high"), interval(rule), strict=True)),
-            "base_rate": rule.consequent_count / total if total else None,
+            "base_rate": rule.base_rate(total),
             "baskets": f"{rule.count:,}",
             "lift": f"{rule.lift or 0:,.1f}\N{MULTIPLICATION SIGN}",
+            "gain": f"{rule.gain or 0:+,.0f}",
             "tip": rule.describe(),
         }
         for place, rule in enumerate(rules)
     )
+    has_gain = rules[0].gain is not None
+    meanings = [_CONFIDENCE, _BASELINE if has_gain else _BASE_RATE][: 2 if total else 1]
+    strength = "gain" if has_gain else "lift"
     rows = base.encode(y=style.row_position())
     layers = [
         style.row_labels(base, "label", -14),
         rows.mark_rule(color=style.BLUE, opacity=0.3, strokeWidth=7, aria=False).encode(
             x=_share("low"), x2="high:Q"
         ),
-        _dots(rows, "confidence", _CONFIDENCE, total).encode(description="tip:N"),
+        _dots(rows, "confidence", meanings[0], meanings).encode(description="tip:N"),
         *_column(base, "baskets", "Baskets", _WIDTH + 70),
     ]
     if total:
         layers += [
-            _dots(rows, "base_rate", _BASE_RATE, total, aria=False),
-            *_column(base, "lift", "Lift", _WIDTH + 130),
+            _dots(rows, "base_rate", meanings[1], meanings, aria=False),
+            *_column(base, strength, strength.title(), _WIDTH + 130),
         ]
+    side, link = ("left", "avoidance") if (rules[0].gain or 0) < 0 else ("right", "link")
     captions = [
-        "The further a blue dot lies to the right of its diamond, the stronger the link."
+        f"The further a blue dot lies to the {side} of its diamond, the stronger the {link}."
         if total
         else "",
         f"{len(rules):,} of {out_of:,} rules, {order}, with one for each set of items."
@@ -85,9 +91,8 @@ def _share(field: str) -> alt.X:
 
 
 def _dots(
-    rows: alt.Chart, field: str, meaning: str, total: int | None, *, aria: bool = True
+    rows: alt.Chart, field: str, meaning: str, meanings: list[str], *, aria: bool = True
 ) -> alt.Chart:
-    meanings = [_CONFIDENCE, _BASE_RATE] if total else [_CONFIDENCE]
     legend = alt.Legend(title=None, orient="bottom", labelLimit=0, columnPadding=16)
     dots: alt.Chart = rows.mark_point(filled=True, size=90, opacity=1, aria=aria)
     return dots.transform_calculate(meaning=repr(meaning)).encode(

@@ -1,0 +1,73 @@
+"""Finds the pairs that fall furthest short of their expected count.
+
+A pair that never occurs can qualify, so the candidates come from the items' counts alone. A pair
+falls short by at most n(x) n(y) / N, and within strata by at most n(x) n(y) / (n(x) + n(y)).
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from basketry.analysis.shortlist.ranking import ShortList
+from basketry.analysis.shortlist.roles import Roles
+from basketry.mining.counting import rarity_of_label
+from basketry.model.arrays import Floats, Int32s
+
+_FIRST_BATCH = 1 << 11
+_BATCH_GROWTH = 8
+_BYTES_PER_PAIR = 100
+_SLACK = 1 + 1e-9
+
+
+def search_apart(short_list: ShortList, roles: Roles, memory: int) -> None:
+    batch: list[tuple[Int32s, Floats]] = []
+    waiting, size = 0, _FIRST_BATCH
+
+    def offer() -> None:
+        rules, bounds = map(np.concatenate, zip(*batch, strict=True))
+        batch.clear()
+        short_list.offer(rules, bounds, memory // 2)
+
+    for rules, bounds in _candidates(short_list, roles):
+        batch.append((rules, bounds))
+        if (waiting := waiting + len(rules)) >= size:
+            offer()
+            waiting, size = 0, min(size * _BATCH_GROWTH, memory // 2 // _BYTES_PER_PAIR)
+    if batch:
+        offer()
+
+
+def _candidates(short_list: ShortList, roles: Roles) -> Iterator[tuple[Int32s, Floats]]:
+    """Each item's rules with the more frequent items, and their bounds, from the most frequent."""
+    job = short_list.scorer.counter.job
+    # Of two items that are equally frequent, the first in natural order counts as the rarer.
+    labels = np.argsort(job.items.counts, kind="stable")[::-1]
+    items, counts = rarity_of_label(job.items)[labels], job.items.counts[labels].astype(np.float64)
+    rising = np.ascontiguousarray(counts[::-1])
+    for place in range(1, len(items)):
+        count = float(counts[place])
+        enough = len(items) - int(np.searchsorted(rising, _least_partner(short_list, count)))
+        if enough == 0:
+            return
+        others = slice(min(place, enough))
+        rules = np.column_stack([items[others], np.full_like(items[others], items[place])])
+        is_turned = ~roles.allow(rules)  # the rarer item is the antecedent, where it may be
+        rules[is_turned] = rules[is_turned, ::-1]
+        baskets = counts[others] + count if short_list.wanted.within else job.total
+        allowed = roles.allow(rules)
+        yield rules[allowed], (counts[others] * count / baskets * _SLACK)[allowed]
+
+
+def _least_partner(short_list: ShortList, count: float) -> float:
+    """The count that an item needs for its pair with one of this count to enter the list."""
+    total, gain = short_list.scorer.counter.job.total, short_list.least_gain
+    surprise = -short_list.log_limit(2)
+    if short_list.wanted.within:
+        if count <= gain:
+            return np.inf
+        # The p-value is at least 1 / C(count + n, count), and so at least (n + 1)^-count.
+        return (
+            float(max(gain * count / (count - gain), np.expm1(min(surprise / count, 50)))) / _SLACK
+        )
+    # It is at least that of a count of 0, whose -log is at most count n / (N - count - n + 1).
+    return max(gain * total / count, surprise * (total - count + 1) / (count + surprise)) / _SLACK

@@ -1,0 +1,219 @@
+"""The rounds that count for the short list: pairs, and the subsets of rules, also by stratum.
+
+Items are in rarity codes, as in mining/counting.py. A matrix of rules has a row for each rule: its
+consequent, and then its antecedent.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from basketry import _kernel
+from basketry.engines.rounds import Dataset, Mapper, Task
+from basketry.mining.counting import count_in, counters_of, rarity_of_label, sum_round
+from basketry.mining.encoded import EncodedBaskets
+from basketry.mining.job import Job
+from basketry.model.arrays import Block, Blocks, Flags, Int32s, Int64s, KeyedBlocks, Lists, narrowed
+from basketry.model.baskets import Batch
+from basketry.model.items import Items
+
+_PIECES_PER_THREAD = 4
+_MOST_CELLS_IN_A_PIECE = 1 << 18
+_FEWEST_SUBSETS_TO_SHARE = 1 << 14
+_MOST_PARTS = 16  # each part of a list of subsets reads all the rules
+
+
+class Strata(NamedTuple):
+    """The groups of baskets that are alike, which is by their size."""
+
+    values: Int64s
+    """In rising order."""
+    totals: Int64s
+
+
+class Pairs(NamedTuple):
+    items: Int32s
+    partners: Int32s
+    counts: Int64s
+
+
+class SubsetCounts(NamedTuple):
+    counts: Int64s
+    """A row for each distinct subset, with a column for each stratum."""
+    rows: Int64s
+    """A row for each rule, which has the row of `counts` for each mask."""
+
+
+class BasketCounter:
+    """Counts in a job's baskets, which it encodes once."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.item_counts = np.ascontiguousarray(job.items.counts_by_rank[::-1])
+
+    @cached_property
+    def _data(self) -> Dataset:
+        mapper = partial(
+            _encode, self.job.items, rarity_of_label(self.job.items), self.job.is_large
+        )
+        return self.job.engine.keep(self.job.round("encode baskets", mapper), self.job.source)
+
+    @cached_property
+    def strata(self) -> Strata:
+        return Strata(*self._summed("count baskets by size", _count_strata))
+
+    @cached_property
+    def partner_totals(self) -> Int64s:
+        """For each item, the sum of the counts of all its pairs."""
+        mapper = partial(_count_all_partners, len(self.item_counts))
+        items, sums = self._summed("size up the pairs", mapper)
+        totals = np.zeros(len(self.item_counts), np.int64)
+        totals[items] = sums
+        return totals
+
+    def pairs(self, items: Int32s, is_partner: Flags, least: int, most: int) -> Pairs:
+        """The pairs of these items with those partners that have a count of `least` or more.
+
+        Each item's pairs stand together, with rising partners. `most` is a bound on their number.
+        """
+        job, width, data = self.job, len(self.item_counts), self._data
+        shares = max(job.engine.parallelism, _PIECES_PER_THREAD * job.resources.threads)
+        keys = min(max(shares, most // _MOST_CELLS_IN_A_PIECE), len(items))
+        groups = [np.ascontiguousarray(items[key::keys]) for key in range(keys)]
+        mapper = partial(_count_pairs, groups, is_partner.view(np.uint8))
+        round_ = job.round("count pairs", mapper, partial(_sum_pairs, least), keys)
+        parts = [Pairs(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.int64))]
+        for (key,), cells, counts in sorted(job.engine.stream(round_, data), key=_first_number):
+            positions, partners = np.divmod(cells, width)
+            parts.append(Pairs(groups[key][positions], partners.astype(np.int32), counts))
+        pairs = Pairs(*map(np.concatenate, zip(*parts, strict=True)))
+        round_.figures.candidates = len(items) * int(is_partner.sum())
+        round_.figures.finds = len(pairs.counts)
+        return pairs
+
+    def subsets(self, name: str, rules: Int32s, masks: Int64s, by_stratum: bool) -> SubsetCounts:
+        """Counts the subsets that the masks take of each rule. A mask of 0 may come first."""
+        job, data, is_empty = self.job, self._data, masks == 0
+        itemsets, rows = self._distinct_subsets(rules, masks[~is_empty])
+        strata = self.strata.values if by_stratum else None
+        totals = self.strata.totals if by_stratum else np.array([job.total])
+        count = partial(_count_itemsets, itemsets, len(self.item_counts), strata)
+        cells, sums = sum_round(job, name, data, count, 1)
+        job.figures.rounds[-1].candidates = itemsets.size
+        counts = np.zeros((itemsets.size + 1) * len(totals), np.int64)
+        counts[cells] = sums
+        counts[-len(totals) :] = totals
+        if is_empty.any():
+            rows = np.column_stack([np.full(len(rules), itemsets.size), rows])
+        return SubsetCounts(counts.reshape(-1, len(totals)), rows)
+
+    def _distinct_subsets(self, rules: Int32s, masks: Int64s) -> tuple[Lists, Int64s]:
+        rows = np.empty(len(rules) * len(masks), np.int64)
+        resources = self.job.resources
+        parts = min(1 + len(rows) // _FEWEST_SUBSETS_TO_SHARE, 2 * resources.threads, _MOST_PARTS)
+        itemsets: list[Lists] = []
+        for lists, slots, own_rows in resources.map(
+            lambda part: _kernel.distinct_subsets(rules, masks, part, parts), range(parts)
+        ):
+            rows[slots] = own_rows + sum(earlier.size for earlier in itemsets)
+            itemsets.append(Lists(*lists))
+        return Lists.join(itemsets), rows.reshape(len(rules), len(masks))
+
+    def _summed(self, name: str, mapper: Mapper) -> tuple[Int64s, Int64s]:
+        data = self._data
+        return _sum_by_cell(self.job.engine.stream(self.job.round(name, mapper), data))
+
+
+def _first_number(block: Block) -> int:
+    return int(block[0][0])
+
+
+def _encode(
+    items: Items, codes: Int32s, is_large: bool, task: Task, batches: Iterator[Batch | Block]
+) -> KeyedBlocks:
+    """Gives blocks of offsets, items and each basket's stratum."""
+
+    def encoded(given: Batch | Block) -> tuple[int, Block]:
+        batch = Batch.of(given)
+        baskets = whole = items.encode(batch, codes)
+        if len(baskets.flat) < len(batch.baskets.flat):  # a size counts unknown items too
+            every = np.arange(batch.names.size, dtype=np.int32)
+            whole = batch.baskets.recode_as_sets(every, len(every))
+        arrays = map(narrowed, baskets.trimmed()) if is_large else baskets
+        return 0, (*arrays, narrowed(whole.lengths))
+
+    return task.resources.map(encoded, batches)
+
+
+def _counters(
+    task: Task, blocks: Blocks, item_count: int
+) -> Iterator[tuple[_kernel.Counter, Int64s]]:
+    """Counters that together cover a partition, each with the strata of its baskets."""
+    strata = []
+
+    def baskets() -> Blocks:
+        for offsets, items, own_strata in blocks:
+            strata.append(own_strata)
+            yield offsets, items
+
+    for counter in counters_of(baskets(), item_count, task.resources):
+        yield counter, np.concatenate(strata, dtype=np.int64)
+        strata.clear()
+
+
+def _count_strata(task: Task, blocks: Blocks) -> KeyedBlocks:
+    yield 0, _sum_by_cell(np.unique(strata, return_counts=True) for _, _, strata in blocks)
+
+
+def _count_all_partners(item_count: int, task: Task, blocks: Blocks) -> KeyedBlocks:
+    totals = np.zeros(item_count, np.int64)
+    for offsets, items, _ in blocks:
+        baskets = EncodedBaskets(offsets, items).lists
+        np.add.at(totals, baskets.flat, np.repeat(baskets.lengths - 1, baskets.lengths))
+    yield 0, (np.flatnonzero(totals), totals[totals > 0])
+
+
+def _count_pairs(
+    groups: list[Int32s], is_partner: NDArray[np.uint8], task: Task, blocks: Blocks
+) -> KeyedBlocks:
+    def count(counter: _kernel.Counter, items: Int32s) -> Block:
+        return tuple(map(narrowed, counter.count_partners(items, is_partner)))
+
+    for counter, _ in _counters(task, blocks, len(is_partner)):
+        yield from enumerate(task.resources.map(partial(count, counter), groups))
+
+
+def _sum_pairs(least: int, task: Task, blocks: Blocks) -> Blocks:
+    cells, counts = _sum_by_cell(blocks)
+    kept = counts >= least
+    yield np.array([task.number]), cells[kept], counts[kept]
+
+
+def _sum_by_cell(blocks: Iterable[Block]) -> tuple[Int64s, Int64s]:
+    """Adds up blocks of distinct, rising cells and their counts."""
+    cells = counts = np.empty(0, np.int64)
+    for more_cells, more_counts in blocks:
+        is_first = len(cells) == 0
+        cells = np.concatenate([cells, more_cells], dtype=np.int64)
+        counts = np.concatenate([counts, more_counts], dtype=np.int64)
+        if not is_first:
+            order = np.argsort(cells, kind="stable")  # which only merges the two runs
+            starts = np.flatnonzero(np.diff(cells[order], prepend=-1))
+            cells, counts = cells[order[starts]], np.add.reduceat(counts[order], starts)
+    return cells, counts
+
+
+def _count_itemsets(
+    itemsets: Lists, item_count: int, strata: Int64s | None, task: Task, blocks: Blocks
+) -> Int64s:
+    counts = np.zeros(itemsets.size * (1 if strata is None else len(strata)), np.int64)
+    for counter, own_strata in _counters(task, blocks, item_count):
+        count: Callable[[Lists], Int64s] = counter.count
+        if strata is not None:
+            columns = np.searchsorted(strata, own_strata).astype(np.int32)
+            count = partial(counter.count_by_stratum, columns, len(strata))
+        counts += count_in(count, itemsets, task.resources)
+    return counts

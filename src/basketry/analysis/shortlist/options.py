@@ -1,0 +1,64 @@
+"""The options that say which short list is wanted."""
+
+from dataclasses import dataclass
+
+from basketry.analysis.rule_options import SideOptions
+from basketry.model.errors import OptionError
+from basketry.model.itemset_options import ItemsetOptions
+from basketry.model.options import COUNT, ITEMS, LENGTH, SHARE, SWITCH, choice, option
+from basketry.model.thresholds import Threshold
+
+
+@dataclass(frozen=True)
+class ShortListOptions:
+    top: int = option(COUNT, "How many rules to give.", default=20)
+    max_length: int = option(
+        LENGTH._replace(spelled_none=0),
+        "The most items in a rule. None (0 on the command line) allows any number.",
+        default=4,
+    )
+    min_count: int | None = option(COUNT, "Keep only rules that are in at least this many baskets.")
+    min_support: Threshold | None = option(
+        SHARE, "Keep only rules that are in at least this share of the baskets, such as 0.5%."
+    )
+    alpha: Threshold | None = option(
+        SHARE._replace(spelled_none="none"),
+        "The most that the chance may be of giving any rule that is only luck. None (none on the "
+        "command line) lifts the test.",
+        default=0.05,
+    )
+    apart: bool = option(
+        SWITCH, "Find the pairs that occur together less often than expected.", default=False
+    )
+    within: str | None = option(
+        choice("size"), "Compare only baskets that are alike in this, which can be size."
+    )
+    containing: tuple[str, ...] = option(ITEMS, "Keep only rules that hold all of these items.")
+
+    def check_together(self) -> None:
+        self.thresholds.check_together()
+        if self.max_length < 2:
+            raise OptionError("A rule has two items or more, so `max_length` must be at least 2.")
+
+    def check_sides(self, sides: SideOptions) -> None:
+        if len(set(sides.consequent)) > 1:
+            raise OptionError(
+                "A rule of the short list has one item on its right. To allow any of several, "
+                "name them with `consequent_in`."
+            )
+        named = len({*self.containing, *sides.antecedent, *sides.consequent})
+        if (needed := max(named, len(set(sides.antecedent)) + 1)) > self.longest:
+            way_out = "`apart` finds only pairs" if self.apart else "Raise `max_length` to that"
+            raise OptionError(f"A rule with the named items has {needed} items. {way_out}.")
+
+    @property
+    def longest(self) -> int:
+        return 2 if self.apart else self.max_length
+
+    @property
+    def thresholds(self) -> ItemsetOptions:
+        return ItemsetOptions(min_support=self.min_support, min_count=self.min_count)
+
+    def least_count(self, total: int) -> int:
+        """Without a threshold it is 0, since a pair that never occurs may be apart."""
+        return self.thresholds.least_count(total) if self.thresholds.has_threshold else 0
