@@ -8,13 +8,14 @@ from itertools import chain
 import pytest
 
 import basketry as bk
-from basketry.analysis.rule_options import RuleOptions
+from basketry.analysis.rule_options import RuleOptions, SideOptions
+from basketry.analysis.shortlist.options import ShortListOptions
 from basketry.analysis.significance import SignificanceOptions
 from basketry.cli.main import COMMANDS
 from basketry.cli.parser import parser_of
 from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.options import declared
-from basketry.model.run_options import MachineOptions, MethodOptions
+from basketry.model.run_options import EngineChoice, MachineOptions, MethodOptions
 from basketry.pipeline import jobs
 from basketry.pipeline.explanation import ExplainOptions
 from basketry.pipeline.reading import READ_GROUPS
@@ -25,6 +26,7 @@ RUNNING = (ItemsetOptions, MethodOptions, MachineOptions)
 GROUPS = {
     bk.read: READ_GROUPS,
     bk.generate: (SyntheticBaskets,),
+    bk.best: (ShortListOptions, SideOptions, EngineChoice, MachineOptions),
     bk.mine: RUNNING,
     bk.count: RUNNING,
     bk.rules: (*RUNNING, RuleOptions, jobs.RecountOptions),

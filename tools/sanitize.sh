@@ -25,13 +25,14 @@ export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:quarantine_size_m
 export TSAN_OPTIONS="halt_on_error=1:ignore_noninstrumented_modules=1"
 
 tests=(tests/mining/test_{auto,rules}.py)
+tests+=(tests/shortlist/test_oracle.py::test_every_thread_count_and_instruction_set)
 tests+=(tests/test_under_stress.py::test_several_threads_share_baskets_and_results)
 if [[ "$sanitizers" == thread ]]; then
     # Limits on length change nothing that the threads share.
     tests+=(--deselect tests/mining/test_auto.py::test_lengths_select_from_the_answer)
 else
     tests+=(tests/mining/test_{contract,edge_cases}.py)
-    tests+=(tests/kernel tests/analysis tests/readers/test_text.py)
+    tests+=(tests/kernel tests/analysis tests/shortlist/test_oracle.py tests/readers/test_text.py)
 fi
 (($# == 1)) || tests=("${@:2}")
 

@@ -44,6 +44,23 @@ def counter(baskets, items, candidates, *pairs):
     return made.count(candidates), made.count_pairs(*pairs)
 
 
+def partners(baskets, items, given, is_wanted, stratum_of, strata, candidates):
+    made = _kernel.Counter(baskets, items, "portable")
+    made.count_partners(given, is_wanted), made.count_by_stratum(stratum_of, strata, candidates)
+
+
+def parent_rules(items, length, columns, pairs, pair_counts, rows, counts, least):
+    rules = (items[: len(items) // max(length, 1) * length].reshape(-1, length), *columns)
+    made = _kernel.ParentRules((*rules, np.zeros(len(columns[0]))), pairs, pair_counts)
+    needs = np.zeros(3), least, -1.0, -2.0
+    made.join(*rows[:2], needs), made.bound(rows[0], rows[2], *counts, needs, False)
+
+
+def scores(counts, strata, rows, subsets, sizes):
+    given = counts.reshape(-1, strata), rows.reshape(-1, subsets), sizes, False
+    _kernel.gains(given), _kernel.gain_log_p_values(given, 0)
+
+
 def index(itemsets, wanted, counts, begin, end, consequents):
     made = _kernel.ItemsetIndex(itemsets)
     made.find(wanted), made.find_subsets(wanted), made.rules(counts, begin, end, 0, consequents)
@@ -75,6 +92,18 @@ CALLS = {
     "prefixes": (prefixes, SETS, 3, SETS, tuple(Lists.of([[], [0], [0, 1]])), 5),
     "loads": (_kernel.estimate_loads, SETS, COUNTS[:3], 2),
     "counter": (counter, [SETS], 3, SETS, 0, 3, 1),
+    "partners": (partners, [SETS], 3, CODES, np.ones(3, np.uint8), SETS[1][:7], 3, SETS),
+    "parent_rules": (
+        parent_rules,
+        *(np.array([0, 1, 0, 2], np.int32), 2, [np.array([n, n]) for n in (4, 8, 3)]),
+        *(tuple(Lists.of([[], [2], []])), COUNTS[:1], [np.array([n]) for n in (0, 2, 1)]),
+        *([np.array([2]), np.array([3])], 1),
+    ),
+    "distinct_subsets": (
+        lambda items, length, *rest: _kernel.distinct_subsets(items.reshape(-1, length), *rest),
+        *(SETS[1], 3, COUNTS, 0, 2),
+    ),
+    "scores": (scores, np.array([9, 8, 4, 5, 3, 4, 2, 3]), 2, np.arange(4), 4, np.array([2, 3])),
     "index": (index, SETS, SETS, COUNTS, 0, 7, 2),
     "rule_sides": (_kernel.rule_sides, SETS, 2),
     "fisher_p": (_kernel.fisher_p, COUNTS, COUNTS + 1, COUNTS + 2, 20),

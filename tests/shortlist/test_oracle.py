@@ -80,6 +80,7 @@ def test_in_the_smallest_batches(kind, monkeypatch):
     for module, name, value in [
         (search, "_FIRST_ITEMS", 2),
         (search, "_SMALLEST_BATCH", 12),
+        (search, "_MOST_JOINS_UNCHECKED", 0),
         (ranking, "_FIRST_SCORED", 1),
         (apart, "_FIRST_BATCH", 2),
     ]:
@@ -87,6 +88,7 @@ def test_in_the_smallest_batches(kind, monkeypatch):
     for seed in range(300, 312):
         baskets = patterned_baskets(seed)
         named = {"containing": [max(baskets, key=len)[0]]} if seed % 3 == 0 else {}
+        named |= {"consequent_in": max(baskets, key=len)[-2:]} if seed % 2 else {}
         check(baskets, {"memory": "32KB"}, **limits(seed), **named, **kind)
 
 

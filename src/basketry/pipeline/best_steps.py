@@ -130,7 +130,8 @@ def _explained_by_size(counter: BasketCounter, rules: Rows, wanted: ShortListOpt
     explained = 1 - np.clip(within / first["gain"], 0, 1) @ first["gain"] / first["gain"].sum()
     if explained <= 0.5:
         return ""
+    why = "small ones hold so little" if wanted.apart else "large ones hold more of everything"
     return (
-        f"The sizes of the baskets explain {explained:.0%} of these gains, since large baskets "
-        "hold more of everything. `within='size'` compares only baskets of like size."
+        f"The sizes of the baskets explain {explained:.0%} of these gains, since {why}. "
+        "`within='size'` compares only baskets of like size."
     )

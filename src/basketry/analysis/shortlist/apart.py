@@ -5,9 +5,11 @@ falls short by at most n(x) n(y) / N, and within strata by at most n(x) n(y) / (
 """
 
 from collections.abc import Iterator
+from itertools import accumulate, repeat
 
 import numpy as np
 
+from basketry.analysis.shortlist.counts import in_batches
 from basketry.analysis.shortlist.ranking import ShortList
 from basketry.analysis.shortlist.roles import Roles
 from basketry.mining.counting import rarity_of_label
@@ -20,21 +22,10 @@ _SLACK = 1 + 1e-9
 
 
 def search_apart(short_list: ShortList, roles: Roles, memory: int) -> None:
-    batch: list[tuple[Int32s, Floats]] = []
-    waiting, size = 0, _FIRST_BATCH
-
-    def offer() -> None:
-        rules, bounds = map(np.concatenate, zip(*batch, strict=True))
-        batch.clear()
+    most = max(memory // 2 // _BYTES_PER_PAIR, _FIRST_BATCH)
+    sizes = accumulate(repeat(_BATCH_GROWTH), lambda a, b: min(a * b, most), initial=_FIRST_BATCH)
+    for rules, bounds in in_batches(_candidates(short_list, roles), sizes):
         short_list.offer(rules, bounds, memory // 2)
-
-    for rules, bounds in _candidates(short_list, roles):
-        batch.append((rules, bounds))
-        if (waiting := waiting + len(rules)) >= size:
-            offer()
-            waiting, size = 0, min(size * _BATCH_GROWTH, memory // 2 // _BYTES_PER_PAIR)
-    if batch:
-        offer()
 
 
 def _candidates(short_list: ShortList, roles: Roles) -> Iterator[tuple[Int32s, Floats]]:

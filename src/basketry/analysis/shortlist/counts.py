@@ -21,7 +21,7 @@ from basketry.model.baskets import Batch
 from basketry.model.items import Items
 
 _PIECES_PER_THREAD = 4
-_MOST_CELLS_IN_A_PIECE = 1 << 18
+_MOST_CELLS_IN_A_PIECE = 1 << 19
 _FEWEST_SUBSETS_TO_SHARE = 1 << 14
 _MOST_PARTS = 16  # each part of a list of subsets reads all the rules
 
@@ -39,6 +39,13 @@ class Pairs(NamedTuple):
     partners: Int32s
     counts: Int64s
 
+    @classmethod
+    def join(cls, parts: Iterable["Pairs"]) -> "Pairs":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+NO_PAIRS = Pairs(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.int64))
+
 
 class SubsetCounts(NamedTuple):
     counts: Int64s
@@ -53,6 +60,7 @@ class BasketCounter:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.item_counts = np.ascontiguousarray(job.items.counts_by_rank[::-1])
+        self._counted = 0
 
     @cached_property
     def _data(self) -> Dataset:
@@ -74,24 +82,24 @@ class BasketCounter:
         totals[items] = sums
         return totals
 
-    def pairs(self, items: Int32s, is_partner: Flags, least: int, most: int) -> Pairs:
+    def pairs(self, items: Int32s, is_partner: Flags, least: int) -> Pairs:
         """The pairs of these items with those partners that have a count of `least` or more.
 
-        Each item's pairs stand together, with rising partners. `most` is a bound on their number.
+        Each item's pairs stand together, with rising partners.
         """
         job, width, data = self.job, len(self.item_counts), self._data
+        cells = len(items) * int(is_partner.sum())
         shares = max(job.engine.parallelism, _PIECES_PER_THREAD * job.resources.threads)
-        keys = min(max(shares, most // _MOST_CELLS_IN_A_PIECE), len(items))
+        keys = min(max(shares, cells // _MOST_CELLS_IN_A_PIECE), len(items))
         groups = [np.ascontiguousarray(items[key::keys]) for key in range(keys)]
         mapper = partial(_count_pairs, groups, is_partner.view(np.uint8))
         round_ = job.round("count pairs", mapper, partial(_sum_pairs, least), keys)
-        parts = [Pairs(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.int64))]
-        for (key,), cells, counts in sorted(job.engine.stream(round_, data), key=_first_number):
-            positions, partners = np.divmod(cells, width)
+        parts = [NO_PAIRS]
+        for (key,), found, counts in sorted(job.engine.stream(round_, data), key=_first_number):
+            positions, partners = np.divmod(found, width)
             parts.append(Pairs(groups[key][positions], partners.astype(np.int32), counts))
-        pairs = Pairs(*map(np.concatenate, zip(*parts, strict=True)))
-        round_.figures.candidates = len(items) * int(is_partner.sum())
-        round_.figures.finds = len(pairs.counts)
+        pairs = Pairs.join(parts)
+        round_.figures.candidates, round_.figures.finds = cells, len(pairs.counts)
         return pairs
 
     def subsets(self, name: str, rules: Int32s, masks: Int64s, by_stratum: bool) -> SubsetCounts:
@@ -100,7 +108,8 @@ class BasketCounter:
         itemsets, rows = self._distinct_subsets(rules, masks[~is_empty])
         strata = self.strata.values if by_stratum else None
         totals = self.strata.totals if by_stratum else np.array([job.total])
-        count = partial(_count_itemsets, itemsets, len(self.item_counts), strata)
+        self._counted += itemsets.size
+        count = partial(_count_itemsets, itemsets, len(self.item_counts), strata, self._counted)
         cells, sums = sum_round(job, name, data, count, 1)
         job.figures.rounds[-1].candidates = itemsets.size
         counts = np.zeros((itemsets.size + 1) * len(totals), np.int64)
@@ -125,6 +134,25 @@ class BasketCounter:
     def _summed(self, name: str, mapper: Mapper) -> tuple[Int64s, Int64s]:
         data = self._data
         return _sum_by_cell(self.job.engine.stream(self.job.round(name, mapper), data))
+
+
+def in_batches(parts: Iterable[Block], sizes: Iterator[int]) -> Blocks:
+    """Joins parts with the same columns, until each batch has at least the next of the sizes."""
+    batch: list[Block] = []
+    missing = next(sizes)
+    for part in parts:
+        batch += [part] if len(part[0]) else []
+        if (missing := missing - len(part[0])) <= 0:
+            yield _drained(batch)
+            missing = next(sizes)
+    if batch:
+        yield _drained(batch)
+
+
+def _drained(batch: list[Block]) -> Block:
+    joined = tuple(map(np.concatenate, zip(*batch, strict=True)))
+    batch.clear()
+    return joined
 
 
 def _first_number(block: Block) -> int:
@@ -207,8 +235,9 @@ def _sum_by_cell(blocks: Iterable[Block]) -> tuple[Int64s, Int64s]:
 
 
 def _count_itemsets(
-    itemsets: Lists, item_count: int, strata: Int64s | None, task: Task, blocks: Blocks
+    itemsets: Lists, item_count: int, strata: Int64s | None, so_far: int, task: Task, blocks: Blocks
 ) -> Int64s:
+    task.resources.progress.advance(so_far)  # each round starts the bar anew
     counts = np.zeros(itemsets.size * (1 if strata is None else len(strata)), np.int64)
     for counter, own_strata in _counters(task, blocks, item_count):
         count: Callable[[Lists], Int64s] = counter.count

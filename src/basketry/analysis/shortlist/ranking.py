@@ -13,12 +13,15 @@ from basketry.analysis.shortlist.options import ShortListOptions
 from basketry.analysis.shortlist.scoring import LOG_SLACK, Gains, Scorer, log_critical_value
 from basketry.mining.counting import to_labels
 from basketry.model.arrays import Floats, Int32s, Int64s, Lists
+from basketry.model.errors import LimitError
 from basketry.model.rows import NO_RULES, Rows
 from basketry.system.resources import interruptibly
 
 _FIRST_SCORED = 1 << 11
 _SCORED_GROWTH = 8
 _GAIN_SLACK = 1e-9  # more than the rounding of a gain within strata
+_COPIES_TO_SORT = 4
+_LEAST_ROOM = 64 << 20
 _FRACTION = ("numerator", "denominator")
 
 
@@ -104,6 +107,12 @@ class ShortList:
     def _add(self, found: Rows) -> None:
         if found.size:
             rows = Rows.join([self._rows, found])
+            room = max(self.scorer.counter.job.resources.memory // 2, _LEAST_ROOM)
+            if _COPIES_TO_SORT * rows.nbytes > room:
+                raise LimitError(
+                    f"The first {self.wanted.top:,} rules need more memory than there is. Lower "
+                    "`top`, or allow more `memory`."
+                )
             rows = rows.take(interruptibly(lambda: _order(rows)))
             first_of_each_itemset, _ = rows.itemsets.distinct_rows()
             self._rows = rows.take(first_of_each_itemset[: self.wanted.top])

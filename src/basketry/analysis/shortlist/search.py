@@ -6,18 +6,17 @@ that may grow into such a rule are the parents of the next length. A whole lengt
 it fits in memory. If not, each batch is followed to its end before the next is made.
 """
 
-from collections.abc import Iterator
-from itertools import pairwise
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from basketry import _kernel
-from basketry.analysis.shortlist.counts import Pairs
+from basketry.analysis.shortlist.counts import NO_PAIRS, Pairs, in_batches
 from basketry.analysis.shortlist.ranking import ShortList
 from basketry.analysis.shortlist.roles import Roles
-from basketry.model.arrays import Flags, Floats, Int32s, Int64s, Lists, offsets_of
+from basketry.model.arrays import Blocks, Flags, Floats, Int32s, Int64s, Lists, offsets_of
 
 _FIRST_ITEMS = 256
 _ITEMS_GROWTH = 4
@@ -26,6 +25,11 @@ _SMALLEST_BATCH = 1 << 10
 _LARGE_BATCH = 1 << 19
 _ENTRIES_PER_CANDIDATE = 16  # where a scan takes long, batches are larger still
 _JOINS_IN_A_PIECE = 1 << 17
+_BOUNDS_IN_A_PIECE = 1 << 15
+_MOST_JOINS_UNCHECKED = 1 << 19
+
+_KnownPairs = tuple[Lists, Int64s]
+"""Each item's partners and their counts. An empty list says nothing."""
 
 
 class _Rules(NamedTuple):
@@ -62,7 +66,6 @@ class RuleSearch:
         self._job = self._counter.job
         self._ceilings = self._counter.item_counts
         """No rule that holds an item has a greater count than this."""
-        self._known_pairs = self._as_known(Pairs(*np.empty((2, 0), np.int32), self._ceilings[:0]))
 
     def run(self, memory: int) -> None:
         self._keep_to_required_items()
@@ -79,7 +82,7 @@ class RuleSearch:
     def _keep_to_required_items(self) -> None:
         counts = self._counter.item_counts
         for item in np.flatnonzero(self._roles.is_required).astype(np.int32):
-            pairs = self._counter.pairs(item[None], np.ones(len(counts), bool), 1, len(counts))
+            pairs = self._counter.pairs(item[None], np.ones(len(counts), bool), 1)
             shared = np.zeros_like(counts)
             shared[item], shared[pairs.partners] = counts[item], pairs.counts
             self._ceilings = np.minimum(self._ceilings, shared)
@@ -93,74 +96,68 @@ class RuleSearch:
         items = np.arange(len(counts), dtype=np.int32)
         totals = np.full(len(counts), total)
         empty_rules = _Rules(items[:, None], counts, totals, total - counts, counts / total)
-        parents = _kernel.ParentRules(empty_rules, *self._known_pairs)
+        parents = _kernel.ParentRules(empty_rules, *self._as_known(NO_PAIRS))
         is_waiting = is_used & self._roles.is_consequent
         while len(consequents := items[self._usable(is_waiting)][::-1]):
             is_partner = self._usable(is_used & self._roles.is_antecedent)
-            size, most = self._batch_of_consequents(consequents, int(is_partner.sum()), memory)
-            is_waiting[consequents[:size]] = False
-            pairs = self._counter.pairs(
-                consequents[:size], is_partner, self._list.least_count(2), most
-            )
-            self._known_pairs = self._as_known(pairs)
-            if self._roles.is_required.any():  # they come first among their siblings
-                order = np.lexsort([~self._roles.is_required[pairs.partners], pairs.items])
-                pairs = Pairs(*(column[order] for column in pairs))
-            rows = pairs.items.astype(np.int64)
-            rules = np.column_stack([pairs.items, pairs.partners])
-            candidates = _Candidates(rows, rows, rules, pairs.counts, counts[pairs.partners])
-            grown = self._offer(parents, candidates, memory)
-            del pairs, rows, rules, candidates
-            if grow:
-                self._lengthen(*grown, memory - 3 * self._known_pairs[1].nbytes // 2)
+            taken, pairs = self._pairs_that_fit(consequents, is_partner, memory)
+            is_waiting[taken] = False
+            rules, ends = self._offer(parents, self._as_candidates(pairs), memory)
+            if not grow:
+                continue
+            # Most joins of sparse items add a pair that is too rare, which is worth a round to know.
+            if (ends - np.arange(len(ends))).sum() > _MOST_JOINS_UNCHECKED and len(
+                others := np.setdiff1d(rules.items[:, 1], taken)
+            ):
+                _, more = self._pairs_that_fit(others, self._usable(is_partner), memory // 2)
+                pairs = Pairs.join([pairs, more])
+            known = self._as_known(pairs)
+            self._lengthen(rules, ends, known, memory - 4 * pairs.counts.nbytes)
 
-    def _batch_of_consequents(
-        self, consequents: Int32s, partners: int, memory: int
-    ) -> tuple[int, int]:
-        """How many of them to take, and the most pairs that those can have."""
-        room = self._batch_size(2, memory, is_capped=False)
-        most = np.full(len(consequents), partners)
+    def _pairs_that_fit(
+        self, items: Int32s, is_partner: Flags, memory: int
+    ) -> tuple[Int32s, Pairs]:
+        """Counts the pairs of as many of the first items as surely fit, and gives both."""
+        room, least = self._batch_size(2, memory), self._list.least_count(2)
+        most = np.full(len(items), is_partner.sum())
         if most.sum() > room:
-            totals = self._counter.partner_totals[consequents]
-            most = np.minimum(most, totals // self._list.least_count(2))
-        ends = np.cumsum(most)
-        size = max(int(np.searchsorted(ends, room, "right")), 1)
-        return size, size * partners
+            most = np.minimum(most, self._counter.partner_totals[items] // least)
+        taken = items[: max(int(np.searchsorted(np.cumsum(most), room, "right")), 1)]
+        return taken, self._counter.pairs(taken, is_partner, least)
 
-    def _lengthen(self, rules: _Rules, ends: Int64s, memory: int) -> None:
+    def _as_candidates(self, pairs: Pairs) -> _Candidates:
+        """The parent of a pair is the rule with no antecedent, whose row is its consequent."""
+        if self._roles.is_required.any():  # they come first among their siblings
+            order = np.lexsort([~self._roles.is_required[pairs.partners], pairs.items])
+            pairs = Pairs(*(column[order] for column in pairs))
+        rows, rules = pairs.items.astype(np.int64), np.column_stack([pairs.items, pairs.partners])
+        antecedent_counts = self._counter.item_counts[pairs.partners]
+        return _Candidates(rows, rows, rules, pairs.counts, antecedent_counts)
+
+    def _lengthen(self, rules: _Rules, ends: Int64s, known: _KnownPairs, memory: int) -> None:
         """Searches all that adds to these rules. `ends` says where each one's siblings end."""
-        length = rules.items.shape[1] + 1
-        if length > self._list.max_length or len(ends) == 0:
+        if len(ends) == 0:
             return
         memory -= sum(column.nbytes for column in rules) + 3 * ends.nbytes
-        parents = _kernel.ParentRules(rules, *self._known_pairs)
-        for left, right in self._joined(parents, rules, ends, self._batch_size(length, memory)):
+        large = max(_LARGE_BATCH, self._job.entries // _ENTRIES_PER_CANDIDATE)
+        size = min(self._batch_size(rules.items.shape[1] + 1, memory), large)
+        parents = _kernel.ParentRules(rules, *known)
+        for left, right in self._joined(parents, rules, ends, size):
             grown = self._offer(parents, self._counted(rules, left, right), memory)
-            self._lengthen(*grown, memory - 4 * left.nbytes)
+            self._lengthen(*grown, known, memory - 4 * left.nbytes)
 
     def _joined(
         self, parents: _kernel.ParentRules, rules: _Rules, ends: Int64s, size: int
-    ) -> Iterator[tuple[Int64s, Int64s]]:
-        """The parents of the candidates, in batches of about that size."""
-        length = rules.items.shape[1] + 1
+    ) -> Blocks:
+        """The parents of the candidates, in batches of up to about that size."""
+        length, piece_size = rules.items.shape[1] + 1, min(size // 2, _JOINS_IN_A_PIECE)
         lefts = np.flatnonzero(self._roles.can_lead(rules.items, self._list.max_length))
-        joins = np.cumsum(ends[lefts] - lefts - 1)
-        pieces = joins // min(size // 2, _JOINS_IN_A_PIECE)
-        cuts = [*np.flatnonzero(np.diff(pieces, prepend=-1)).tolist(), len(lefts)]
-        inputs = ((lefts[start:stop], self._needs(length)) for start, stop in pairwise(cuts))
-        batch: list[tuple[Int64s, Int64s]] = []
-        waiting = 0
-        for number, piece in enumerate(
-            self._job.resources.map(lambda it: parents.join(it[0], ends[it[0]], it[1]), inputs), 2
-        ):
-            batch.append(piece)
-            waiting += len(piece[0])
-            if waiting > size - min(size // 2, _JOINS_IN_A_PIECE) or (
-                waiting and number == len(cuts)
-            ):
-                left, right = map(np.concatenate, zip(*batch, strict=True))
-                batch, waiting = [], 0
-                yield left, right
+        piece_of_left = np.cumsum(ends[lefts] - lefts - 1) // piece_size
+        pieces = np.split(lefts, np.flatnonzero(np.diff(piece_of_left)) + 1)
+        # Each piece is joined with the needs of its own time, which rise between batches.
+        inputs = ((piece, ends[piece], self._needs(length)) for piece in pieces)
+        joined = self._job.resources.map(lambda given: parents.join(*given), inputs)
+        return in_batches(joined, repeat(size - piece_size))
 
     def _counted(self, rules: _Rules, left: Int64s, right: Int64s) -> _Candidates:
         items = np.column_stack([rules.items[left], rules.items[right, -1]])
@@ -177,11 +174,11 @@ class RuleSearch:
         needs, within_strata = self._needs(items.shape[1]), bool(self._list.wanted.within)
 
         def bound(start: int) -> tuple[Floats, NDArray[np.uint8], Int64s, Floats]:
-            own = slice(start, start + _JOINS_IN_A_PIECE // 4)
+            own = slice(start, start + _BOUNDS_IN_A_PIECE)
             columns = left[own], right[own], counts[own], antecedent_counts[own]
             return parents.bound(*columns, needs, within_strata)
 
-        pieces = self._job.resources.map(bound, range(0, len(left) + 1, _JOINS_IN_A_PIECE // 4))
+        pieces = self._job.resources.map(bound, range(0, len(left) + 1, _BOUNDS_IN_A_PIECE))
         gains, can_grow, neither, confidences = map(np.concatenate, zip(*pieces, strict=True))
         offered = np.flatnonzero((gains > 0) & (self._roles.missing(items) == 0))
         self._list.offer(items[offered], gains[offered], memory // 2, counts[offered])
@@ -200,13 +197,12 @@ class RuleSearch:
             self._list.most_lenient(length + 1),
         )
 
-    def _batch_size(self, length: int, memory: int, is_capped: bool = True) -> int:
-        size = memory // 2 // (_BYTES_PER_CANDIDATE + _BYTES_PER_ITEM * length)
-        if is_capped:
-            size = min(size, max(_LARGE_BATCH, self._job.entries // _ENTRIES_PER_CANDIDATE))
-        return max(size, _SMALLEST_BATCH)
+    def _batch_size(self, length: int, memory: int) -> int:
+        return max(
+            memory // 2 // (_BYTES_PER_CANDIDATE + _BYTES_PER_ITEM * length), _SMALLEST_BATCH
+        )
 
-    def _as_known(self, pairs: Pairs) -> tuple[Lists, Int64s]:
+    def _as_known(self, pairs: Pairs) -> _KnownPairs:
         order = np.argsort(pairs.items, kind="stable")
         offsets = offsets_of(np.bincount(pairs.items, minlength=len(self._ceilings)))
         return Lists(offsets, pairs.partners[order]), pairs.counts[order]
