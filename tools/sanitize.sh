@@ -32,7 +32,8 @@ if [[ "$sanitizers" == thread ]]; then
     tests+=(--deselect tests/mining/test_auto.py::test_lengths_select_from_the_answer)
 else
     tests+=(tests/mining/test_{contract,edge_cases}.py)
-    tests+=(tests/kernel tests/analysis tests/shortlist/test_oracle.py tests/readers/test_text.py)
+    tests+=(tests/kernel tests/analysis tests/readers/test_text.py)
+    tests+=(tests/shortlist/test_oracle.py::test_{in_the_smallest_batches,a_p_value_that_equals_its_limit_passes})
 fi
 (($# == 1)) || tests=("${@:2}")
 

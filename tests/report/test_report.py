@@ -94,3 +94,20 @@ def test_itemsets_and_an_empty_result(opened):
     itemsets = bk.mine(SHOP, min_count=30)
     assert shown(opened(itemsets), 2) == [str(row.count) for row in itemsets.top(25)]
     assert "No rules" in opened(bk.rules(SHOP, min_lift=1000)).inner_text(".notice")
+
+
+def test_a_short_list_shows_its_gains_and_verdicts(opened):
+    rules = bk.best(SHOP).validate(list(bk.read(SHOP))[:40])
+    page = opened(rules)
+    assert page.locator("th").all_text_contents()[2:] == [
+        *("Baskets", "Confidence", "Otherwise", "Baskets gained", "Gain, checked", "Verdict")
+    ]
+    assert page.get_attribute("th[data-column=gain]", "aria-sort") == "descending"
+    assert "against 16.6% otherwise: 160 baskets more" in page.inner_text(".findings")
+    assert shown(page, 5) == [f"{rule.baseline:.1%}" for rule in rules]
+    page.click("th[data-column=verdict]")
+    assert shown(page, 8) == sorted(rule.verdict for rule in rules)
+
+    page = opened(bk.best([["Tea"], ["Coffee"]] * 30, apart=True))
+    assert page.get_attribute("th[data-column=gain]", "aria-sort") == "ascending"
+    assert shown(page, 6) == ["-15"]

@@ -14,6 +14,7 @@ from tests import oracle
 from tests.engines.matrix import ALGORITHMS_AND_TARGETS
 from tests.helpers import counts_of, rule_counts_of
 from tests.mining.cases import random_baskets
+from tests.shortlist.cases import check
 
 pytestmark = [
     pytest.mark.cluster,
@@ -107,3 +108,11 @@ def test_tasks_run_from_a_shipped_archive(engine, file, tmp_path):
     )
     found = bk.mine([["a"], ["b"]], min_count=2, engine=chosen)
     assert any("best support is 0.5" in note for note in found.notes)
+
+
+def test_the_short_list(engine, file):
+    baskets, text = as_text([["a", "b", "c"], ["a", "d"], ["b", "d"], ["c", "d"]] * 30)
+    running = {"engine": engine({"mapreduce.job.reduces": 1})}
+    found = check(baskets, running, file(text, "in.dat"), top=1, max_length=3)
+    assert [rule.antecedent for rule in found] == [("a", "b")]
+    assert all(round_.job_id.startswith("job_local") for round_ in found.figures.rounds)

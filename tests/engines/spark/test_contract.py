@@ -8,6 +8,7 @@ from tests.engines.matrix import ALGORITHMS_AND_TARGETS
 from tests.engines.spark.support import ON_SPARK, frame_of, last_job
 from tests.helpers import counts_of, rule_counts_of
 from tests.mining.cases import ALGORITHMS, TARGETS, random_baskets
+from tests.shortlist.cases import check, patterned_baskets
 
 pytestmark = ON_SPARK
 
@@ -84,3 +85,12 @@ def test_the_reduced_baskets_are_gathered_only_below_the_size(spark):
         return last_job(spark) - before
 
     assert jobs_of("1MB") < jobs_of("150KB") < jobs_of("1KB")
+
+
+def test_the_short_list_and_its_verdicts(spark, executors):
+    baskets = patterned_baskets(1)
+    frame, running = frame_of(spark, baskets), {"engine": executors}
+    found = check(baskets, running, frame, top=8, max_length=3, within="size", alpha=None)
+    assert max(len(rule.antecedent) for rule in found) == 2
+    assert all(round_.shuffled_bytes for round_ in found.figures.rounds if "rules" in round_.name)
+    assert list(found.validate(frame)) == list(found.validate(baskets))

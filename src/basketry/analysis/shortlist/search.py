@@ -105,7 +105,7 @@ class RuleSearch:
             rules, ends = self._offer(parents, self._as_candidates(pairs), memory)
             if not grow:
                 continue
-            # Most joins of sparse items add a pair that is too rare, which is worth a round to know.
+            # Most joins of sparse items add a pair that is too rare, so a round to learn that pays.
             if (ends - np.arange(len(ends))).sum() > _MOST_JOINS_UNCHECKED and len(
                 others := np.setdiff1d(rules.items[:, 1], taken)
             ):
