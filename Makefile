@@ -9,8 +9,8 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: demo test quick lint sanitize sanitize-address sanitize-thread cross fuzz format benchmark install dependencies clean
 
 demo: install
+	$(BIN)/basketry best examples/shop.csv --top 10 --format table
 	$(BIN)/basketry mine examples/shop.csv --min-length 2 --top 10 --format table
-	$(BIN)/basketry rules examples/shop.csv --prune --significant --top 10 --format table
 
 test: install .venv/.test
 	$(BIN)/pytest -n auto --dist loadgroup

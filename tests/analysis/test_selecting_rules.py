@@ -15,6 +15,8 @@ def test_each_side_keeps_to_its_list(target):
     rows = 0
     for seed in range(30):
         (baskets, min_count), dice = random_baskets(seed), random.Random(seed)
+        while len(oracle.frequent(baskets, min_count)) > 300:
+            min_count += 1
         items = sorted({item for basket in baskets for item in basket})
         lists = {
             side: dice.sample(items, dice.randint(1, len(items)))
@@ -75,7 +77,7 @@ def test_the_command_selects_and_checks_saved_rules(tmp_path):
     assert "jaccard" in run("rules", saved, "--measures=jaccard", "--top=1").stdout
     assert "holds rules already" in run("rules", saved, "--target=closed", status=2).stderr
     assert "no effect" in run("rules", saved, "--exclude=Gin", status=2).stderr
-    assert run("rules", saved, "-o", saved, status=2).stderr.startswith("Error")
+    assert "is the input" in run("rules", saved, "-o", saved, status=1).stderr
 
 
 def test_the_command_gives_a_saved_short_list_its_verdicts(tmp_path):

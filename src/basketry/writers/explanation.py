@@ -68,6 +68,8 @@ def _conclusions(found: Any) -> Iterator[str]:
         )
     elif baseline is not None:
         gained = f"{gain:,.1f} baskets" if gain > 0 else "nothing"
+        if gain > 0 and found.measures["gain_p_value"] > _ALPHA:
+            gained += ", which may be luck"
         if len(found.antecedent) == 1:
             yield f"So the rule gains {gained}."
         else:

@@ -23,15 +23,15 @@ class ShortListOptions:
     )
     alpha: Threshold | None = option(
         SHARE._replace(spelled_none="none"),
-        "The most that the chance may be of giving any rule that is only luck. None (none on the "
-        "command line) lifts the test.",
+        "The level of the test: the accepted chance that any rule in the list is only luck. "
+        "None (none on the command line) lifts the test.",
         default=0.05,
     )
     apart: bool = option(
         SWITCH, "Find the pairs that occur together less often than expected.", default=False
     )
     within: str | None = option(
-        choice("size"), "Compare only baskets that are alike in this, which can be size."
+        choice("size"), "Compare only baskets that are alike in this. The one choice is size."
     )
     containing: tuple[str, ...] = option(ITEMS, "Keep only rules that hold all of these items.")
 
