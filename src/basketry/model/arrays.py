@@ -148,7 +148,9 @@ class Lists(NamedTuple):
 
     def hits(self, wanted: Iterable[int]) -> Int64s:
         """How many of the items each of these sets holds."""
-        return np.diff(offsets_of(np.isin(self.flat, list(wanted)))[self.offsets - self.offsets[0]])
+        ends = offsets_of(np.isin(self.flat, list(wanted)))[self.offsets - self.offsets[0]]
+        hits: Int64s = np.diff(ends)
+        return hits
 
     def distinct_rows(self) -> tuple[Int64s, Int64s]:
         """The position of each distinct set, and for each set the position of its first copy."""

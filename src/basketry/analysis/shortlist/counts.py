@@ -170,7 +170,7 @@ def _encode(
         if len(baskets.flat) < len(batch.baskets.flat):  # a size counts unknown items too
             every = np.arange(batch.names.size, dtype=np.int32)
             whole = batch.baskets.recode_as_sets(every, len(every))
-        arrays = map(narrowed, baskets.trimmed()) if is_large else baskets
+        arrays = (EncodedBaskets.packed(baskets) if is_large else baskets)[:2]
         return 0, (*arrays, narrowed(whole.lengths))
 
     return task.resources.map(encoded, batches)
@@ -208,7 +208,8 @@ def _count_pairs(
     groups: list[Int32s], is_partner: NDArray[np.uint8], task: Task, blocks: Blocks
 ) -> KeyedBlocks:
     def count(counter: _kernel.Counter, items: Int32s) -> Block:
-        return tuple(map(narrowed, counter.count_partners(items, is_partner)))
+        cells, counts = counter.count_partners(items, is_partner)
+        return narrowed(cells), narrowed(counts)
 
     for counter, _ in _counters(task, blocks, len(is_partner)):
         yield from enumerate(task.resources.map(partial(count, counter), groups))

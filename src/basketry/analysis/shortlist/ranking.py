@@ -102,7 +102,7 @@ class ShortList:
             return Rows.of_itemsets(labels, totals[rows[kept, mask]])
 
         found = Rows.of_rules(side(slice(1, None), -2), side(slice(1), 1), totals[rows[kept, -1]])
-        return _with_scores(found, Gains(*(column[kept] for column in gains)), np.exp(log_p))
+        return _with_scores(found, Gains._make(column[kept] for column in gains), np.exp(log_p))
 
     def _add(self, found: Rows) -> None:
         if found.size:

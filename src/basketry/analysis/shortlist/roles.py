@@ -52,7 +52,7 @@ class Roles(NamedTuple):
         """Which rules can come to hold every required item, when those are always added first."""
         missing = self.missing(rules)
         if not missing.any():
-            return missing == 0
+            return np.ones(len(rules), bool)
         is_on_its_way = self.is_required[rules[:, 1:]].all(axis=1)
         leads: Flags = (missing == 0) | is_on_its_way & (missing <= max_length - rules.shape[1])
         return leads

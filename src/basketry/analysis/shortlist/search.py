@@ -81,8 +81,8 @@ class RuleSearch:
 
     def _keep_to_required_items(self) -> None:
         counts = self._counter.item_counts
-        for item in np.flatnonzero(self._roles.is_required).astype(np.int32):
-            pairs = self._counter.pairs(item[None], np.ones(len(counts), bool), 1)
+        for item in np.flatnonzero(self._roles.is_required):
+            pairs = self._counter.pairs(np.array([item], np.int32), np.ones(len(counts), bool), 1)
             shared = np.zeros_like(counts)
             shared[item], shared[pairs.partners] = counts[item], pairs.counts
             self._ceilings = np.minimum(self._ceilings, shared)
@@ -129,7 +129,7 @@ class RuleSearch:
         """The parent of a pair is the rule with no antecedent, whose row is its consequent."""
         if self._roles.is_required.any():  # they come first among their siblings
             order = np.lexsort([~self._roles.is_required[pairs.partners], pairs.items])
-            pairs = Pairs(*(column[order] for column in pairs))
+            pairs = Pairs._make(column[order] for column in pairs)
         rows, rules = pairs.items.astype(np.int64), np.column_stack([pairs.items, pairs.partners])
         antecedent_counts = self._counter.item_counts[pairs.partners]
         return _Candidates(rows, rows, rules, pairs.counts, antecedent_counts)
@@ -187,7 +187,7 @@ class RuleSearch:
         columns = items, counts, antecedent_counts, neither, confidences
         families = np.cumsum(np.diff(left[kept], prepend=-1) != 0)
         ends = np.searchsorted(families, families, "right")
-        return _Rules(*(column[kept] for column in columns)), ends
+        return _Rules._make(column[kept] for column in columns), ends
 
     def _needs(self, length: int) -> _Needs:
         return _Needs(
