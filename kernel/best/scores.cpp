@@ -67,10 +67,10 @@ class RuleCounts {
       return at < width_ && tables_[at].c + tables_[at].d > 0;
     };
     for (size_t at = 0; at < width_; ++at) {
-      const size_t near = has_others(at + 1) ? at + 1 : at - 1;
-      if (has_others(at) || !has_others(near)) continue;
-      tables_[near].a += std::exchange(tables_[at].a, 0);
-      tables_[near].b += std::exchange(tables_[at].b, 0);
+      const size_t beside = has_others(at + 1) ? at + 1 : at - 1;
+      if (has_others(at) || !has_others(beside)) continue;
+      tables_[beside].a += std::exchange(tables_[at].a, 0);
+      tables_[beside].b += std::exchange(tables_[at].b, 0);
     }
   }
 

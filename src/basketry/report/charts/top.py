@@ -93,7 +93,7 @@ def _share(field: str) -> alt.X:
 def _dots(
     rows: alt.Chart, field: str, meaning: str, meanings: list[str], *, aria: bool = True
 ) -> alt.Chart:
-    legend = alt.Legend(title=None, orient="bottom", labelLimit=0, columnPadding=16)
+    legend = alt.Legend(title=None, orient="bottom", labelLimit=0, columnPadding=64)
     dots: alt.Chart = rows.mark_point(filled=True, size=90, opacity=1, aria=aria)
     return dots.transform_calculate(meaning=repr(meaning)).encode(
         x=_share(field),
