@@ -17,6 +17,7 @@ from basketry.engines.hadoop.client_log import ERRORS_COUNTER, FAILED, OTHER_VER
 from basketry.engines.hadoop.description import JobDescription, OtherVersionError
 from basketry.engines.hadoop.task import StreamingTask
 from basketry.model.errors import BasketryError
+from basketry.writers.destination import standard_output
 
 _SECONDS_BETWEEN_SIGNS_OF_LIFE = 5
 
@@ -59,8 +60,8 @@ def _run_task(phase: str, job: Path) -> int:
     if under_hadoop:
         threading.Thread(target=_show_life, daemon=True).start()
     description = JobDescription.load(job)
-    note = StreamingTask(description, phase, os.environ, sys.stdin.buffer, sys.stdout.buffer).run()
-    sys.stdout.buffer.flush()
+    with standard_output() as output:
+        note = StreamingTask(description, phase, os.environ, sys.stdin.buffer, output).run()
     if note.error:
         print(f"Error: {note.error[1]!r}", file=sys.stderr)
     if not under_hadoop:

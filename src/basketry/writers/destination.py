@@ -1,16 +1,21 @@
 """Opens an output so that it appears whole or not at all."""
 
+import io
 import os
 import shutil
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import pyarrow as pa
 
 from basketry.model.errors import OutputError, cannot
 from basketry.system.paths import is_uri, locate_uri, split_compression, without_secrets
+
+_LARGEST_S3_MOVE = 5 * 10**9  # a move there is one CopyObject request
+_COPIED_AT_ONCE = 64 << 20
 
 
 def check_destination(path: str, inputs: Sequence[str]) -> None:
@@ -40,9 +45,25 @@ def open_destination(path: str, inputs: Sequence[str] = ()) -> Iterator[BinaryIO
     with _explained(path), _remote(path) if remote else _local(_local_path(path)) as stream:
         if compression is None:
             yield stream
+        elif compression == "xz":
+            import lzma
+
+            with lzma.open(stream, "wb") as packed:
+                yield packed  # type: ignore[misc]
         else:
             with pa.CompressedOutputStream(stream, compression) as compressed:
                 yield compressed
+
+
+@contextmanager
+def standard_output() -> Iterator[BinaryIO]:
+    """Always buffered: under PYTHONUNBUFFERED, Python's own may write only part, and not raise."""
+    if isinstance(sys.stdout.buffer, io.RawIOBase):
+        with open(sys.stdout.fileno(), "wb", closefd=False) as buffered:
+            yield buffered
+    else:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
 
 
 def _local_path(path: str) -> Path:
@@ -77,13 +98,34 @@ def _local(target: Path) -> Iterator[BinaryIO]:
 def _remote(uri: str) -> Iterator[BinaryIO]:
     filesystem, path = locate_uri(uri)
     unfinished = f"{path.rpartition('/')[0]}/{_unfinished_name()}"
-    try:
+    with _deleted_on_failure(filesystem, unfinished):
         with filesystem.open_output_stream(unfinished, compression=None) as stream:
             yield stream
-        filesystem.move(unfinished, path)
+        is_s3 = filesystem.type_name == "s3"
+        if is_s3 and filesystem.get_file_info(unfinished).size > _LARGEST_S3_MOVE:
+            _copy_in_parts(filesystem, unfinished, path)
+            filesystem.delete_file(unfinished)
+        else:
+            filesystem.move(unfinished, path)
+
+
+def _copy_in_parts(filesystem: Any, source: str, target: str) -> None:
+    """pyarrow cannot abort an upload, so a copy that fails half-way has to be deleted."""
+    with filesystem.open_input_stream(source, compression=None) as original:
+        copy = filesystem.open_output_stream(target, compression=None)
+        with _deleted_on_failure(filesystem, target), copy:
+            while data := original.read(_COPIED_AT_ONCE):
+                copy.write(data)
+                copy.flush()  # or else parts would queue up in memory
+
+
+@contextmanager
+def _deleted_on_failure(filesystem: Any, path: str) -> Iterator[None]:
+    try:
+        yield
     except BaseException:
         with suppress(OSError):
-            filesystem.delete_file(unfinished)
+            filesystem.delete_file(path)
         raise
 
 

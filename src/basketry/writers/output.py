@@ -9,7 +9,7 @@ from typing import BinaryIO
 from basketry.model.errors import OptionError, OutputError, cannot
 from basketry.model.options import Kind, choice, option
 from basketry.writers import FORMATS, Format, choose_format
-from basketry.writers.destination import check_destination, open_destination
+from basketry.writers.destination import check_destination, open_destination, standard_output
 
 PATH = Kind("FilePath", lambda _, path: None if path == "-" else path, "PATH")
 
@@ -48,9 +48,8 @@ class Output:
             with open_destination(self.output, inputs) as stream:
                 yield stream
             return
-        with cannot("write to standard output", OutputError):
-            yield sys.stdout.buffer
-            sys.stdout.buffer.flush()
+        with cannot("write to standard output", OutputError), standard_output() as stream:
+            yield stream
 
     def one_of(self, *names: str, piped: str = "csv") -> str:
         """The name of the format, for a command that can write only these."""

@@ -18,6 +18,10 @@ from basketry.model.arrays import Texts, to_arrow, to_numpy
 from basketry.model.errors import OutputError
 from basketry.system.paths import PARTS_DESCRIPTION, place_of, split_compression, without_secrets
 
+# What writing a result leaves in its folder. Spark's committers add markers and checksums.
+_OWN_PREFIXES = ("part-", ".part-", "_committed_", "_started_")
+_OWN_NAMES = (PARTS_DESCRIPTION, "_SUCCESS", "._SUCCESS.crc", "_temporary")
+
 
 def frame_of_batches(batches: Iterable[pa.RecordBatch], schema: pa.Schema, session: Any) -> Any:
     """A DataFrame of rows that the driver has."""
@@ -43,7 +47,7 @@ def check_folder(session: Any, target: PartsFolder) -> None:
     name, place = without_secrets(path), place_of(spark_path(path))
     if any(f"{place_of(spark_path(file))}/".startswith(f"{place}/") for file in inputs):
         raise OutputError(f"{name} holds the input. Choose another output.")
-    files = _files_in(session, path)
+    files = _files_in(session, literal_path(path))
     if files is None:
         return
     if not overwrite:
@@ -55,6 +59,24 @@ def check_folder(session: Any, target: PartsFolder) -> None:
                 f"{name} holds {own_name}, which is no part of a result, so `overwrite` will not "
                 "delete it. Choose another output."
             )
+    # Spark leaves hidden names out of every listing, but does tell whether a pattern matches one.
+    if _files_in(session, f"{literal_path(path).rstrip('/')}/{_other_names()}") is not None:
+        raise OutputError(
+            f"{name} holds something hidden that is no part of a result, such as _delta_log or "
+            ".git, so `overwrite` will not delete it. Choose another output."
+        )
+
+
+def _other_names() -> str:
+    """A Hadoop glob for all the names but a result's own: those that leave them at some letter."""
+    own = (*_OWN_PREFIXES, *_OWN_NAMES)
+    patterns = [f"{name}?*" for name in _OWN_NAMES]
+    for start in sorted({name[:at] for name in own for at in range(len(name))}):
+        letters = {name[len(start)] for name in own if name.startswith(start)}
+        patterns.append(f"{start}[^{''.join(sorted(letters))}]*")
+        if start not in ("", "."):
+            patterns.append(start)
+    return "{" + ",".join(patterns) + "}"
 
 
 def write_parquet(frame: Any, folder: PartsFolder, description: str) -> None:
@@ -78,14 +100,14 @@ def _writer(frame: Any, folder: PartsFolder) -> Any:
     return frame.write.mode("overwrite" if folder.overwrite else "error")
 
 
-def _files_in(session: Any, path: str) -> list[str] | None:
-    """Gives None where there is nothing of that name."""
+def _files_in(session: Any, pattern: str) -> list[str] | None:
+    """The files that are not hidden, or None where nothing at all matches the pattern."""
     from pyspark.errors import AnalysisException
 
     reader = session.read.format("binaryFile").option("recursiveFileLookup", "true")
     with explained():
         try:
-            return list(reader.load(literal_path(path)).inputFiles())
+            return list(reader.load(pattern).inputFiles())
         except AnalysisException as error:
             if error.getCondition() != "PATH_NOT_FOUND":
                 raise

@@ -11,7 +11,7 @@ from typing import Any
 
 from basketry.model.errors import EngineError, OptionError
 from basketry.system.extras import require
-from basketry.system.paths import is_uri
+from basketry.system.paths import is_uri, without_secrets_in
 
 MARKER = "[basketry] "
 """Starts a task's message, so that it can be picked out of a failed job's traces."""
@@ -88,7 +88,7 @@ def explained() -> Iterator[None]:
 def _cause(error: Exception) -> str:
     text = str(error).partition("JVM stacktrace:")[0].strip()
     causes = _CAUSE.findall(text) or text.splitlines()[:1] or [type(error).__name__]
-    return str(causes[-1])[:_LONGEST_CAUSE]
+    return without_secrets_in(str(causes[-1]))[:_LONGEST_CAUSE]
 
 
 def _session_class() -> Any:
