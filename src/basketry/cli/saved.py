@@ -19,7 +19,7 @@ from basketry.report import require_charts, write_html
 from basketry.results.origin import COLUMN_FORMATS
 from basketry.writers.document import Document
 from basketry.writers.output import PATH, Output
-from basketry.writers.spelling import item_list
+from basketry.writers.spelling import LONGEST_SHOWN_NAME, item_list
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,12 @@ def _document(offers: list[Recommendation], items: Items, is_table: bool) -> Doc
     antecedents = (items.labels_of_strings(map(str, offer.antecedent)) for offer in offers)
     columns["antecedent"] = items.to_arrow(Lists.of(antecedents))
     if is_table:
-        columns["item"] = Texts.of(item_list([offer.item]) for offer in offers).to_arrow()
-        reasons = (item_list(offer.antecedent) or "(a best-seller)" for offer in offers)
+        columns["item"] = Texts.of(
+            item_list([offer.item], LONGEST_SHOWN_NAME) for offer in offers
+        ).to_arrow()
+        reasons = (
+            item_list(offer.antecedent, LONGEST_SHOWN_NAME) or "(a best-seller)" for offer in offers
+        )
         columns["because of"] = Texts.of(reasons).to_arrow()
         del columns["antecedent"], columns["best_seller"]
     batch = pa.record_batch(columns)

@@ -11,7 +11,10 @@ import numpy as np
 
 from basketry.model.arrays import NO_ITEM, Array, Block, Int32s, Lists, Texts
 from basketry.model.columns import Columns, columns_from_block, columns_to_block
+from basketry.model.errors import LimitError, format_size, quoted
 from basketry.model.scan_report import ScanReport
+
+_LONGEST_NAME = 64 << 10
 
 
 @dataclass(frozen=True)
@@ -119,5 +122,16 @@ def transformed(
     for batch in batches:
         for transform in transforms:
             batch = transform.apply(batch, report)
+        _check_names(batch.names)
         report.baskets += batch.baskets.size
         yield batch
+
+
+def _check_names(names: Texts) -> None:
+    lengths = np.diff(names.offsets)
+    if lengths.max(initial=0) > _LONGEST_NAME:
+        (name,) = names.take(lengths.argmax(keepdims=True)).to_strings()
+        raise LimitError(
+            f"The item {quoted(name)} is longer than the limit of {format_size(_LONGEST_NAME)} for "
+            "a name. Check `sep` and `item`."
+        )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from basketry.model.errors import listed, plural
-from basketry.writers.spelling import item_list
+from basketry.writers.spelling import LONGEST_SHOWN_NAME, item_list
 
 
 def inspection_lines(found: Mapping[str, Any]) -> Iterator[str]:
@@ -23,7 +23,7 @@ def inspection_lines(found: Mapping[str, Any]) -> Iterator[str]:
     if found["commonest"]:
         yield "\nCommonest items"
     for item in found["commonest"]:
-        yield f"  {item['count']:>11,}  {item['support']:>6.1%}  {item_list([item['item']])}"
+        yield f"  {item['count']:>11,}  {item['support']:>6.1%}  {item_list([item['item']], LONGEST_SHOWN_NAME)}"
     if found["ladder"]:
         yield f"\n{'Support':>9}  {'Count':>11}  {'Itemsets':>16}"
     for row in found["ladder"]:

@@ -9,6 +9,9 @@ from typing import Any
 from basketry.model.names import Item
 from basketry.writers.document import Document
 
+LONGEST_SHOWN_NAME = 100
+"""How many characters of an item's name a table shows."""
+
 # Terminals act on these, or they end a line or turn the text around.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -26,21 +29,30 @@ def inert(text: str) -> str:
     return json_string(text) if text.startswith(tuple('=+-@"')) or not text.isprintable() else text
 
 
-def item_list(items: Iterable[Item]) -> str:
-    return ", ".join(map(_spelled, items))
+def item_list(items: Iterable[Item], longest: int | None = None) -> str:
+    """Names of over `longest` characters lose their middle."""
+    return ", ".join(_spelled(item, longest) for item in items)
 
 
-def rows_of(document: Document) -> Iterator[tuple[Any, ...]]:
+def rows_of(document: Document, longest: int | None = None) -> Iterator[tuple[Any, ...]]:
     """Python values, with each list of items as one readable string."""
     for batch in document.batches:
         columns = [column.to_pylist() for column in batch.columns]
         for row in zip(*columns, strict=True):
-            yield tuple(item_list(cell) if isinstance(cell, list) else cell for cell in row)
+            yield tuple(
+                item_list(cell, longest) if isinstance(cell, list) else cell for cell in row
+            )
+
+
+def _shortened(name: str, longest: int) -> str:
+    """Keeps both ends, since long names often differ at only one of them."""
+    tail = longest // 4
+    return name if len(name) <= longest else f"{name[: longest - tail - 3]}...{name[-tail:]}"
 
 
 @lru_cache(maxsize=1 << 16)
-def _spelled(item: Item) -> str:
+def _spelled(item: Item, longest: int | None) -> str:
     """In quotes where the name could be taken for two, or for a quoted one."""
-    name = str(item)
+    name = _shortened(str(item), longest) if longest else str(item)
     unclear = "," in name or name.startswith('"') or visible(name) != name
     return json_string(name) if unclear else name

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 from rich.cells import cell_len
 
 from basketry.writers.document import Document
-from basketry.writers.spelling import rows_of
+from basketry.writers.spelling import LONGEST_SHOWN_NAME, rows_of
 
 _GAP = "  "
 _NARROWEST_TEXT = 16
@@ -52,7 +52,10 @@ def _cells(document: Document) -> tuple[list[str], list[list[str]], list[bool]]:
     """The names, the rows, and whether each column is text rather than numbers."""
     formats = list(map(document.format_of, document.schema.names))
     shown = [(at, column) for at, column in enumerate(document.schema) if not formats[at].is_minor]
-    rows = [[_format(row[at], formats[at].style) for at, _ in shown] for row in rows_of(document)]
+    rows = [
+        [_format(row[at], formats[at].style) for at, _ in shown]
+        for row in rows_of(document, LONGEST_SHOWN_NAME)
+    ]
     is_text = [column.type.num_fields > 0 or column.type == "large_string" for _, column in shown]
     return [column.name for _, column in shown], rows, is_text
 
