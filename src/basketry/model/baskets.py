@@ -130,7 +130,7 @@ def transformed(
 def _check_names(names: Texts) -> None:
     lengths = np.diff(names.offsets)
     if lengths.max(initial=0) > _LONGEST_NAME:
-        (name,) = names.take(lengths.argmax(keepdims=True)).to_strings()
+        (name,) = names.take(np.array([lengths.argmax()])).to_strings()
         raise LimitError(
             f"The item {quoted(name)} is longer than the limit of {format_size(_LONGEST_NAME)} for "
             "a name. Check `sep` and `item`."

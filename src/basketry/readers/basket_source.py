@@ -32,6 +32,8 @@ class BasketSource:
     transforms: tuple[Transform, ...] = ()
     engine: Any = None
     """The options of the engine that holds these baskets, if one does."""
+    check_unchanged: Callable[[], None] | None = None
+    """Raises if a file is no longer as it was when the source was opened."""
 
     def __post_init__(self) -> None:
         self.report: ScanReport | None = None
@@ -93,6 +95,11 @@ class BasketSource:
         else:
             yield from self._cache
 
+    def check(self) -> None:
+        """Whoever has read the files calls this before trusting what they gave."""
+        if self.check_unchanged:
+            self.check_unchanged()
+
     def _read(self, resources: Resources, report: ScanReport) -> Iterable[Batch]:
         return transformed(self.scanner(resources, report), self.transforms, report)
 
@@ -104,6 +111,7 @@ class BasketSource:
         cache: list[Batch] | None = [] if self._may_fit else None
         room, report = resources.memory // 4, ScanReport()
         lines, integers = 0, True
+        self.check()
         for batch in self._read(resources, report):
             lines += len(batch.baskets.flat)
             integers &= batch.integers or batch.names.size == 0
@@ -114,6 +122,7 @@ class BasketSource:
                 cache.append(batch)
             resources.progress.advance(batch.baskets.size)
             yield batch
+        self.check()
         if self._shape not in (None, shape := (report.baskets, lines)):
             raise InputError(f"{self.reading.name} changed while in use. Read it again.")
         self.report, self._shape, self._integers = report, shape, integers

@@ -87,6 +87,42 @@ def is_plain_numbers(column: Column) -> bool:
     return any(is_kind(column.type) for is_kind in kinds)
 
 
+def without_views(array: pa.Array) -> pa.Array:
+    """Arrow cannot drop the missing lists from a column of lists of string views."""
+    if array.null_count and is_list_type(array.type) and array.type.value_type == pa.string_view():
+        return array.cast(pa.large_list(pa.large_string()))
+    return array
+
+
+def python_values(array: pa.Array) -> list[Any]:
+    """As `to_pylist`, but with pandas' own periods and intervals, and far dates as text."""
+    if pa.types.is_dictionary(array.type) and _is_of_pandas(array.type.value_type):
+        array = array.dictionary.take(array.indices)
+    if _is_of_pandas(array.type):
+        return list(array.type.to_pandas_dtype().__from_arrow__(array))
+    try:
+        return list(array.to_pylist())
+    except OverflowError:
+        return list(map(_python_value, array))
+
+
+def _is_of_pandas(type_: pa.DataType) -> bool:
+    return str(getattr(type_, "extension_name", "")).startswith("pandas.")
+
+
+def _python_value(cell: pa.Scalar) -> Any:
+    try:
+        return cell.as_py()
+    except OverflowError:  # Python's years end at 9999
+        if isinstance(cell, pa.StructScalar):
+            return {name: _python_value(member) for name, member in cell.items()}
+        if pa.types.is_nested(cell.type):
+            return python_values(cell.values)
+        if pa.types.is_dictionary(cell.type):
+            return _python_value(cell.value)
+        return str(pa.repeat(cell, 1).to_numpy(zero_copy_only=False)[0]).replace("T", " ")
+
+
 def _may_be_padded(names: Texts) -> bool:
     if names.flat.min(initial=0xFF) > _SPACE:
         return False
@@ -130,11 +166,15 @@ def _of_array(array: pa.Array) -> Coded:
             encoded.dictionary.cast(pa.large_string()).fill_null(text_scalar(""))
         )
         return Coded(to_numpy(encoded.indices), names, integers=True)
+    if _is_of_pandas(type_) and pa.types.is_integer(type_.storage_type):
+        encoded = array.storage.dictionary_encode(null_encoding="encode")
+        values = _of_values(python_values(type_.wrap_array(encoded.dictionary)))
+        return values._replace(codes=values.codes[to_numpy(encoded.indices)])
     try:
         encoded = array.dictionary_encode(null_encoding="encode")
     except pa.ArrowNotImplementedError:
-        return _of_values(array.to_pylist())
-    values = _of_values(encoded.dictionary.to_pylist())
+        return _of_values(python_values(array))
+    values = _of_values(python_values(encoded.dictionary))
     return values._replace(codes=values.codes[to_numpy(encoded.indices)])
 
 

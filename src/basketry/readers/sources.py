@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import PurePath
 from typing import Any
@@ -14,19 +15,24 @@ import pyarrow as pa
 from basketry.model.errors import InputError, OptionError, plural
 from basketry.readers.detect.sample import SAMPLE_ROWS
 from basketry.readers.detect.words import role_of
-from basketry.readers.files import InputFile, find_files, spool
+from basketry.readers.files import InputFile, check_unchanged, spool
+from basketry.readers.finding import DeltaTableError, find_files, unzipped
+from basketry.readers.formats.arff import looks_like_arff, open_arff
 from basketry.readers.formats.delimited import open_delimited
-from basketry.readers.formats.jsonl import looks_like_json, open_jsonl
+from basketry.readers.formats.jsonl import looks_like_json, open_json
 from basketry.readers.formats.records import open_records
 from basketry.readers.formats.text import TextFile
+from basketry.readers.formats.text_lines import start_of
 from basketry.readers.options import ReadOptions
+from basketry.readers.partitions import open_partitioned
 from basketry.readers.table import OpenedSource
 from basketry.system.paths import is_uri, without_secrets
 
 _FORMATS = {
     **dict.fromkeys((".parquet", ".pq"), "Parquet"),
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "Excel"),
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "JSON Lines"),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "JSON"),
+    ".arff": "ARFF",
 }
 _PARQUET_START = b"PAR1\x15"
 
@@ -47,19 +53,7 @@ def open_source(given: Any, options: ReadOptions) -> tuple[str, tuple[str, ...],
         )
     paths = paths_in(given)
     if paths:
-        found = {file.path or file.name: file for path in paths for file in find_files(path)}
-        files = list(found.values())
-        name = (
-            files[0].name
-            if len(files) == 1
-            else f"{without_secrets(paths[0])}{' and others' * (len(paths) > 1)} "
-            f"({plural(len(files), 'file')})"
-        )
-        return (
-            name,
-            tuple(file.path for file in files if file.path),
-            _open_files(name, files, options),
-        )
+        return _open_paths(paths, options)
     name = f"the {type(given).__name__}"
     return name, (), _open_object(name, given, options)
 
@@ -83,9 +77,30 @@ def _is_path(value: object) -> bool:
     return isinstance(value, os.PathLike)
 
 
-def _open_files(name: str, files: Sequence[InputFile], options: ReadOptions) -> OpenedSource:
+def _open_paths(
+    paths: Sequence[str], options: ReadOptions
+) -> tuple[str, tuple[str, ...], OpenedSource]:
+    name = without_secrets(paths[0])
+    try:
+        found = find_files(*paths)
+    except DeltaTableError:
+        from basketry.readers.formats.delta import open_delta
+
+        return name, *open_delta(paths[0], options)
+    files = [member for file in found for member in unzipped(file)]
+    if len(files) == 1:
+        name = files[0].name
+    elif files:
+        name += f"{' and others' * (len(paths) > 1)} ({plural(len(files), 'file')})"
     files = [file for file in files if file.stored_size]
-    if not files:
+    source = open_partitioned(name, files, options, partial(_open_files, name))
+    if "sheet" not in source.choices:  # a sheet has been copied
+        source = replace(source, check_unchanged=partial(check_unchanged, found))
+    return name, tuple(file.path for file in found if file.path), source
+
+
+def _open_files(name: str, files: Sequence[InputFile], options: ReadOptions) -> OpenedSource:
+    if not any(file.stored_size for file in files):
         raise InputError(f"{name} is empty.")
     kinds = {_FORMATS.get(file.extension, "text"): file for file in files}
     if len(kinds) > 1:
@@ -105,8 +120,11 @@ def _open_files(name: str, files: Sequence[InputFile], options: ReadOptions) -> 
 
         return open_parquet(name, files, options)
     texts = [TextFile(file, options.encoding) for file in files]
-    if kind == "JSON Lines" or (options.sep is None and looks_like_json(texts[0])):
-        return open_jsonl(name, texts, options)
+    start = start_of(texts[0]) if options.sep is None else ""
+    if kind == "ARFF" or looks_like_arff(start):
+        return open_arff(name, texts, options)
+    if kind == "JSON" or looks_like_json(start):
+        return open_json(name, texts, options)
     return open_delimited(name, texts, options)
 
 
@@ -116,6 +134,8 @@ def _open_object(name: str, given: Any, options: ReadOptions) -> OpenedSource:
     package = type(given).__module__.partition(".")[0]
     if package == "polars" and hasattr(given, "collect"):
         given = given.collect()
+    if package == "polars" and hasattr(given, "get_columns"):
+        return frames.open_columns(name, given.columns, given.get_columns(), options)
     if hasattr(given, "iloc") and given.ndim == 2:
         return frames.open_pandas(name, given, options)
     if hasattr(given, "tocsr"):
@@ -150,7 +170,8 @@ def _open_iterable(name: str, given: Any, options: ReadOptions) -> OpenedSource:
         )
     rest = map(_settled, given)
     first = list(islice(rest, SAMPLE_ROWS))
-    return replace(open_records(name, first, lambda: chain(first, rest), 0, options), one_shot=True)
+    source = open_records(name, first, {name: lambda: chain(first, rest)}, 0, options)
+    return replace(source, one_shot=True)
 
 
 def _settled(row: Any) -> Any:

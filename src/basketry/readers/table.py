@@ -55,13 +55,15 @@ class OpenedSource:
     one_shot: bool = False
     """Whether the source can be scanned only once."""
     make_task_reader: Callable[[], object] | None = None
+    check_unchanged: Callable[[], None] | None = None
 
 
 def positions_in(
     source: str, columns: Sequence[str], plan: Plan, wanted: Sequence[int]
 ) -> list[int]:
     """Where one of several files has the columns that were chosen in the first."""
-    if list(columns) == plan.columns:
+    # The plan may end with the columns that folders give.
+    if list(columns) == plan.columns[: len(columns)] and max(wanted, default=0) < len(columns):
         return list(wanted)
     position_of = {name.casefold(): at for at, name in enumerate(columns)}
     missing = [plan.columns[at] for at in wanted if plan.columns[at].casefold() not in position_of]

@@ -13,7 +13,8 @@ from basketry.model.columns import Columns, TextColumn
 from basketry.model.errors import InputError
 from basketry.model.items import Items
 from basketry.model.rows import NO_ITEMSETS, NO_RULES, Rows
-from basketry.readers.files import InputFile, description_of_parts, find_files
+from basketry.readers.files import InputFile
+from basketry.readers.finding import description_of_parts, find_files
 from basketry.results.origin import Origin
 from basketry.results.store import LocalStore
 from basketry.results.table import ResultTable

@@ -23,7 +23,8 @@ def inspection_lines(found: Mapping[str, Any]) -> Iterator[str]:
     if found["commonest"]:
         yield "\nCommonest items"
     for item in found["commonest"]:
-        yield f"  {item['count']:>11,}  {item['support']:>6.1%}  {item_list([item['item']], LONGEST_SHOWN_NAME)}"
+        name = item_list([item["item"]], LONGEST_SHOWN_NAME)
+        yield f"  {item['count']:>11,}  {item['support']:>6.1%}  {name}"
     if found["ladder"]:
         yield f"\n{'Support':>9}  {'Count':>11}  {'Itemsets':>16}"
     for row in found["ladder"]:

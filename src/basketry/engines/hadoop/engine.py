@@ -66,6 +66,7 @@ class StreamingEngine:
         text = Stored(tuple(file.path for file in task_reader.files), task_reader)
         if task_reader.plan.needs_grouping:
             text = self.keep(sources.grouping_round(self.parallelism), text)
+            baskets.check()
         return replace(text, baskets=baskets, transforms=baskets.transforms)
 
     def keep(self, round_: Round, data: Stored) -> Stored:
@@ -130,6 +131,8 @@ class StreamingEngine:
         output, started = f"{self._work.uri}/{name}", time.perf_counter()
         settings = self._settings(figures.name, data)
         log = self._streaming.run(description, data.paths, output, settings, show)
+        if data.text and data.baskets is not None:
+            data.baskets.check()
         figures.seconds += time.perf_counter() - started
         figures.job_id, figures.counters = log.job_id, log.counters
         progress.stage(figures.name.capitalize())

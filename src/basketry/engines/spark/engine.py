@@ -65,6 +65,7 @@ class SparkCluster(Cluster):
         if scan is None:
             return self._read_on_driver(baskets)
         data, reports = self._materialise(self._parsed(scan, baskets))
+        baskets.check()
         baskets.report = reduce(ScanReport.add, (report.scan for report in reports), ScanReport())
         size = sum(report.sent_bytes for report in reports)
         baskets.reading = replace(baskets.reading, size=baskets.reading.size or size)

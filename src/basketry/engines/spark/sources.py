@@ -12,11 +12,11 @@ import pyarrow as pa
 from basketry.engines.spark.session import explained, literal_path, spark_path
 from basketry.engines.spark.tasks import Batches, Parser
 from basketry.engines.spark.wire import bytes_of
-from basketry.model.arrays import to_numpy
+from basketry.model.arrays import Texts, to_arrow, to_numpy
 from basketry.model.errors import InputError
 from basketry.model.scan_report import ScanReport
 from basketry.readers.basket_source import BasketSource
-from basketry.readers.formats.column_tasks import ParquetTaskReader
+from basketry.readers.formats.column_tasks import ColumnTaskReader, ParquetTaskReader
 from basketry.readers.formats.text_tasks import TaskFile, TextTaskReader
 from basketry.system.paths import place_of, split_compression
 from basketry.system.resources import Resources
@@ -52,15 +52,45 @@ def _is_readable(path: str) -> bool:
 
 
 def _scan_parquet(task_reader: ParquetTaskReader, session: Any) -> SparkScan:
+    from pyspark.sql import functions
     from pyspark.sql.pandas.types import from_arrow_schema
 
-    _numbers_of_files(task_reader.sizes, session)
-    reader = session.read.options(**_STRICT).schema(from_arrow_schema(task_reader.schema))
+    numbers = _numbers_of_files(task_reader.sizes, session)
+    # Without recursiveFileLookup, Spark would add columns of its own for folders like year=2026.
+    reader = session.read.options(recursiveFileLookup="true", **_STRICT)
+    reader = reader.schema(from_arrow_schema(task_reader.schema))
     with explained():
         frame = reader.parquet(*map(literal_path, task_reader.sizes))
-    places = range(len(task_reader.schema))  # Spark adds columns for folders named like year=2026
-    frame = frame.toDF(*map(str, range(len(frame.columns)))).select(*map(str, places))
-    return SparkScan(frame, task_reader.columns.read, task_reader.columns.plan.needs_grouping)
+        frame = frame.select("*", functions.xxhash64("_metadata.file_path"))
+    frame = frame.toDF(*map(str, range(len(frame.columns))))
+    columns = task_reader.columns
+    parser = partial(_parse_parquet, columns, task_reader.constants, numbers)
+    if not task_reader.constants:
+        frame, parser = frame.drop(frame.columns[-1]), partial(columns.read)
+    return SparkScan(frame, parser, columns.plan.needs_grouping)
+
+
+def _parse_parquet(
+    task_reader: ColumnTaskReader,
+    constants: dict[int, list[str]],
+    numbers: list[int],
+    batches: Batches,
+    resources: Resources,
+    report: ScanReport,
+) -> Iterator[Any]:
+    """Puts the partition columns in place of the last column, which has each row's file."""
+    order = np.argsort(numbers)
+    ordered = np.array(numbers, np.int64)[order]
+    values = {place: Texts.of(own).to_arrow() for place, own in sorted(constants.items())}
+
+    def completed(batch: pa.RecordBatch) -> pa.RecordBatch:
+        *columns, of_rows = batch.columns
+        files = to_arrow(order[np.searchsorted(ordered, to_numpy(of_rows))])
+        for place, own in values.items():
+            columns.insert(place, own.take(files))
+        return pa.record_batch(columns, names=list(map(str, range(len(columns)))))
+
+    return task_reader.read(map(completed, filter(len, batches)), resources, report)
 
 
 def _scan_text(task_reader: TextTaskReader, session: Any) -> SparkScan:

@@ -1,7 +1,7 @@
 """How a cluster's task reads columns that its engine has fetched, exactly as this machine would."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -9,11 +9,13 @@ import pyarrow as pa
 
 from basketry.model.names import tidy_name
 from basketry.model.scan_report import ScanReport
-from basketry.readers.cells import Column, is_list_type
+from basketry.readers.cells import Column, is_list_type, without_views
 from basketry.readers.detect.plan import Plan
 from basketry.readers.files import InputFile
+from basketry.readers.formats.columns import open_parquet_file
 from basketry.readers.layouts import parse_table
 from basketry.readers.options import ReadOptions
+from basketry.readers.partition_values import PartitionValues
 from basketry.readers.table import Piece, Scan, positions_in
 from basketry.system.resources import Resources
 
@@ -55,10 +57,10 @@ def joined_columns(batches: Iterator[pa.RecordBatch]) -> Iterator[list[Any]]:
         waiting += [batch] if batch.num_rows else []
         size += batch.nbytes
         if size >= _BYTES_IN_A_PIECE and waiting:
-            yield pa.concat_batches(waiting).columns
+            yield list(map(without_views, pa.concat_batches(waiting).columns))
             waiting, size = [], 0
     if waiting:
-        yield pa.concat_batches(waiting).columns
+        yield list(map(without_views, pa.concat_batches(waiting).columns))
 
 
 @dataclass(frozen=True)
@@ -66,40 +68,45 @@ class ParquetTaskReader:
     sizes: dict[str, int]
     """The size of each file, by its path."""
     schema: pa.Schema
-    """The wanted columns, which are alike in all the files."""
+    """The wanted columns that the files hold, which are alike in all of them."""
     columns: ColumnTaskReader
+    constants: dict[int, list[str]] = field(default_factory=dict)
+    """The wanted partition columns, by their place among the wanted: a value for each file."""
 
 
 def make_parquet_reader(
-    files: Sequence[InputFile], columns: ColumnTaskReader
+    files: Sequence[InputFile], columns: ColumnTaskReader, values: PartitionValues | None = None
 ) -> ParquetTaskReader | None:
     """Gives None where another program's reader might not give what this machine's does."""
-    import pyarrow.parquet as pq
-
+    own = values.own(columns.wanted) if values else columns.wanted
     schemas = []
     for file in files:
         with file.open_seekable() as stream:
-            schema = pq.ParquetFile(stream).schema_arrow
+            schema = open_parquet_file(stream).schema_arrow
         names = list(map(tidy_name, schema.names))
-        positions = positions_in(file.name, names, columns.plan, columns.wanted)
-        types = [(schema.names[at], _stored_type(schema.types[at])) for at in positions]
+        positions = positions_in(file.name, names, columns.plan, own)
+        types = [(schema.names[at], stored_type(schema.types[at])) for at in positions]
         has_twins = len({name.casefold() for name in names}) < len(names)
         if file.compression or not file.path or has_twins or any(t is None for _, t in types):
             return None
         schemas.append(pa.schema(types))
     if any(schema != schemas[0] for schema in schemas):
         return None
-    return ParquetTaskReader(
-        {str(file.path): file.stored_size for file in files}, schemas[0], columns
-    )
+    constants = {
+        place: [values.of(file.name, at) for file in files]
+        for place, at in enumerate(columns.wanted)
+        if values and at not in own
+    }
+    sizes = {str(file.path): file.stored_size for file in files}
+    return ParquetTaskReader(sizes, schemas[0], columns, constants)
 
 
-def _stored_type(type_: pa.DataType) -> pa.DataType | None:
+def stored_type(type_: pa.DataType) -> pa.DataType | None:
     """The type without the variants that only Arrow has, or None if readers differ on it."""
     if pa.types.is_dictionary(type_):
-        return _stored_type(type_.value_type)
+        return stored_type(type_.value_type)
     if is_list_type(type_):
-        element = _stored_type(type_.value_type)
+        element = stored_type(type_.value_type)
         return None if element is None else pa.list_(element)
     if type_ in (pa.string(), pa.large_string(), pa.string_view()):
         return pa.string()

@@ -1,6 +1,8 @@
 """What the formats with typed columns share."""
 
+import importlib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +10,7 @@ import pyarrow as pa
 
 from basketry.model.errors import InputError
 from basketry.model.names import as_item, tidy_name
-from basketry.readers.cells import Column, is_list_type
+from basketry.readers.cells import Column, is_list_type, python_values
 from basketry.readers.detect.plan import Plan, make_plan
 from basketry.readers.detect.sample import SAMPLE_ROWS, Sample, tidy_row
 from basketry.readers.options import ReadOptions
@@ -30,19 +32,19 @@ def rows_in_a_piece(width: int) -> int:
 def plan_columns(
     name: str,
     labels: Sequence[object],
-    first_cells: Sequence[Column],
+    first: Sequence[Column],
     options: ReadOptions,
     index_columns: Sequence[int] = (),
 ) -> Plan:
     if not labels:
         raise InputError(f"{name} has no columns.")
-    values = [cells if isinstance(cells, list) else cells.to_pylist() for cells in first_cells]
+    values = [cells if isinstance(cells, list) else python_values(cells) for cells in first]
     lists = [
         at
-        for at, cells in enumerate(first_cells)
+        for at, cells in enumerate(first)
         if (any(map(_is_list, cells)) if isinstance(cells, list) else is_list_type(cells.type))
     ]
-    names = [_label(label) for label in labels]
+    names = _names(labels)
     own = [label for at, label in enumerate(labels) if at not in index_columns]
     numbered = all(isinstance(label, int) for label in own)
     rows = [tidy_row(map(_text, row)) for row in zip(*values, strict=True)]
@@ -63,9 +65,40 @@ def pandas_index(schema: pa.Schema) -> list[int]:
     return [at for at, name in enumerate(schema.names) if name in names]
 
 
-def _label(label: object) -> str:
-    """The name of a column. A pivot table has several levels, of which the last is the item."""
-    return tidy_name(str(as_item(label[-1] if isinstance(label, tuple) else label)))
+def first_cells(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> list[pa.Array]:
+    """The sample of each column, from the first batch that has rows."""
+    first = next(filter(len, batches), None)
+    if first is None:
+        return [pa.nulls(0, field.type) for field in schema]
+    return list(first.slice(0, sample_rows(len(schema))).columns)
+
+
+def open_parquet_file(stream: pa.NativeFile) -> Any:
+    """Arrow takes pandas' periods for plain integers, until pandas has registered the type."""
+    import pyarrow.parquet as pq
+
+    parquet = pq.ParquetFile(stream)
+    if any(map(is_unknown_pandas_type, parquet.schema_arrow)):
+        with suppress(ModuleNotFoundError):
+            importlib.import_module("pandas.core.arrays.arrow.extension_types")
+            return pq.ParquetFile(stream)
+    return parquet
+
+
+def is_unknown_pandas_type(field: pa.Field) -> bool:
+    return bool((field.metadata or {}).get(b"ARROW:extension:name", b"").startswith(b"pandas."))
+
+
+def _names(labels: Sequence[object]) -> list[str]:
+    """Of several levels, as a pivot table has, the last is the name if it tells columns apart."""
+    levels = [
+        [name for level in label if (name := tidy_name(str(as_item(level))))] or [""]
+        if isinstance(label, tuple)
+        else [tidy_name(str(as_item(label)))]
+        for label in labels
+    ]
+    is_enough = len({own[-1] for own in levels}) == len(set(map(tuple, levels)))
+    return [own[-1] if is_enough else " / ".join(own) for own in levels]
 
 
 def _is_list(value: object) -> bool:

@@ -1,27 +1,45 @@
 """Excel workbooks. A sheet is read as the CSV that it would be saved as."""
 
 import csv
-import io
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import Any
+import json
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
-
-from basketry.model.errors import InputError, listed, quoted
-from basketry.model.names import as_item
+from basketry.model.errors import InputError, LimitError, format_size, listed, quoted
+from basketry.readers.detect.words import role_of
 from basketry.readers.files import InputFile, spool
+from basketry.readers.formats import excel_worker
 from basketry.readers.formats.delimited import open_delimited
 from basketry.readers.formats.text import TextFile
 from basketry.readers.options import ReadOptions
 from basketry.readers.table import OpenedSource
+from basketry.system.spill import temporary_space
+
+_MEMORY_FOR_ANY_WORKBOOK = 256 << 20
+_MEMORY_PER_BYTE = 100
+_LARGEST_COVER = 1 << 14
+_MOST_ROWS_ON_A_COVER = 30
+_LEAST_DISTINCT_ON_A_COVER = 0.75
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    name: str | None
+    """None where the workbook has no such sheet."""
+    all_names: list[str]
+    text: InputFile
 
 
 def open_excel(name: str, files: Sequence[InputFile], options: ReadOptions) -> OpenedSource:
-    sheets = [_read_sheet(file, options.sheet) for file in files]
-    source = open_delimited(name, [text for text, _, _ in sheets], replace(options, sep=","))
-    _, sheet, others = sheets[0]
+    sheets = [_choose_sheet(file, options.sheet) for file in files]
+    texts = [TextFile(sheet.text, None) for sheet in sheets]
+    source = open_delimited(name, texts, replace(options, sep=","))
+    sheet = sheets[0].name
+    others = [other for other in sheets[0].all_names if other != sheet]
     note = f"Only the sheet {quoted(sheet)} was read. `sheet` chooses among {listed(others)} too."
     return replace(
         source,
@@ -30,58 +48,63 @@ def open_excel(name: str, files: Sequence[InputFile], options: ReadOptions) -> O
     )
 
 
-def _read_sheet(file: InputFile, wanted: str | int | None) -> tuple[TextFile, str, list[str]]:
-    """The sheet as text, its name, and the names of the other sheets."""
+def _choose_sheet(file: InputFile, wanted: str | int | None) -> _Sheet:
+    """By default the first that has cells, unless it is a cover and a later one is not."""
     with file.open() as stream:
-        data = io.BytesIO(stream.read())
-    try:
-        workbook = CalamineWorkbook.from_filelike(data)
-        name = _choose(file, workbook, wanted)
-        sheet = workbook.get_sheet_by_name(name)
-        text = io.StringIO(newline="")
-        rows = _unmerged_rows(sheet) if sheet.height else ()
-        # Excel has no integers: 7 is stored as 7.0.
-        csv.writer(text).writerows([as_item(cell) for cell in row] for row in rows)
-    except CalamineError as error:
-        raise InputError(
-            f"{file.name} cannot be opened as an Excel workbook: {error}. If it is text, as some "
-            "exports are, give it a name that ends in .csv."
-        ) from None
-    text.seek(0)
-    copy = spool(text, f"{file.name} (sheet {quoted(name)})")
-    return TextFile(copy, None), name, [other for other in workbook.sheet_names if other != name]
+        data = stream.read()
+    first = sheet = _read_sheet(file.name, data, wanted, [])
+    if wanted is not None and first.name is None:
+        names = listed(first.all_names)
+        raise InputError(f"{file.name} has no `sheet` {quoted(wanted)}. Its sheets are {names}.")
+    covers: list[str] = []
+    while wanted is None and sheet.name is not None and _is_cover(sheet.text):
+        if sheet.name == sheet.all_names[-1]:
+            return first
+        covers.append(sheet.name)
+        sheet = _read_sheet(file.name, data, None, covers)
+    return first if sheet.name is None else sheet
 
 
-def _unmerged_rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
-    """A cell that is merged down, as an order's number often is, stands in each of its rows."""
-    first_column = sheet.start[1] if sheet.start else 0  # rows are given from the sheet's top
-    merged_at = defaultdict(list)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        merged_at[top].append((left - first_column, bottom))
-    carried: list[tuple[int, int, Any]] = []
-    for number, row in enumerate(sheet.iter_rows()):
-        carried = [merge for merge in carried if merge[1] >= number]
-        for column, _, value in carried:
-            row[column] = value
-        carried += [
-            (at, end, row[at]) for at, end in merged_at.get(number, ()) if 0 <= at < len(row)
-        ]
-        yield row
+def _is_cover(text: InputFile) -> bool:
+    """A few rows, in which little repeats and no header names a basket and an item."""
+    if text.stored_size > _LARGEST_COVER:
+        return False
+    with text.open() as stream:
+        lines = stream.read().decode().splitlines(keepends=True)
+    rows = [row for cells in csv.reader(lines) if (row := list(filter(str.strip, cells)))]
+    if len(rows) > _MOST_ROWS_ON_A_COVER:
+        return False
+    cells = [cell for row in rows for cell in row]
+    has_header = any({"key", "item"} <= set(map(role_of, row)) for row in rows)
+    return not has_header and len(set(cells)) >= _LEAST_DISTINCT_ON_A_COVER * len(cells)
 
 
-def _choose(file: InputFile, workbook: CalamineWorkbook, wanted: str | int | None) -> str:
-    names = workbook.sheet_names
-    if wanted is None:
-        visible = (
-            s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible
+def _read_sheet(name: str, data: bytes, wanted: str | int | None, covers: list[str]) -> _Sheet:
+    limit = _MEMORY_FOR_ANY_WORKBOOK + _MEMORY_PER_BYTE * len(data)
+    wanted = wanted if isinstance(wanted, int | None) else str(wanted)
+    arguments = json.dumps([list(map(str, sys.path)), limit, wanted, covers])
+    command = [sys.executable, "-I", "-S", excel_worker.__file__, arguments]
+    with temporary_space(), tempfile.TemporaryFile(prefix="basketry-") as output:
+        done = subprocess.run(command, input=data, stdout=output, stderr=subprocess.PIPE)
+        _check(done, name, limit)
+        output.seek(0)
+        sheet, names = json.loads(output.readline())
+        return _Sheet(sheet, names, spool(output, f"{name} (sheet {quoted(sheet)})"))
+
+
+def _check(done: subprocess.CompletedProcess[bytes], name: str, limit: int) -> None:
+    # Rust aborts where it gets no memory.
+    if done.returncode in (excel_worker.TOO_LARGE, -signal.SIGABRT):
+        raise LimitError(
+            f"{name} unpacks to more than the limit of {format_size(limit)} for a workbook of its "
+            "size. Delete any stray cell far from the data (Ctrl+End goes to the last one), or "
+            "save the sheet as CSV."
         )
-        return next((name for name in visible if workbook.get_sheet_by_name(name).height), names[0])
-    is_position = isinstance(wanted, int) or (wanted not in names and str(wanted).isdecimal())
-    if is_position and 0 <= int(wanted) < len(names):
-        return names[int(wanted)]
-    for name in names:
-        if name.strip().casefold() == str(wanted).strip().casefold():
-            return name
-    raise InputError(
-        f"{file.name} has no `sheet` {quoted(wanted)}. Its sheets are {listed(names)}."
-    )
+    cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].rstrip(".")
+    if done.returncode == excel_worker.UNREADABLE:
+        raise InputError(
+            f"{name} cannot be opened as an Excel workbook: {cause}. If it is text, as some "
+            "exports are, give it a name that ends in .csv."
+        )
+    if done.returncode:
+        raise InputError(f"Cannot read {name}: {cause or f'status {done.returncode}'}.")

@@ -1,8 +1,8 @@
-"""Tables in memory: pandas, NumPy, SciPy, and whatever gives an Arrow stream."""
+"""Tables in memory: pandas, Polars, NumPy, SciPy, and whatever gives an Arrow stream."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,11 @@ import pyarrow as pa
 from basketry.model.arrays import Texts, to_arrow
 from basketry.model.baskets import Batch
 from basketry.model.errors import InputError, OptionError
-from basketry.readers.cells import Coded, Column
+from basketry.readers.cells import Coded, Column, without_views
 from basketry.readers.detect.plan import Plan
 from basketry.readers.formats.columns import (
     BYTES_PER_CELL,
+    first_cells,
     pandas_index,
     plan_columns,
     rows_in_a_piece,
@@ -32,7 +33,13 @@ def open_pandas(name: str, frame: Any, options: ReadOptions) -> OpenedSource:
     columns = [frame.index.get_level_values(at).array for at in levels]
     columns += [series.array for _, series in frame.items()]
     labels = [*(frame.index.names[at] for at in levels), *frame.columns.tolist()]
-    return open_columns(name, labels, columns, options, range(len(levels)))
+    # Under several levels of names, `reset_index` leaves the lower ones blank.
+    were_index = [
+        at
+        for at, label in enumerate(labels)
+        if isinstance(label, tuple) and label[-1] == "" and options.layout != "table"
+    ]
+    return open_columns(name, labels, columns, options, [*range(len(levels)), *were_index])
 
 
 def open_columns(
@@ -62,18 +69,19 @@ def open_arrow(name: str, source: Any, options: ReadOptions) -> OpenedSource:
     stream = pa.RecordBatchReader.from_stream(source)
     schema = stream.schema
     batches = (batch for batch in stream if batch.num_rows)
-    first = next(batches, None)
-    cells = [pa.nulls(0, field.type) for field in schema]
-    if first is not None:
-        cells = first.slice(0, sample_rows(len(schema))).columns
+    first = list(islice(batches, 1))
+    cells = first_cells(schema, first)
     plan = plan_columns(name, schema.names, cells, options, pandas_index(schema))
 
     def scan(wanted: Sequence[int], resources: Resources) -> Iterator[Callable[[], Piece]]:
         step = rows_in_a_piece(len(wanted))
-        all_batches: Iterable[pa.RecordBatch] = () if first is None else chain([first], batches)
-        for batch in all_batches:
+        for batch in chain(first, batches):
             for start in range(0, batch.num_rows, step):
-                yield partial(Piece, name, [batch.column(at).slice(start, step) for at in wanted])
+                yield partial(
+                    Piece,
+                    name,
+                    [without_views(batch.column(at).slice(start, step)) for at in wanted],
+                )
 
     return OpenedSource(plan, 0, scan, one_shot=True)
 
@@ -102,6 +110,9 @@ def _converted(cells: Any) -> Column:
         return to_arrow(cells) if type(cells) is np.ndarray else cells.tolist()
     if isinstance(cells, pa.Array | list):
         return cells
+    if type(cells).__module__.startswith("polars"):
+        is_foreign = "Int128" in str(cells.dtype) or "Object" in str(cells.dtype)  # to Arrow
+        return cells.to_list() if is_foreign else cells.to_arrow()
     if hasattr(cells, "to_dense"):
         return _converted(cells.to_dense())
     if not hasattr(cells, "dtype") or str(cells.dtype) == "object":

@@ -4,14 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from basketry.model.errors import SavedResultError
 from basketry.model.names import tidy_name
+from basketry.readers.cells import without_views
 from basketry.readers.detect.plan import Plan
-from basketry.readers.files import InputFile, description_of_parts
+from basketry.readers.files import InputFile
+from basketry.readers.finding import description_of_parts
 from basketry.readers.formats.column_tasks import ColumnTaskReader, make_parquet_reader
 from basketry.readers.formats.columns import (
+    is_unknown_pandas_type,
+    open_parquet_file,
     pandas_index,
     plan_columns,
     rows_in_a_piece,
@@ -19,6 +22,7 @@ from basketry.readers.formats.columns import (
 )
 from basketry.readers.options import ReadOptions
 from basketry.readers.table import OpenedSource, Piece, positions_in
+from basketry.system.extras import require
 from basketry.system.resources import Resources
 
 _USUAL_COMPRESSION_RATIO = 4
@@ -28,7 +32,7 @@ def open_parquet(name: str, files: Sequence[InputFile], options: ReadOptions) ->
     is_saved_folder = description_of_parts(files[0]) is not None
     for file in files:
         with file.open_seekable() as stream:
-            parquet = pq.ParquetFile(stream)
+            parquet = open_parquet_file(stream)
             if is_saved_folder or b"basketry" in (parquet.metadata.metadata or {}):
                 raise SavedResultError(
                     f"{file.name} is a result that basketry saved. Open it with load, or give it "
@@ -40,6 +44,8 @@ def open_parquet(name: str, files: Sequence[InputFile], options: ReadOptions) ->
             break
     cells = [pa.nulls(0, field.type) for field in schema] if first is None else first.columns
     plan = plan_columns(name, schema.names, cells, options, pandas_index(schema))
+    if any(is_unknown_pandas_type(schema.field(at)) for at in plan.read_columns):
+        require("pandas", subject=f"{name} has periods or intervals. Reading them")
     size = _USUAL_COMPRESSION_RATIO * sum(file.size for file in files)
     make_task_reader = partial(make_parquet_reader, files, ColumnTaskReader(name, plan, options))
     return OpenedSource(plan, size, partial(_scan, files, plan), make_task_reader=make_task_reader)
@@ -50,10 +56,11 @@ def _scan(
 ) -> Iterator[Callable[[], Piece]]:
     for file in files:
         with file.open_seekable() as stream:
-            parquet = pq.ParquetFile(stream)
+            parquet = open_parquet_file(stream)
             columns = parquet.schema_arrow.names
             positions = positions_in(file.name, list(map(tidy_name, columns)), plan, wanted)
-            names = [columns[at] for at in positions]
-            rows = rows_in_a_piece(len(names))
-            for batch in parquet.iter_batches(rows, columns=list(dict.fromkeys(names))):
-                yield partial(Piece, file.name, [batch.column(name) for name in names])
+            is_by_name = len(set(columns)) == len(columns)
+            keys = [columns[at] if is_by_name else at for at in positions]
+            selection = list(dict.fromkeys(keys)) if is_by_name else None
+            for batch in parquet.iter_batches(rows_in_a_piece(len(keys)), columns=selection):
+                yield partial(Piece, file.name, [without_views(batch.column(key)) for key in keys])

@@ -1,0 +1,69 @@
+"""The columns that folders named like `store=1` give to their files, as in Hive."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from urllib.parse import unquote
+
+import numpy as np
+import pyarrow as pa
+
+from basketry.model.arrays import Texts, to_arrow
+from basketry.model.errors import InputError
+from basketry.model.names import tidy_name
+from basketry.readers.table import Piece, Table
+from basketry.system.resources import Resources
+
+_NULL = "__HIVE_DEFAULT_PARTITION__"
+
+
+def partition_of(path: str) -> dict[str, str]:
+    """The value of each column that the file's folders name."""
+    folders = (folder.partition("=") for folder in path.split("/")[:-1])
+    return {
+        tidy_name(unquote(column)): "" if value == _NULL else unquote(value)
+        for column, equals, value in folders
+        if column and equals
+    }
+
+
+def constant_column(value: str, rows: int) -> pa.Array:
+    codes = to_arrow(np.zeros(rows, np.int32))
+    return pa.DictionaryArray.from_arrays(codes, Texts.of([value]).to_arrow())
+
+
+@dataclass(frozen=True)
+class PartitionValues:
+    first: int
+    """The position of the first partition column. The files' own columns stand before it."""
+    values: dict[str, tuple[str, ...]]
+    """By a file's name, and by its path."""
+
+    def own(self, wanted: Iterable[int]) -> list[int]:
+        """The columns to read from a file. One is needed in any case, to count its rows."""
+        return [at for at in wanted if at < self.first] or [0]
+
+    def of(self, file: str, position: int) -> str:
+        if file not in self.values:
+            raise InputError(f"The folders of {file} give columns only to Parquet, text and JSON.")
+        return self.values[file][position - self.first]
+
+    def added_to(self, table: Table, file: str | None = None) -> Table:
+        """Without `file`, each piece says which file it is from."""
+        return partial(self._scan, table, file)
+
+    def _scan(
+        self, table: Table, file: str | None, wanted: Sequence[int], resources: Resources
+    ) -> Iterator[Callable[[], Piece]]:
+        def completed(load: Callable[[], Piece]) -> Piece:
+            piece = load()
+            own, rows = iter(piece.columns), len(piece.columns[0])
+            piece.columns = [
+                next(own)
+                if at < self.first
+                else constant_column(self.of(file or piece.source, at), rows)
+                for at in wanted
+            ]
+            return piece
+
+        return (partial(completed, load) for load in table(self.own(wanted), resources))
