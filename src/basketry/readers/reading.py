@@ -23,7 +23,9 @@ def read_source(given: object, options: ReadOptions, resources: Resources) -> Ba
     reading = describe_reading(name, files, source, options)
     scanner = partial(_scan, source, options)
     if not source.one_shot:
-        return BasketSource(reading, scanner, source.make_task_reader)
+        return BasketSource(
+            reading, scanner, source.make_task_reader, check_unchanged=source.check_unchanged
+        )
     # It is scanned now, since it cannot be scanned twice or may be changed by its owner.
     spool, report = BlockStore(min(resources.memory // 4, _MOST_SPOOLED_IN_MEMORY)), ScanReport()
     for batch in scanner(resources, report):

@@ -28,7 +28,8 @@ from basketry.readers.formats.text import LONGEST_LINE, Dialect, TextFile
 from basketry.readers.layouts import parse_table
 from basketry.readers.layouts.grouping import Lines
 from basketry.readers.options import ReadOptions
-from basketry.readers.table import Scan
+from basketry.readers.partition_values import PartitionValues
+from basketry.readers.table import Scan, Table
 from basketry.system.resources import Resources
 
 _ONE_RECORD_A_LINE = (
@@ -58,6 +59,7 @@ class TextTaskReader:
     plan: Plan
     options: ReadOptions
     is_basket_text: bool
+    partition_values: PartitionValues | None = None
 
     def read(
         self,
@@ -90,7 +92,10 @@ class TextTaskReader:
             text = BasketText(excerpt, _Excerpt.START, file.item_names)
             return scan_basket_text([text], self.dialect, scan)
         part = CsvPart(excerpt, _Excerpt.START, file.columns)
-        return parse_table(partial(scan_csv, [part], self.dialect, self.plan), scan)
+        table: Table = partial(scan_csv, [part], self.dialect, self.plan)
+        if self.partition_values:
+            table = self.partition_values.added_to(table, file.path)
+        return parse_table(table, scan)
 
     def _excerpts(self, file: TaskFile, start: int, text: Iterable[bytes]) -> Iterator[_Excerpt]:
         name = f"{file.path}, counting from byte {start:,}" if start else file.path
