@@ -1,5 +1,6 @@
 """However a run ends, the output is whole or as it was."""
 
+import os
 import resource
 import signal
 import subprocess
@@ -66,3 +67,19 @@ def test_a_result_of_over_a_million_rows_streams_whole(file, tmp_path):
     lines = (tmp_path / "a.fimi").read_bytes().splitlines()
     assert len(lines) == len(set(lines)) == 2**21 - 1
     assert "2,097,151 itemsets" in done.stderr
+
+
+def test_a_short_write_to_unbuffered_standard_output_is_an_error(tmp_path):
+    def with_little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+    with (tmp_path / "rules.csv").open("wb") as output:
+        done = subprocess.run(
+            [*COMMAND, "rules", SHOP, "--min-count", "10"],
+            stdout=output,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"PYTHONUNBUFFERED": "1"},
+            preexec_fn=with_little_room,
+        )
+    assert done.returncode == 1
+    assert b"Cannot write to standard output: File too large" in done.stderr

@@ -97,7 +97,8 @@ def without_views(array: pa.Array) -> pa.Array:
 def python_values(array: pa.Array) -> list[Any]:
     """As `to_pylist`, but with pandas' own periods and intervals, and far dates as text."""
     if pa.types.is_dictionary(array.type) and _is_of_pandas(array.type.value_type):
-        array = array.dictionary.take(array.indices)
+        values = python_values(array.dictionary)
+        return [None if at is None else values[at] for at in array.indices.to_pylist()]
     if _is_of_pandas(array.type):
         return list(array.type.to_pandas_dtype().__from_arrow__(array))
     try:

@@ -130,3 +130,12 @@ def test_a_small_input_with_a_large_answer_leaves_the_driver(spark):
         assert len(found) == 2**21 - 1
         with pytest.raises(bk.BasketryError, match="`fetch_limit`"):
             found.to_arrow()
+
+
+@pytest.mark.parametrize("hidden", ["_delta_log/0.json", ".git/HEAD", ".env", "_S", "old/.keep"])
+def test_overwrite_spares_hidden_files(spark, file, tmp_path, hidden):
+    file("old", "out/part-0.csv")
+    precious = file("precious", f"out/{hidden}")
+    with pytest.raises(bk.BasketryError, match="will not delete"):
+        bk.mine([[1]], min_count=1, engine="spark").write(tmp_path / "out", overwrite=True)
+    assert precious.exists()

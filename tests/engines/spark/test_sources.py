@@ -5,8 +5,10 @@ import random
 from contextlib import contextmanager
 
 import pyarrow as pa
+import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
+from deltalake import DeltaTable, write_deltalake
 
 import basketry as bk
 from tests import oracle
@@ -135,3 +137,25 @@ def test_what_only_the_driver_can_read_is_sent_up_to_a_limit(spark, executors):
     assert bk.count(baskets, min_count=40, engine=executors) == bk.count(baskets, min_count=40)
     with pytest.raises(bk.BasketryError, match="Only the driver can read"):
         bk.count(baskets, min_count=40, engine=bk.SparkEngine(spark, fetch_limit="8KB"))
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet", "delta"])
+def test_partition_columns_and_delta_are_read_on_the_executors(spark, tmp_path, kind):
+    sales = pa.table({"Order": [1, 1, 1, 1], "store": ["a b", "a b", "c", "c"], "item": [*"xyxz"]})
+    if kind == "delta":
+        write_deltalake(tmp_path, sales, partition_by="store")
+        DeltaTable(tmp_path).delete("item = 'z'")
+    else:
+        ds.write_dataset(
+            sales, tmp_path, format=kind, partitioning=["store"], partitioning_flavor="hive"
+        )
+    options = {"basket": ["store", "Order"], "item": "item"}
+    assert contents(bk.read(tmp_path, **options))[kind == "delta"] == ["x", "y"]
+    assert_reads_alike(spark, tmp_path, min_count=1, **options)
+
+
+def test_a_file_overwritten_at_the_same_size_is_refused(spark, file):
+    baskets = bk.read(file("1 2\n2 3\n", "a.dat"))
+    file("1 2\n2 4\n", "a.dat")
+    with pytest.raises(bk.BasketryError, match="changed while in use"):
+        bk.mine(baskets, min_count=1, engine="spark")

@@ -12,7 +12,7 @@ from basketry.readers.formats.text import LONGEST_LINE, TextFile
 ARRAY_OF_ROWS = re.compile(r"\s*\[\s*(null\s*,\s*)*[\[{]")
 
 _PIECE = 1 << 18
-_LOOKAHEAD = 1 << 12
+_UNDECIDED = re.compile(r"\[[\s,nul]*\Z")
 _LONGEST_WORD = len("\\u0000\\u0000")  # an error this near the end of a piece may be only the cut
 _FILLED = re.compile(r"\S")
 _DECODER = json.JSONDecoder()
@@ -56,8 +56,8 @@ class _Text:
         return mark
 
     def starts_array_of_rows(self) -> bool:
-        if len(self._text) - self._at < _LOOKAHEAD:
-            self._extend()
+        while _UNDECIDED.match(self._text, self._at) and self._extend():
+            pass
         return ARRAY_OF_ROWS.match(self._text, self._at) is not None
 
     def value(self) -> Any:
