@@ -1,6 +1,7 @@
 import csv
 import gzip
 import json
+import lzma
 import math
 
 import duckdb
@@ -47,6 +48,14 @@ def test_delimited(tmp_path, hostile, extension, delimiter):
         ("[", "2", 1)
     }
     assert "\x1b" not in path.read_text()
+
+
+def test_xz(tmp_path, rules):
+    rules.write(tmp_path / "a.csv")
+    rules.write(tmp_path / "a.csv.xz")
+    assert (
+        lzma.decompress((tmp_path / "a.csv.xz").read_bytes()) == (tmp_path / "a.csv").read_bytes()
+    )
 
 
 def test_json_lines(tmp_path, rules):

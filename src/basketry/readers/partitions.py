@@ -1,7 +1,7 @@
 """Opens files in folders named like `store=1`, whose names are columns of the source.
 
 The files are first opened as they would be in any folder. A partition column then joins them where
-an option names it, in a `table`, and where it is the basket or the item that they lack.
+an option names it, in a `table`, and where it is the key that order lines lack.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -34,6 +34,7 @@ from basketry.system.resources import Resources
 Opener = Callable[[Sequence[InputFile], ReadOptions], OpenedSource]
 
 _COLUMN_OPTIONS = [n for n, own in declared(ReadOptions).items() if own.kind.metavar == "COLUMN"]
+_ROLES = ("basket", "item", "quantity")
 _FOLDERS_TO_COMPARE = 4
 _MEMORY_FOR_A_SAMPLE = 48 << 20
 
@@ -63,37 +64,40 @@ class _Folders:
     def open(self, options: ReadOptions) -> OpenedSource:
         asked = {name.casefold() for name in options.named_columns}
         named = [column for column in self._values if column.casefold() in asked]
-        needed = [column for column in self._varying if role_of(column) in ("key", "item")]
         try:
             source = self._open(self._files, options)
         except (InputError, OptionError):
-            if not (named or needed):
-                raise
-            return self._open_with(named, needed, options)
+            if named:
+                return self._open_with(named, options)
+            with suppress(InputError, OptionError):
+                if keyed := self._open_by_folder_key(options):
+                    return keyed
+            raise
         if options.layout == "table" and self._added(source, self._varying):
             return self._planned_anew(source, self._varying, options)
         roles = set(map(role_of, source.plan.columns))
-        lacking = [column for column in needed if role_of(column) not in roles]
-        # Such as a file of products in the folder of each order.
-        if lacking and roles & {"key", "item"} and not (options.layout or options.named_columns):
-            return self._open_with([], lacking, options)
+        if "item" in roles and "key" not in roles and source.plan.item is None:
+            source = self._open_by_folder_key(options) or source
         return self._with_note(source, options)
 
-    def _open_with(self, named: list[str], needed: list[str], options: ReadOptions) -> OpenedSource:
+    def _open_by_folder_key(self, options: ReadOptions) -> OpenedSource | None:
+        """Opens files of products in folders such as `order=1`."""
+        keys = [column for column in self._varying if role_of(column) == "key"]
+        if len(keys) != 1 or options.basket or options.layout not in (None, "lines"):
+            return None
+        return self._open_with(keys, replace(options, basket=tuple(keys), layout="lines"))
+
+    def _open_with(self, named: list[str], options: ReadOptions) -> OpenedSource:
         own = _without(options, named)
         if options.layout == "table":
             return self._planned_anew(self._open(self._files, own), named + self._varying, options)
-        if named and (own.basket, own.item, own.quantity) == (
-            options.basket,
-            options.item,
-            options.quantity,
-        ):
+        if all(getattr(own, role) == getattr(options, role) for role in _ROLES):
             with suppress(InputError, OptionError):
                 return self._with_carried(self._open(self._files, own), named, own, options)
         # As a table, a file gives all its columns, with no role for any.
         names = tuple(("basket", name) for name in own.named_columns)
         as_table = replace(_without(own, own.named_columns), layout="table", carried=names)
-        source = self._planned_anew(self._open(self._files, as_table), named + needed, options)
+        source = self._planned_anew(self._open(self._files, as_table), named, options)
         return self._with_note(source, options)
 
     def _planned_anew(
