@@ -19,6 +19,7 @@ NEEDS_AN_EXTRA = {
     "bk.mine([[1]], engine='spark')": "spark",
     "import basketry.compat.spark": "spark",
     "import basketry.compat.mlxtend": "pandas",
+    "import os; os.makedirs('sales/_delta_log'); bk.read('sales')": "delta",
     "rules.plot()": "charts",
     "rules.write('report.html')": "charts",
 }
