@@ -116,3 +116,16 @@ def test_the_short_list(engine, file):
     found = check(baskets, running, file(text, "in.dat"), top=1, max_length=3)
     assert [rule.antecedent for rule in found] == [("a", "b")]
     assert all(round_.job_id.startswith("job_local") for round_ in found.figures.rounds)
+
+
+def test_tasks_read_partition_columns_and_a_changed_file_is_refused(engine, file, tmp_path):
+    file("order,item\n1,a\n1,b\n", "in/store=1/a.csv")
+    path = file("order,item\n1,a\n", "in/store=2/a.csv")
+    baskets = bk.read(tmp_path / "in", basket=["store", "order"])
+    baskets._inner.scanner = None  # so the tasks read the files
+    chosen = engine({"mapreduce.job.reduces": 1})
+    found = bk.mine(baskets, min_count=1, max_length=1, engine=chosen)
+    assert counts_of(found) == {frozenset("a"): 2, frozenset("b"): 1}
+    path.write_text("order,item\n1,c\n")
+    with pytest.raises(InputError, match="changed while in use"):
+        bk.mine(baskets, min_count=1, engine=chosen)
