@@ -45,6 +45,14 @@ def test_a_small_first_sheet_of_data_is_no_cover(tmp_path, rows, expected):
     assert contents(bk.read(path)) == expected
 
 
+def test_a_folder_of_workbooks(tmp_path):
+    header, *rows = ROWS["lines"]
+    workbook(tmp_path / "1.xlsx", Cover=COVER, March=[header, *rows[:-3]])
+    workbook(tmp_path / "2.xlsx", Empty=[])
+    workbook(tmp_path / "3.xlsx", April=[header, *rows[-3:]])
+    assert contents(bk.read(tmp_path)) == CONTENTS
+
+
 def shared_string(path):
     with xlsxwriter.Workbook(path) as book:
         book.add_worksheet().write_column(0, 0, ["x" * 32_000] * 20_000)

@@ -39,24 +39,15 @@ _FOLDERS_TO_COMPARE = 4
 _MEMORY_FOR_A_SAMPLE = 48 << 20
 
 
-def open_partitioned(
-    name: str, files: Sequence[InputFile], options: ReadOptions, open_files: Opener
-) -> OpenedSource:
-    partitions = [partition_of(file.path or file.name) for file in files]
-    if not any(partitions):
-        return open_files(files, options)
-    return _Folders(name, files, partitions, open_files).open(options)
-
-
-class _Folders:
+class PartitionedFiles:
     def __init__(
         self,
         name: str,
         files: Sequence[InputFile],
-        partitions: Sequence[dict[str, str]],
         open_files: Opener,
     ) -> None:
         self._name, self._files, self._open = name, files, open_files
+        partitions = [partition_of(file.path or file.name) for file in files]
         columns = dict.fromkeys(column for partition in partitions for column in partition)
         self._values = {column: [own.get(column, "") for own in partitions] for column in columns}
         self._varying = [column for column in columns if len(set(self._values[column])) > 1]
@@ -133,8 +124,7 @@ class _Folders:
             opener = partial(_reopen, self._open, replace(own, **chosen), plan)
             scanner = partial(_scan_by_folder, self._files, opener, values, carried)
             return replace(source, scanner=scanner, make_task_reader=None)
-        no_items = range(len(plan.columns), len(labels)) if plan.item is None else ()
-        plan = replace(plan, columns=labels, keys=(*plan.keys, *no_items), carried=carried)
+        plan = replace(plan, carried=carried)
         return self._with_note(self._with_columns(source, plan, values, options), options)
 
     def _added(self, source: OpenedSource, columns: Iterable[str]) -> list[str]:
@@ -195,7 +185,7 @@ class _Folders:
             source = self._open([file], as_table)
             assert source.table
             columns = _first_piece(source.table, list(source.plan.carried.values()))
-        except InputError:  # the scan will say what is wrong, unless the file only has no rows
+        except (InputError, OptionError):  # if anything is wrong with it, the scan will say so
             return set()
         cells = [Coded.of(column).tidied() for column in columns]
         names = (part.names.take(part.codes).to_strings() for part in cells)

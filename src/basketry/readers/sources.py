@@ -24,7 +24,7 @@ from basketry.readers.formats.records import open_records
 from basketry.readers.formats.text import TextFile
 from basketry.readers.formats.text_lines import start_of
 from basketry.readers.options import ReadOptions
-from basketry.readers.partitions import open_partitioned
+from basketry.readers.partition_values import partition_of
 from basketry.readers.table import OpenedSource
 from basketry.system.paths import is_uri, without_secrets
 
@@ -93,7 +93,12 @@ def _open_paths(
     elif files:
         name += f"{' and others' * (len(paths) > 1)} ({plural(len(files), 'file')})"
     files = [file for file in files if file.stored_size]
-    source = open_partitioned(name, files, options, partial(_open_files, name))
+    if any(partition_of(file.path or file.name) for file in files):
+        from basketry.readers.partitions import PartitionedFiles
+
+        source = PartitionedFiles(name, files, partial(_open_files, name)).open(options)
+    else:
+        source = _open_files(name, files, options)
     if "sheet" not in source.choices:  # a sheet has been copied
         source = replace(source, check_unchanged=partial(check_unchanged, found))
     return name, tuple(file.path for file in found if file.path), source

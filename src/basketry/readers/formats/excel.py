@@ -3,11 +3,14 @@
 import csv
 import json
 import signal
-import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from subprocess import PIPE, Popen
+from typing import IO, NoReturn
 
 from basketry.model.errors import InputError, LimitError, format_size, listed, quoted
 from basketry.readers.detect.words import role_of
@@ -34,8 +37,12 @@ class _Sheet:
     text: InputFile
 
 
+_SheetReader = Callable[[str, bytes, str | int | None, list[str]], _Sheet]
+
+
 def open_excel(name: str, files: Sequence[InputFile], options: ReadOptions) -> OpenedSource:
-    sheets = [_choose_sheet(file, options.sheet) for file in files]
+    with _worker() as read:
+        sheets = [_choose_sheet(file, options.sheet, read) for file in files]
     texts = [TextFile(sheet.text, None) for sheet in sheets]
     source = open_delimited(name, texts, replace(options, sep=","))
     sheet = sheets[0].name
@@ -48,11 +55,11 @@ def open_excel(name: str, files: Sequence[InputFile], options: ReadOptions) -> O
     )
 
 
-def _choose_sheet(file: InputFile, wanted: str | int | None) -> _Sheet:
+def _choose_sheet(file: InputFile, wanted: str | int | None, read: _SheetReader) -> _Sheet:
     """By default the first that has cells, unless it is a cover and a later one is not."""
     with file.open() as stream:
         data = stream.read()
-    first = sheet = _read_sheet(file.name, data, wanted, [])
+    first = sheet = read(file.name, data, wanted, [])
     if wanted is not None and first.name is None:
         names = listed(first.all_names)
         raise InputError(f"{file.name} has no `sheet` {quoted(wanted)}. Its sheets are {names}.")
@@ -61,7 +68,7 @@ def _choose_sheet(file: InputFile, wanted: str | int | None) -> _Sheet:
         if sheet.name == sheet.all_names[-1]:
             return first
         covers.append(sheet.name)
-        sheet = _read_sheet(file.name, data, None, covers)
+        sheet = read(file.name, data, None, covers)
     return first if sheet.name is None else sheet
 
 
@@ -79,32 +86,61 @@ def _is_cover(text: InputFile) -> bool:
     return not has_header and len(set(cells)) >= _LEAST_DISTINCT_ON_A_COVER * len(cells)
 
 
-def _read_sheet(name: str, data: bytes, wanted: str | int | None, covers: list[str]) -> _Sheet:
+@contextmanager
+def _worker() -> Iterator[_SheetReader]:
+    with temporary_space():
+        output = tempfile.TemporaryFile(prefix="basketry-", buffering=0)  # noqa: SIM115
+    program = [sys.executable, "-I", "-S", excel_worker.__file__]
+    command = [*program, str(output.fileno()), *map(str, sys.path)]
+    with (
+        output,
+        Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, pass_fds=[output.fileno()]) as process,
+    ):
+        try:
+            yield partial(_read_sheet, process, output)
+        finally:
+            process.kill()
+            assert process.stdin
+            with suppress(BrokenPipeError):
+                process.stdin.close()
+
+
+def _read_sheet(
+    process: Popen[bytes],
+    output: IO[bytes],
+    name: str,
+    data: bytes,
+    wanted: str | int | None,
+    covers: list[str],
+) -> _Sheet:
+    assert process.stdin and process.stdout  # noqa: PT018
     limit = _MEMORY_FOR_ANY_WORKBOOK + _MEMORY_PER_BYTE * len(data)
     wanted = wanted if isinstance(wanted, int | None) else str(wanted)
-    arguments = json.dumps([list(map(str, sys.path)), limit, wanted, covers])
-    command = [sys.executable, "-I", "-S", excel_worker.__file__, arguments]
-    with temporary_space(), tempfile.TemporaryFile(prefix="basketry-") as output:
-        done = subprocess.run(command, input=data, stdout=output, stderr=subprocess.PIPE)
-        _check(done, name, limit)
-        output.seek(0)
-        sheet, names = json.loads(output.readline())
-        return _Sheet(sheet, names, spool(output, f"{name} (sheet {quoted(sheet)})"))
+    output.seek(0)
+    output.truncate()
+    with suppress(BrokenPipeError):
+        process.stdin.write(f"{json.dumps([len(data), limit, wanted, covers])}\n".encode() + data)
+        process.stdin.flush()
+    if not (answer := process.stdout.readline()):
+        _refuse(process, name, limit)
+    sheet, names = json.loads(answer)
+    output.seek(0)
+    return _Sheet(sheet, names, spool(output, f"{name} (sheet {quoted(sheet)})"))
 
 
-def _check(done: subprocess.CompletedProcess[bytes], name: str, limit: int) -> None:
-    # Rust aborts where it gets no memory.
-    if done.returncode in (excel_worker.TOO_LARGE, -signal.SIGABRT):
+def _refuse(process: Popen[bytes], name: str, limit: int) -> NoReturn:
+    assert process.stderr
+    told, status = process.stderr.read().decode(errors="replace"), process.wait()
+    if status in (excel_worker.TOO_LARGE, -signal.SIGABRT):  # Rust aborts where it gets no memory
         raise LimitError(
             f"{name} unpacks to more than the limit of {format_size(limit)} for a workbook of its "
             "size. Delete any stray cell far from the data (Ctrl+End goes to the last one), or "
             "save the sheet as CSV."
         )
-    cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].rstrip(".")
-    if done.returncode == excel_worker.UNREADABLE:
+    cause = told.strip().rpartition("\n")[2].rstrip(".")
+    if status == excel_worker.UNREADABLE:
         raise InputError(
             f"{name} cannot be opened as an Excel workbook: {cause}. If it is text, as some "
             "exports are, give it a name that ends in .csv."
         )
-    if done.returncode:
-        raise InputError(f"Cannot read {name}: {cause or f'status {done.returncode}'}.")
+    raise InputError(f"Cannot read {name}: {cause or f'status {status}'}.")

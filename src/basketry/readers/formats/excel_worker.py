@@ -1,8 +1,11 @@
-"""A program that prints one sheet of a workbook as CSV, after a line of JSON that names it.
+"""A program that saves sheets of workbooks as CSV.
 
 calamine holds every cell of a sheet's rectangle, each with its own copy of a shared string, so a
 tiny file can ask for gigabytes. A process of its own can be held to a limit, whatever the format.
 It imports nothing of basketry, so that it starts quickly.
+
+A request is a line of JSON and a workbook's bytes. The CSV goes to the file descriptor that the
+program was given, and then a line of JSON with the sheet's name and all the names is printed.
 """
 
 import csv
@@ -19,36 +22,54 @@ TOO_LARGE = 3
 UNREADABLE = 4
 
 
-def main(limit: int, wanted: str | int | None, passed_over: list[str]) -> int:
-    """Without `wanted`, prints the first visible sheet with cells that is not passed over."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+def main(descriptor: int) -> int:
+    from python_calamine import CalamineError
 
-    for kind, most in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_AS, limit)):
-        with suppress(ValueError, OSError):  # a lower limit is set already
-            resource.setrlimit(kind, (most, most))
+    _set_limit(resource.RLIMIT_CORE, 0)
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
-        names = workbook.sheet_names
-        if wanted is None:
-            visible = [s for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            candidates = [sheet.name for sheet in visible if sheet.name not in passed_over]
-        else:
-            candidates = _named(names, wanted)[:1]
-        sheets = map(workbook.get_sheet_by_name, candidates)
-        sheet = next((sheet for sheet in sheets if sheet.height or wanted is not None), None)
-        with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as output:
-            print(json.dumps([None if sheet is None else sheet.name, names]), file=output)
-            writer = csv.writer(output)
-            for row in _unmerged_rows(sheet) if sheet is not None and sheet.height else ():
-                limit -= writer.writerow(_cells(row))
-                if limit < 0:
-                    return TOO_LARGE
+        for request in sys.stdin.buffer:
+            size, limit, wanted, passed_over = json.loads(request)
+            _set_limit(resource.RLIMIT_AS, limit)
+            sheet, names = _load(sys.stdin.buffer.read(size), wanted, passed_over)
+            if sheet is not None and sheet.height:
+                _save(sheet, descriptor, limit)
+            print(json.dumps([None if sheet is None else sheet.name, names]), flush=True)
+            del sheet
     except MemoryError:
         return TOO_LARGE
     except CalamineError as error:
         print(error, file=sys.stderr)
         return UNREADABLE
     return 0
+
+
+def _set_limit(kind: int, most: int) -> None:
+    with suppress(ValueError, OSError):  # the hard limit is lower still
+        resource.setrlimit(kind, (most, resource.getrlimit(kind)[1]))
+
+
+def _load(data: bytes, wanted: str | int | None, passed_over: list[str]) -> tuple[Any, list[str]]:
+    """Without `wanted`, gives the first visible sheet with cells that is not passed over."""
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    if wanted is None:
+        visible = [s for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        candidates = [sheet.name for sheet in visible if sheet.name not in passed_over]
+    else:
+        candidates = _named(workbook.sheet_names, wanted)
+    sheets = map(workbook.get_sheet_by_name, candidates)
+    sheet = next((sheet for sheet in sheets if sheet.height or wanted is not None), None)
+    return sheet, workbook.sheet_names
+
+
+def _save(sheet: Any, descriptor: int, room: int) -> None:
+    with open(descriptor, "w", encoding="utf-8", newline="", closefd=False) as output:
+        writer = csv.writer(output)
+        for row in _unmerged_rows(sheet):
+            room -= writer.writerow(_cells(row))
+            if room < 0:  # a long cell that is merged down takes no memory, but would fill a disk
+                raise MemoryError
 
 
 def _named(names: list[str], wanted: str | int) -> list[str]:
@@ -86,5 +107,5 @@ def _unmerged_rows(sheet: Any) -> Iterator[list[Any]]:
 
 
 if __name__ == "__main__":
-    sys.path, *arguments = json.loads(sys.argv[1])
-    sys.exit(main(*arguments))
+    descriptor, *sys.path = sys.argv[1:]
+    sys.exit(main(int(descriptor)))
