@@ -5,6 +5,7 @@ import pickle
 import struct
 import sys
 import zlib
+from datetime import date
 
 import pyarrow as pa
 import pytest
@@ -56,6 +57,19 @@ def test_a_deletion_vector(tmp_path):
     baskets = bk.read(tmp_path, **KEYS)
     assert contents(baskets) == WITHOUT_JAM
     assert baskets._inner.make_task_reader() is None, "a cluster would read the deleted row"
+
+
+@pytest.mark.parametrize(
+    "stores", [["it's", "b"], [1, 2], [True, False], [date(2026, 1, 1), date(2026, 1, 2)]]
+)
+def test_partitions_get_a_note_and_are_no_flags(tmp_path, stores):
+    lines = pa.table({"store": stores, "Order": [1, 1], "Product": ["tea", "jam"]})
+    write_deltalake(tmp_path / "my lines", lines, partition_by="store")
+    (note,) = bk.read(tmp_path / "my lines").notes
+    assert "`basket=['store', 'Order']`" in note
+    flags = pa.table({"store": stores, "tea": [1, 0], "jam": [1, 1]})
+    write_deltalake(tmp_path / "flags", flags, partition_by="store")
+    assert contents(bk.read(tmp_path / "flags")) == [["jam"], ["jam", "tea"]]
 
 
 def test_a_column_that_was_added_later(tmp_path):

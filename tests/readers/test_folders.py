@@ -113,6 +113,7 @@ def test_linked_folders_are_read_once(file, tmp_path):
         (tmp_path / "in" / name).symlink_to(target)
     for source in (tmp_path / "in", f"{tmp_path}/in/**/*.dat", f"{tmp_path}/in/**"):
         assert contents(bk.read(source)) == [["a", "b"], ["c", "d"]]
+    assert contents(bk.read(f"{tmp_path}/in/*/?.dat")) == [["a", "b"], ["c", "d"]]
 
 
 def test_an_unreadable_subfolder_is_an_error(file, tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 
 from basketry.model.errors import InputError
@@ -91,7 +92,10 @@ def _files_at(given: str, checked: set[str], *, is_alone: bool) -> list[InputFil
         if not folders.is_folder(top or "."):
             return []
         folders.list_below(top)
-        paths = _in_order(_matches(folders, top, parts[fixed:]))
+        real = cache(folders.real_path)  # two matches may be links to one folder
+        matches = map(posixpath.split, _in_order(_matches(folders, top, parts[fixed:])))
+        distinct = {(real(folder), name): posixpath.join(folder, name) for folder, name in matches}
+        paths = list(distinct.values())
     files = list(map(folders.file, paths))
     is_one_file = is_alone and is_folder is False
     if not is_one_file and any(file.extension == ".parquet" for file in files):

@@ -3,18 +3,21 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
 
 from basketry.model.arrays import Texts, to_arrow
-from basketry.model.errors import InputError
+from basketry.model.errors import InputError, listed, quoted
 from basketry.model.names import tidy_name
+from basketry.readers.cells import Coded, Column
 from basketry.readers.table import Piece, Table
 from basketry.system.resources import Resources
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
+_FOLDERS_TO_COMPARE = 4
 
 
 def partition_of(path: str) -> dict[str, str]:
@@ -27,7 +30,24 @@ def partition_of(path: str) -> dict[str, str]:
     }
 
 
-def constant_column(value: str, rows: int) -> pa.Array:
+def note_on_repeats(keys: list[str], column: str, starts: Iterable[list[Column]]) -> str | None:
+    """`starts` gives the first cells of the key's columns, for each value of a partition column."""
+    seen: set[tuple[str, ...]] = set()
+    for start in islice(starts, _FOLDERS_TO_COMPARE):
+        cells = (Coded.of(part).tidied() for part in start)
+        names = (part.names.take(part.codes).to_strings() for part in cells)
+        own = set(filter(all, zip(*names, strict=True)))
+        if own & seen:
+            return (
+                f"Values of {listed(keys)} repeat between the folders of {quoted(column)}, and "
+                "their lines were taken as one basket. If each folder numbers its own, give "
+                f"`basket={[column, *keys]!r}`."
+            )
+        seen |= own
+    return None
+
+
+def _constant_column(value: str, rows: int) -> pa.Array:
     codes = to_arrow(np.zeros(rows, np.int32))
     return pa.DictionaryArray.from_arrays(codes, Texts.of([value]).to_arrow())
 
@@ -61,7 +81,7 @@ class PartitionValues:
             piece.columns = [
                 next(own)
                 if at < self.first
-                else constant_column(self.of(file or piece.source, at), rows)
+                else _constant_column(self.of(file or piece.source, at), rows)
                 for at in wanted
             ]
             return piece

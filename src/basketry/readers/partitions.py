@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import combinations, groupby
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -16,10 +16,10 @@ import numpy as np
 from basketry.model.arrays import Texts
 from basketry.model.baskets import Batch
 from basketry.model.columns import Columns, TextColumn
-from basketry.model.errors import InputError, OptionError, quoted
+from basketry.model.errors import InputError, OptionError
 from basketry.model.names import option_names, tidy_name
 from basketry.model.options import declared
-from basketry.readers.cells import Coded, Column
+from basketry.readers.cells import Column
 from basketry.readers.detect.plan import Plan
 from basketry.readers.detect.words import role_of
 from basketry.readers.files import InputFile
@@ -27,7 +27,7 @@ from basketry.readers.formats.column_tasks import ColumnTaskReader, make_parquet
 from basketry.readers.formats.columns import plan_columns, sample_rows
 from basketry.readers.formats.text_tasks import TextTaskReader
 from basketry.readers.options import ReadOptions
-from basketry.readers.partition_values import PartitionValues, partition_of
+from basketry.readers.partition_values import PartitionValues, note_on_repeats, partition_of
 from basketry.readers.table import OpenedSource, Scan, Table
 from basketry.system.resources import Resources
 
@@ -35,7 +35,6 @@ Opener = Callable[[Sequence[InputFile], ReadOptions], OpenedSource]
 
 _COLUMN_OPTIONS = [n for n, own in declared(ReadOptions).items() if own.kind.metavar == "COLUMN"]
 _ROLES = ("basket", "item", "quantity")
-_FOLDERS_TO_COMPARE = 4
 _MEMORY_FOR_A_SAMPLE = 48 << 20
 
 
@@ -170,26 +169,18 @@ class PartitionedFiles:
         for column in self._varying:
             first_files = dict(zip(self._values[column][::-1], self._files[::-1], strict=True))
             files = [first_files[value] for value in dict.fromkeys(self._values[column])]
-            found = [self._first_keys(file, as_table) for file in files[:_FOLDERS_TO_COMPARE]]
-            if any(some & others for some, others in combinations(found, 2)):
-                note = (
-                    f"Values of {', '.join(map(quoted, keys))} repeat between the folders of "
-                    f"{quoted(column)}, and their lines were taken as one basket. If each folder "
-                    f"numbers its own, give `basket={[column, *keys]!r}`."
-                )
+            starts = (self._first_keys(file, as_table) for file in files)
+            if note := note_on_repeats(keys, column, starts):
                 return replace(source, notes=(*source.notes, note))
         return source
 
-    def _first_keys(self, file: InputFile, as_table: ReadOptions) -> set[tuple[str, ...]]:
+    def _first_keys(self, file: InputFile, as_table: ReadOptions) -> list[Column]:
         try:
             source = self._open([file], as_table)
             assert source.table
-            columns = _first_piece(source.table, list(source.plan.carried.values()))
+            return _first_piece(source.table, list(source.plan.carried.values()))
         except (InputError, OptionError):  # if anything is wrong with it, the scan will say so
-            return set()
-        cells = [Coded.of(column).tidied() for column in columns]
-        names = (part.names.take(part.codes).to_strings() for part in cells)
-        return set(filter(all, zip(*names, strict=True)))
+            return []
 
 
 def _without(options: ReadOptions, columns: Iterable[str]) -> ReadOptions:

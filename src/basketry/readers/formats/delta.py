@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -12,6 +13,7 @@ import pyarrow as pa
 
 from basketry.model.errors import InputError
 from basketry.model.names import as_item
+from basketry.readers.cells import Column
 from basketry.readers.formats.column_tasks import (
     ColumnTaskReader,
     ParquetTaskReader,
@@ -20,6 +22,7 @@ from basketry.readers.formats.column_tasks import (
 )
 from basketry.readers.formats.columns import first_cells, plan_columns
 from basketry.readers.options import ReadOptions
+from basketry.readers.partition_values import note_on_repeats
 from basketry.readers.table import OpenedSource, Piece
 from basketry.system.extras import require
 from basketry.system.paths import is_uri, with_escaped_keys, without_secrets
@@ -37,16 +40,25 @@ def open_delta(path: str, options: ReadOptions) -> tuple[tuple[str, ...], Opened
     with _explained(name):
         table = deltalake.DeltaTable(place, storage_options=_storage_options(path))
         files = pa.table(table.get_add_actions(flatten=True))
-        batches = _select(table, "*")
+        batches = _select(table, [])
         labels, cells = batches.schema.names, first_cells(batches.schema, batches)
         paths = tuple(table.file_uris())
-    plan = plan_columns(name, labels, cells, options)
+        partitions = table.metadata().partition_columns
+    # As in any folder, a partition is no item of a one-hot table.
+    no_items = [] if options.layout == "table" else list(map(labels.index, partitions))
+    plan = plan_columns(name, labels, cells, options, no_items)
+    keys = [labels[at] for at in plan.keys]
+    with _explained(name):
+        is_in_doubt = plan.needs_grouping and set(keys).isdisjoint(partitions)
+        notes = [
+            note_on_repeats(keys, column, _first_keys(table, keys, column))
+            for column in (partitions if is_in_doubt else ())
+        ]
     version = _Version(name, place, _storage_options(path), table.version(), labels)
     size = _USUAL_COMPRESSION_RATIO * sum(files["size_bytes"].to_pylist())
     make_task_reader = partial(_make_task_reader, version, ColumnTaskReader(name, plan, options))
-    return (place, *paths), OpenedSource(
-        plan, size, version.scan, make_task_reader=make_task_reader
-    )
+    source = OpenedSource(plan, size, version.scan, make_task_reader=make_task_reader)
+    return (place, *paths), replace(source, notes=tuple(filter(None, notes))[:1])
 
 
 @dataclass(frozen=True)
@@ -64,16 +76,28 @@ class _Version:
         return deltalake.DeltaTable(self.place, self.number, self.storage_options)
 
     def scan(self, wanted: Sequence[int], resources: Resources) -> Iterator[Callable[[], Piece]]:
-        escaped = (self.labels[at].replace('"', '""') for at in wanted)
-        selection = ", ".join(f'"{label}" AS c{at}' for at, label in enumerate(escaped))
         with _explained(self.name):
-            for columns in joined_columns(_select(self.open(), selection)):
+            for columns in joined_columns(_select(self.open(), [self.labels[at] for at in wanted])):
                 yield partial(Piece, self.name, columns)
 
 
-def _select(table: Any, selection: str) -> pa.RecordBatchReader:
+def _select(table: Any, labels: Sequence[str], condition: str = "true") -> pa.RecordBatchReader:
+    """With no labels, gives all the columns."""
+    selection = ", ".join(f"{_in_quotes(label)} AS c{at}" for at, label in enumerate(labels))
     query = require("deltalake", "delta").QueryBuilder(_IN_ORDER).register("baskets", table)
-    return pa.RecordBatchReader.from_stream(query.execute(f"SELECT {selection} FROM baskets"))
+    rows = query.execute(f"SELECT {selection or '*'} FROM baskets WHERE {condition}")
+    return pa.RecordBatchReader.from_stream(rows)
+
+
+def _in_quotes(text: str, quote: str = '"') -> str:
+    return quote + text.replace(quote, quote * 2) + quote
+
+
+def _first_keys(table: Any, keys: list[str], column: str) -> Iterator[list[Column]]:
+    files = pa.table(table.get_add_actions(flatten=True))
+    for value in files[f"partition.{column}"].drop_null().unique().sort().to_pylist():
+        condition = _in_quotes(column) + " = " + _in_quotes(str(value), "'")
+        yield from (batch.columns for batch in islice(_select(table, keys, condition), 1))
 
 
 def _make_task_reader(version: _Version, columns: ColumnTaskReader) -> ParquetTaskReader | None:
