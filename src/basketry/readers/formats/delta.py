@@ -29,6 +29,7 @@ from basketry.system.paths import is_uri, with_escaped_keys, without_secrets
 from basketry.system.resources import Resources
 
 _USUAL_COMPRESSION_RATIO = 4
+_LONGEST_CAUSE = 600
 _IN_ORDER = {"datafusion.execution.target_partitions": "1"}  # or else each scan has its own order
 
 
@@ -96,7 +97,8 @@ def _in_quotes(text: str, quote: str = '"') -> str:
 def _first_keys(table: Any, keys: list[str], column: str) -> Iterator[list[Column]]:
     files = pa.table(table.get_add_actions(flatten=True))
     for value in files[f"partition.{column}"].drop_null().unique().sort().to_pylist():
-        condition = _in_quotes(column) + " = " + _in_quotes(str(value), "'")
+        literal = str(value) if isinstance(value, int) else _in_quotes(str(value), "'")
+        condition = f"{_in_quotes(column)} = {literal}"
         yield from (batch.columns for batch in islice(_select(table, keys, condition), 1))
 
 
@@ -152,5 +154,5 @@ def _explained(name: str) -> Iterator[None]:
     except MemoryError:
         raise
     except Exception as error:  # deltalake's errors have no narrower base
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        cause = " ".join(str(error).split())[:_LONGEST_CAUSE].rstrip(".")
         raise InputError(f"Cannot read the Delta table {name}: {cause}.") from error
