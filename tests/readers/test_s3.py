@@ -1,4 +1,5 @@
 import json
+import socket
 import time
 import traceback
 
@@ -34,7 +35,11 @@ def bucket(monkeypatch):
         "in/_SUCCESS": "\0",
     }.items():
         client.put_object(Bucket="shop", Key=key, Body=body.encode())
-    yield lambda path: f"s3://shop/{path}?region=us-east-1&scheme=http&endpoint_override={endpoint}"
+    with socket.socket() as deaf:  # where a request goes if it loses the URI's endpoint
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        query = f"region=us-east-1&scheme=http&endpoint_override={endpoint}"
+        yield lambda path: f"s3://shop/{path}?{query}"
     server.stop()
 
 
@@ -79,12 +84,17 @@ def test_keys_never_reach_a_message(bucket, start):
     assert without_secrets("hdfs://host:8020/a@b") == "hdfs://host:8020/a@b"
 
 
+def test_an_input_with_an_encoded_name_is_not_overwritten(bucket):
+    put(bucket("a%20b.csv"), b"order,item\n1,a\n")
+    with pytest.raises(bk.BasketryError, match="is the input"):
+        bk.mine(bucket("a%20b.csv"), min_count=1).write(bucket("a%20b.csv"))
+
+
 def test_a_secret_key_with_a_slash_works(bucket):
     assert contents(bk.read(bucket("in").replace("//", "//dummy:a/b+c@", 1))) == [["a", "b"]]
 
 
-def test_a_result_folder_is_described_at_the_same_endpoint(bucket, tmp_path, monkeypatch):
-    monkeypatch.setenv("AWS_ENDPOINT_URL", "http://127.0.0.1:9")  # where a lost setting would lead
+def test_a_result_folder_is_described_at_the_same_endpoint(bucket, tmp_path):
     found = bk.mine([["a", "b"]], min_count=1)
     found.write(tmp_path / "a.parquet")
     part = pa.BufferOutputStream()

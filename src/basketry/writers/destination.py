@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
+from urllib.parse import unquote
 
 import pyarrow as pa
 
@@ -21,8 +22,8 @@ _COPIED_AT_ONCE = 64 << 20
 def check_destination(path: str, inputs: Sequence[str]) -> None:
     """Finds the plain mistakes, so that they can be reported before any work is done."""
     if is_uri(path) and not path.startswith("file://"):
-        if without_secrets(path) in inputs:
-            raise OutputError(f"{without_secrets(path)} is the input. Choose another output.")
+        if (name := without_secrets(path)) in inputs or unquote(name) in inputs:
+            raise OutputError(f"{name} is the input. Choose another output.")
         return
     target = _local_path(path)
     with _explained(path):
