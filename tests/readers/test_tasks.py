@@ -33,6 +33,24 @@ CASES = {
     "onehot": ("a,b,c\n" + "1,0,1\n0,0,0\n0,1,1\n" * 9, {}),
     "table": ("x,y\n" + "1,2\n2,1\n" * 9, {"layout": "table", "header": True}),
     "lists": ("id,items\n" + "".join(f'{n},"a;b;{n % 3}"\n' for n in range(20)), {}),
+    "skip": ('"North\n\nSouth\n' + "a,b\nb\n" * 9, {"skip": 3}),
+    "blank lines": ("\n" * 1000 + "a,b\nb\n" * 9, {}),
+    "comments inside": ("1 2\n# shop\n2 3\n" * 9, {}),
+    "utilities": ("1 3:12:4 8\n3:5:5\n" * 9, {}),
+    "sequences": ("1 -1 2 -1 -2\n3 -1 -2\n" * 9, {}),
+    "backslashes": ("order,item\n" + '1,"a \\"b\\", c"\n2,"12\\""\n' * 9, {}),
+    "inch marks": ("order\titem\n" + '1\t"a\n1\tb"\n2\t"c" d\n' * 9, {"quote": "none"}),
+    "quotes in names": ("order\titem\n" + '1\t"c" d\n2\t"e"\n' * 9, {}),
+    "drop": ("a,b,age\n" + "1,0,30\n0,1,41\n" * 9, {"drop": "age"}),
+    "several items": (
+        "p,who,q\n" + "a|b,Ann,c\nb,Bob,\n" * 9,
+        {"item": ["p", "q"], "item_sep": "|"},
+    ),
+    "lists in lines": ("order,item\n" + "1,a/b\n2,b\n1,c\n" * 9, {"item_sep": "/"}),
+    "units and totals": (
+        "id,a,b,All\n,kg,kg,kg\n" + "1,1,0,1\n2,1,1,2\n" * 9 + "All,18,9,27\n",
+        {},
+    ),
 }
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from basketry.model.errors import OptionError, quoted
 from basketry.model.names import option_names
-from basketry.model.options import ITEMS, SWITCH, Kind, choice, option, unchecked
+from basketry.model.options import COUNT_FROM_ZERO, ITEMS, SWITCH, Kind, choice, option, unchecked
 
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
@@ -24,6 +24,12 @@ def _separator(name: str, given: object) -> str:
             f"`{name}` is one ASCII character, or the word tab or space, not {quoted(given)}."
         )
     return separator
+
+
+def _item_separator(name: str, given: object) -> str:
+    if not isinstance(given, str) or not given:
+        raise OptionError(f"`{name}` is some text, or the word tab or space, not {given!r}.")
+    return _SEPARATOR_WORDS.get(given.lower(), given)
 
 
 def _flag(name: str, given: object) -> bool:
@@ -56,16 +62,28 @@ class ReadOptions:
         "or a record of attributes (table).",
     )
     basket: tuple[str, ...] = option(COLUMNS, "The column, or columns, that identify a basket.")
-    item: str | None = option(
-        COLUMN, "The column that holds the item. Without `basket`, it holds lists of items."
+    item: tuple[str, ...] = option(
+        COLUMNS,
+        "The column, or columns, that hold the items. Without `basket`, one column holds lists.",
     )
+    drop: tuple[str, ...] = option(COLUMNS, "The columns to ignore.")
     quantity: str | None = option(COLUMN, "Drop the order lines where this column is not above 0.")
     sep: str | None = option(
         Kind("str", _separator, "CHAR"),
         "The character between cells, or the word tab or space. A space stands for any run of "
         "spaces and tabs.",
     )
+    item_sep: str | None = option(
+        Kind("str", _item_separator, "TEXT"),
+        "What separates the items in a cell that holds a list.",
+    )
+    quote: str | None = option(
+        choice("double", "backslash", "none"),
+        "How text has a quote within a quoted cell: doubled (double, the default) or after a "
+        "backslash (backslash). With none, a quote is a character like any other.",
+    )
     header: bool | None = option(Kind("bool", _flag), "Whether a row names the columns.")
+    skip: int | None = option(COUNT_FROM_ZERO, "How many lines at the top to pass over.")
     encoding: str | None = option(
         Kind("str", _encoding, "NAME"), "The encoding of text that is not UTF-8, such as cp1252."
     )
@@ -79,5 +97,6 @@ class ReadOptions:
 
     @property
     def named_columns(self) -> list[str]:
-        named = (*self.basket, self.item, self.quantity, *(name for _, name in self.carried))
+        carried = (name for _, name in self.carried)
+        named = (*self.basket, *self.item, *self.drop, self.quantity, *carried)
         return [name for name in named if name is not None]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from basketry.model.baskets import Batch, Reading
+from basketry.model.errors import OptionError
 from basketry.model.scan_report import ScanReport
 from basketry.readers.basket_source import BasketSource
 from basketry.readers.layouts import parse_table
@@ -37,7 +38,11 @@ def describe_reading(
     name: str, files: tuple[str, ...], source: OpenedSource, options: ReadOptions
 ) -> Reading:
     plan = source.plan
-    given = {"encoding": options.encoding, "ignore_case": options.ignore_case}
+    given = {name: getattr(options, name) for name in ("skip", "quote", "encoding", "ignore_case")}
+    # Only text and sheets say whether they have a header.
+    if "header" not in source.choices and (options.skip or options.quote not in (None, "double")):
+        option = "skip" if options.skip else "quote"
+        raise OptionError(f"`{option}` is for text with separators, and {name} is not that.")
     choices = source.choices | plan.choices() | {name: v for name, v in given.items() if v}
     return Reading(name, plan.layout, choices, source.notes + plan.notes, files, source.size)
 

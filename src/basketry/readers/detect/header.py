@@ -1,9 +1,13 @@
 """Finds the header of a text among its first rows. The rows above it are titles."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
+from basketry.model.names import is_placeholder
+from basketry.readers.detect.exports import is_result, shop_columns
 from basketry.readers.detect.sample import Row, Sample, cells_at, is_unique
 from basketry.readers.detect.words import (
     is_flag,
@@ -19,6 +23,8 @@ MOST_TITLE_ROWS = 30
 _LEAST_ROWS_FOR_DIGITS = 3
 _LEAST_ROWS_FOR_REPEATS = 10
 _NEARLY_ALL = 0.8
+_ITEM_STEM = re.compile("item|product|article|sku|col|column|v|x|c|field|unnamed")
+_UNIT = re.compile(r"[(\[].*|.*[%/°€$£].*|[kmc]?[gmls]|years?|yrs?|pcs|units?|eur|usd|gbp", re.I)
 
 
 def find_header(sample: Sample, options: ReadOptions) -> int | None:
@@ -29,12 +35,15 @@ def find_header(sample: Sample, options: ReadOptions) -> int | None:
         return named
     widest = _first_full_row(rows)
     searched = rows[: 1 if sample.spaced and not options.layout else MOST_TITLE_ROWS]
+    if len(rows[0]) == 1 and _names_baskets(rows[0][0], rows[1:]):
+        later = find_header(replace(sample, rows=rows[1:]), ReadOptions()) if rows[1:] else None
+        return 0 if later is None else later + 1  # or else it is a title, such as Sales
     for at, row in enumerate(searched):
         below = [other for other in rows[at + 1 :] if other != row]
-        if _has_known_names(row, below, at == 0) or numbered_columns(row, below):
+        if _has_known_names(row, below) or numbered_columns(row, below):
             return at
     row, below = rows[widest], [other for other in rows[widest + 1 :] if other != rows[widest]]
-    if _heads_flags(row, below):
+    if _heads_flags(row, below) or (has_units(row, below) and not sample.spaced):
         return widest
     if options.header:
         return widest if options.layout in ("table", "onehot") or _is_table(row, below) else 0
@@ -53,10 +62,35 @@ def row_with_names(rows: Sequence[Row], names: Sequence[str]) -> int | None:
     return None
 
 
+def has_units(header: Row, rows: Sequence[Row]) -> bool:
+    """Whether the first of the rows has words such as kg, where all the others have numbers."""
+    if len(rows) <= _LEAST_ROWS_FOR_DIGITS or any(map(is_number_or_date, [*rows[0], *header])):
+        return False
+    units, *below = rows
+    looks_like_units = not is_unique(units) or "" in units or any(map(_UNIT.fullmatch, units))
+    if not looks_like_units or len(units) > len(header) or not is_unique(header):
+        return False
+    words = [at for at, unit in enumerate(units) if not (is_flag(unit) or is_placeholder(unit))]
+    columns = [cells_at(below, at) for at in words]
+    over_numbers = sum(
+        len(cells) >= _LEAST_ROWS_FOR_DIGITS
+        and all(is_number_or_date(cell) or is_flag(cell) or is_placeholder(cell) for cell in cells)
+        for cells in columns
+    )
+    is_enough = over_numbers > 1 or over_numbers == len(words) == 1
+    return is_enough and _is_table(header, below, or_sparse=True)
+
+
 def numbered_columns(row: Row, below: Sequence[Row]) -> list[int]:
     """The columns named `Item 1`, `Item 2` and so on, unless items have such names too."""
-    numbered = {at: found for at, name in enumerate(row) if (found := numbered_name(name))}
-    numbered = {at: found for at, found in numbered.items() if found != ("unnamed", 0)}
+    named = {at: found for at, name in enumerate(row) if (found := numbered_name(name))}
+    named = {at: found for at, found in named.items() if found != ("unnamed", 0)}
+    numbered = {at: found for at, found in named.items() if _ITEM_STEM.fullmatch(found[0])}
+    if len(numbered) < 2 and len(named) > 1:
+        [(commonest, _)] = Counter(stem for stem, _ in named.values()).most_common(1)
+        alike = {at: found for at, found in named.items() if found[0] == commonest}
+        is_lines = "item" in map(role_of, row) and len(alike) < len(row) / 2
+        numbered = alike if not is_lines and _hold_baskets(below, list(alike)) else {}
     if len(numbered) < 2:
         return _counting_columns(row, below)
     stem, first = next(iter(numbered.values()))
@@ -68,6 +102,23 @@ def numbered_columns(row: Row, below: Sequence[Row]) -> list[int]:
     return [] if any(name and name[0] == stem for name in names_below) else list(numbered)
 
 
+def _hold_baskets(rows: Sequence[Row], columns: Sequence[int]) -> bool:
+    """Whether the columns are filled from the left, with the same names, each once in a row.
+
+    The answers to Q1 and Q2 repeat in a row, and Address 1 has nothing in common with Address 2.
+    """
+    baskets = [[row[at] for at in columns if at < len(row) and row[at]] for row in rows]
+    regular = sum(
+        is_unique(basket) and all(at < len(row) and row[at] for at in columns[: len(basket)])
+        for row, basket in zip(rows, baskets, strict=True)
+    )
+    later = {item for basket in baskets for item in basket[1:]}
+    is_shared = not later.isdisjoint(basket[0] for basket in baskets if basket)
+    is_ragged = len(set(map(len, baskets))) > 1
+    is_words = not all(is_number(item) or is_flag(item) for item in later)
+    return is_shared and (is_ragged or is_words) and regular >= _NEARLY_ALL * len(rows)
+
+
 def _counting_columns(row: Row, below: Sequence[Row]) -> list[int]:
     """As pandas names bare columns: 0, 1, 2, perhaps after the blank name of its index."""
     start = int(bool(row) and not row[0])
@@ -77,16 +128,23 @@ def _counting_columns(row: Row, below: Sequence[Row]) -> list[int]:
     return list(range(start, len(row))) if is_plain else []
 
 
-def _has_known_names(row: Row, below: Sequence[Row], is_first: bool) -> bool:
+def _has_known_names(row: Row, below: Sequence[Row]) -> bool:
     if row[0].isdecimal():
         return False
     roles = [role_of(name) for name in row]
-    has_key = any(role in ("key", "person", "id") for role in roles)
-    is_alone = is_first and len(row) == 1 and roles[0] in ("item", "key")
-    if not (is_alone or (has_key and "item" in roles)):
+    if is_result(row) or (any(roles) and shop_columns(row)):
+        return True
+    if "item" not in roles or not any(role in ("key", "person", "id") for role in roles):
         return False
     known = {name for name, role in zip(row, roles, strict=True) if role and name}
     return all(known.isdisjoint(other) for other in below)
+
+
+def _names_baskets(name: str, below: Sequence[Row]) -> bool:
+    """Whether it is a word such as `items` or `transactions`, and no item."""
+    singular = re.sub(r"(?i)sets?$|\(?s\)?$", "", name)
+    is_known = not {role_of(name), role_of(singular)}.isdisjoint(("item", "key"))
+    return is_known and not any(name in row and len(row) > 1 for row in below)
 
 
 def _first_full_row(rows: Sequence[Row]) -> int:

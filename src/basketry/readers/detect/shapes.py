@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from basketry.model.errors import InputError
-from basketry.readers.detect.sample import Row, Sample, cells_at, is_unique
+from basketry.readers.detect.sample import Row, Sample, cells_at, count_runs, is_unique
 from basketry.readers.detect.words import is_flag, is_number, is_number_or_date, is_present
 
 _FEW_ROWS = 3
@@ -12,6 +12,7 @@ _MANY_ROWS = 10
 _LEAST_SHARE_ABSENT = 0.2
 _NEARLY_ALL = 0.9
 _MOST_ID_COLUMNS = 3
+_MOST_COLUMNS_OF_LINES = 5
 
 Roles = Sequence[str | None]
 
@@ -108,6 +109,8 @@ def why_not_baskets(sample: Sample, skipped: int) -> str | None:
         return None
     if len(rows[0]) == 2 and _is_key_and_item(rows) and not sample.spaced:
         return "its two columns look like order lines"
+    if _are_numbered_lines(rows, sample.spaced):
+        return "its rows look like order lines"
     if sample.spaced and rows[0][0].isdecimal() and rows[0][-1].isdecimal():
         return None
     columns = [cells_at(rows, at) for at in range(len(rows[0]))]
@@ -140,14 +143,35 @@ def notes_on_bare_baskets(sample: Sample, skipped: int) -> tuple[str, ...]:
     return ()
 
 
+def _are_numbered_lines(rows: Sequence[Row], is_spaced: bool) -> bool:
+    """Whether an early column has many keys, each in one run, or a column is far narrower.
+
+    Baskets of numbers that were sorted look like that too, but their rows ascend.
+    """
+    width = len(rows[0])
+    if len(rows) < _MANY_ROWS or width < _FEW_ROWS:
+        return False
+    numbers = ([int(cell) for cell in row if cell.isdecimal() and len(cell) < 20] for row in rows)
+    if all(len(row) == width and row == sorted(set(row)) for row in numbers):
+        return False
+    columns = [cells_at(rows, at) for at in range(min(width, _MOST_COLUMNS_OF_LINES))]
+    for cells in columns[:_MOST_ID_COLUMNS]:
+        runs = count_runs(cells)
+        if _MANY_ROWS // 2 <= runs == len(set(cells)) <= 0.8 * len(cells) and is_key(cells):
+            return True
+    sizes = [len(set(cells)) for cells in columns]
+    are_numbers = all(is_number_or_date(cell) for cells in columns for cell in cells)
+    is_narrow = width <= _MOST_COLUMNS_OF_LINES and 1 < min(sizes) <= max(sizes) / 4
+    return are_numbers and is_narrow and not is_spaced
+
+
 def _is_key_and_item(rows: Sequence[Row]) -> bool:
     """Whether the first column repeats, with a vocabulary of its own or in runs."""
     keys, items = cells_at(rows, 0), cells_at(rows, 1)
     distinct = set(keys)
     if len(distinct) < 2 or not is_key(keys):
         return False
-    runs = 1 + sum(map(str.__ne__, keys, keys[1:]))
-    in_runs = runs == len(distinct) and len(distinct) >= _FEW_ROWS
+    in_runs = count_runs(keys) == len(distinct) and len(distinct) >= _FEW_ROWS
     return in_runs or (distinct.isdisjoint(items) and len(rows) >= _MANY_ROWS)
 
 

@@ -16,24 +16,27 @@ _ROLES = {
         "(line)?(items?|products?|articles?|goods|sku|artikel|produkte?|produits?|productos?)"
         f"({_ID}|ids|names?|title|desc|description|list|purchased|bought)|stockcode|description"
     ),
-    "quantity": "(line)?(item|order)?(quantity|qty)(ordered|sold)?|units|menge|anzahl|cantidad",
+    "quantity": (
+        "(line)?(item|order)?(quantity|qty)(ordered|sold|purchased)?|units|menge|anzahl|cantidad"
+    ),
     "size": "size|count|length|n|(n|num|numberof)items|(item|basket)(count|size)",
     "time": ".*(date|time|timestamp)",
 }
-_NUMBERED = re.compile(r"(item|product|article|sku|col|column|v|x|c|field|unnamed)(\d+)")
+_NUMBERED = re.compile(r"(\D+)(\d+)")
+_TOTALS = {"all", "total", "totals", "grandtotal", "sum", "summe", "gesamt", "gesamtergebnis"}
 _NUMBER = re.compile(r"([-+\u2212(]?)\s*([\d.,' \xa0]*\d[.,]?)(e[-+]?\d+)?([-)]?)", re.IGNORECASE)
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b.*|\d\d?:\d\d\b.*")
 _YES = {"true", "t", "yes", "y", "x", "wahr", "vrai", "\u2713"}
 _NO = {"false", "f", "no", "n", "falsch", "faux", "", "?", "-", "na", "nan", "null"}
 
 
-def _letters(name: str) -> str:
+def letters_of(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
 @lru_cache(maxsize=4096)
 def role_of(name: str) -> str | None:
-    letters = _letters(name)
+    letters = letters_of(name)
     if name and not letters and name != "#":
         return None
     return next((role for role, words in _ROLES.items() if re.fullmatch(words, letters)), None)
@@ -42,9 +45,13 @@ def role_of(name: str) -> str | None:
 def numbered_name(name: str) -> tuple[str, int] | None:
     """`Item 3` as its stem and number."""
     match = (
-        _NUMBERED.fullmatch(_letters(name)) if name[-1:].isdecimal() and len(name) < 30 else None
+        _NUMBERED.fullmatch(letters_of(name)) if name[-1:].isdecimal() and len(name) < 30 else None
     )
     return (match[1], int(match[2])) if match else None
+
+
+def is_total(name: str) -> bool:
+    return letters_of(name) in _TOTALS
 
 
 def is_number(cell: str) -> bool:

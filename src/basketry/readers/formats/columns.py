@@ -11,7 +11,8 @@ import pyarrow as pa
 from basketry.model.errors import InputError
 from basketry.model.names import as_item, tidy_name
 from basketry.readers.cells import Column, is_list_type, python_values
-from basketry.readers.detect.plan import Plan, make_plan
+from basketry.readers.detect.plan import Plan
+from basketry.readers.detect.planner import make_plan
 from basketry.readers.detect.sample import SAMPLE_ROWS, Sample, tidy_row
 from basketry.readers.options import ReadOptions
 

@@ -12,9 +12,12 @@ from basketry.model.errors import InputError
 from basketry.model.names import BLANKS, tidy_name
 from basketry.model.scan_report import Skipped
 from basketry.readers.detect.plan import Plan
+from basketry.readers.formats.quotes import mended
 from basketry.readers.formats.text import Dialect, TextBlock, TextFile
 from basketry.readers.table import Piece, positions_in
 from basketry.system.resources import Resources
+
+_JOINED_ROWS = "Quoted cells whose lines look like rows: {}. `quote='none'` reads them as rows."
 
 
 @dataclass(frozen=True)
@@ -44,9 +47,15 @@ def _parse(
     # A line with no key is skipped anyway. In other layouts, a blank row shows only in all cells.
     read = sorted(set(wanted)) if plan.layout == "lines" else list(range(len(names)))
     skipped = Skipped()
+    block, doubtful = mended(block, dialect)
+    for cell in (cell for cell in doubtful if cell.is_likely):
+        if cell.column in wanted or dialect.separator == "\t":
+            raise cell.error(block)
+        skipped[_JOINED_ROWS] += 1
     arrays = _parse_even(block, dialect, len(names), read)
     if arrays is None:
-        rows = list(_even_rows(block, dialect, len(names), skipped))
+        is_ragged = plan.layout == "baskets" and plan.item is None and 0 in plan.item_columns
+        rows = list(_even_rows(block, dialect, len(names), skipped, is_ragged))
         arrays = [Texts.of(row[at] for row in rows).to_arrow() for at in read]
     dropped = np.zeros(len(arrays[0]), bool)
     if plan.header_row is not None:  # files that were joined end to end repeat their header
@@ -81,7 +90,12 @@ def _parse_even(
         table = csv.read_csv(
             pa.py_buffer(data),
             csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
-            csv.ParseOptions(delimiter=dialect.separator, newlines_in_values=block.has_quotes),
+            csv.ParseOptions(
+                delimiter=dialect.separator,
+                quote_char=dialect.quote != "none" and '"',
+                escape_char=dialect.escape or False,
+                newlines_in_values=block.has_quotes,
+            ),
             csv.ConvertOptions(
                 column_types=dict.fromkeys(included, pa.large_string()),
                 include_columns=included,
@@ -99,7 +113,7 @@ def _parse_even(
 
 
 def _even_rows(
-    block: TextBlock, dialect: Dialect, width: int, skipped: Skipped
+    block: TextBlock, dialect: Dialect, width: int, skipped: Skipped, is_ragged: bool
 ) -> Iterator[list[str]]:
     for number, cells in block.rows(dialect):
         if len(cells) == width:
@@ -109,11 +123,13 @@ def _even_rows(
                 raise InputError(
                     f"{block.place(number)}, has {len(cells)} cells, but there are {width} "
                     f"columns. Put quotes around a cell that holds {dialect.separator!r}, or "
-                    "check `sep` and `layout`."
+                    "check `sep`, `quote` and `layout`."
                 )
             yield cells
         elif not any(map(tidy_name, cells)):
             continue
+        elif is_ragged:
+            yield cells + [""] * (width - len(cells))
         elif len(cells) == 1:
             skipped["Rows of a single cell, such as footers, which were skipped: {}."] += 1
         else:

@@ -6,36 +6,25 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
-from basketry.model.errors import InputError, plural, quoted
+from basketry.model.errors import InputError, quoted
+from basketry.model.scan_report import Skipped
 from basketry.readers.detect.header import MOST_TITLE_ROWS, find_header, row_with_names
-from basketry.readers.detect.plan import Plan, make_plan
+from basketry.readers.detect.plan import Plan
+from basketry.readers.detect.planner import make_plan
 from basketry.readers.detect.sample import SAMPLE_ROWS, Row, Sample, tidy_row
-from basketry.readers.detect.separator import find_separator, is_integers
+from basketry.readers.detect.separator import find_separator
+from basketry.readers.formats.asides import COMMENT_MARKS, find_annotations, note_on, without_asides
 from basketry.readers.formats.basket_text import BasketText, scan_basket_text
 from basketry.readers.formats.csv_table import CsvPart, scan_csv
-from basketry.readers.formats.text import LINES, Dialect, TextBlock, TextFile
+from basketry.readers.formats.preamble import LEAST_LINES, Start, find_start
+from basketry.readers.formats.quotes import has_backslash_quotes, mended
+from basketry.readers.formats.text import Dialect, TextBlock, TextFile
 from basketry.readers.formats.text_tasks import make_text_reader
 from basketry.readers.options import ReadOptions
 from basketry.readers.table import OpenedSource
 
-_LEAST_LINES = 2 * MOST_TITLE_ROWS
-_LEAST_LINES_OF_INTEGERS = 5
-_PREAMBLE_BLOCK = 1 << 20
-_SPMF_ITEM = re.compile(r"@ITEM=([^=]+)=(.*)")
+_LINES_OF_LATER_FILES = 20
 _QUOTED_WITH_SPACE = re.compile(r'(?:^| )"[^"\r\n]* [^"\r\n]*"(?= |\r|$)', re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class _Start:
-    """What is before the first row of a file."""
-
-    file: TextFile
-    offset: int
-    text: str
-    """The first lines from there on."""
-    separator: str | None = None
-    item_names: dict[str, str] | None = None
-    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -52,38 +41,42 @@ class _Rows:
 
 
 def open_delimited(name: str, files: Sequence[TextFile], options: ReadOptions) -> OpenedSource:
-    starts = (start for file in files if (start := _find_start(file, options)).text.strip())
+    starts = (start for file in files if (start := find_start(file, options)).lines)
     if (first := next(starts, None)) is None:
-        raise InputError(f"{name} is empty.")
-    others = [replace(start, text=start.text[:2000].rpartition("\n")[0]) for start in starts]
-    text = "\n".join([first.text, *(start.text for start in others[:_LEAST_LINES])])
-    separator = options.sep or first.separator or find_separator(name, text)
-    dialect = Dialect(
-        separator, separator != " " or bool('"' in text and _QUOTED_WITH_SPACE.search(text))
-    )
+        below = f" below the lines that `skip={options.skip}` passes over" if options.skip else ""
+        raise InputError(f"{name} is empty{below}.")
+    others = [replace(start, lines=start.lines[:_LINES_OF_LATER_FILES]) for start in starts]
+    later_lines = (line for start in others[:LEAST_LINES] for line in start.lines)
+    dialect = _find_dialect(name, first, [*first.lines, *later_lines], options)
+    separator = dialect.separator
     first_rows = _first_rows(first, dialect)
     if not first_rows.rows:
         raise InputError(f"{first.file.name} is empty.")
     sample = Sample(name, first_rows.rows, is_text=True, spaced=separator == " ")
-    if len(sample.rows) < _LEAST_LINES:
-        later = (_first_rows(start, dialect).rows for start in others[:_LEAST_LINES])
+    if len(sample.rows) < LEAST_LINES:
+        later = (_first_rows(start, dialect).rows for start in others[:LEAST_LINES])
         sample = _lengthened(sample, later, options)
     plan = make_plan(sample, options)
 
     parts = [_part(start, dialect, plan) for start in (first, *others)]
-    notes = first.notes
+    notes = first.notes + ((note_on(dialect.annotations),) if dialect.annotations else ())
     if plan.header_row:
         notes += (f"Rows above the header, which were skipped: {plan.header_row}.",)
-    is_prefix = plan.keys == tuple(range(len(plan.keys)))
+    left_out = {*plan.keys, *plan.dropped}
     is_basket_text = (
-        plan.layout == "baskets" and plan.item is None and is_prefix and not plan.carried
+        plan.layout == "baskets"
+        and left_out == set(range(len(left_out)))
+        and not (plan.item is not None or plan.list_separator or plan.carried)
     )
+    if not is_basket_text and dialect.annotations:
+        raise InputError(f"{name} has SPMF's {dialect.annotations}, which are not in columns.")
+    choices = {"sep": separator, "header": plan.header_row is not None}
     names = [start.item_names or first.item_names for start in (first, *others)]
 
     source = OpenedSource(
         plan,
         sum(file.file.size for file in files),
-        choices={"sep": separator, "header": plan.header_row is not None},
+        choices=choices | ({"quote": dialect.quote} if dialect.escape else {}),
         notes=notes,
         make_task_reader=partial(
             make_text_reader, parts, names, dialect, plan, options, is_basket_text
@@ -98,6 +91,21 @@ def open_delimited(name: str, files: Sequence[TextFile], options: ReadOptions) -
     return replace(source, scanner=partial(scan_basket_text, texts, dialect))
 
 
+def _find_dialect(name: str, first: Start, lines: list[str], options: ReadOptions) -> Dialect:
+    text = "\n".join(lines)
+    if options.sep in (None, " ") and (annotations := find_annotations(first.lines)):
+        return Dialect(" ", "none", first.comments, annotations)
+    quote = options.quote or ("backslash" if has_backslash_quotes(text) else None)
+    if quote in ("backslash", "none"):  # such quotes enclose nothing
+        text = re.sub(r"\\." if quote == "backslash" else '"', "_", text)
+    separator = options.sep or first.separator or find_separator(name, text, options.item_sep)
+    if separator == " " and not (
+        options.quote or ('"' in text and _QUOTED_WITH_SPACE.search(text))
+    ):
+        quote = "none"
+    return Dialect(separator, quote, first.comments)
+
+
 def _lengthened(sample: Sample, later: Iterable[list[Row]], options: ReadOptions) -> Sample:
     """A short first file says too little. Later ones add their rows, if they have its columns."""
     header = find_header(sample, options)
@@ -110,72 +118,24 @@ def _lengthened(sample: Sample, later: Iterable[list[Row]], options: ReadOptions
     return replace(sample, rows=rows[:SAMPLE_ROWS])
 
 
-def _find_start(file: TextFile, options: ReadOptions) -> _Start:
-    block = file.first_block(0, LINES, _LEAST_LINES)
-    lines = block.data.tobytes().splitlines(keepends=True)[: SAMPLE_ROWS + MOST_TITLE_ROWS]
-    text = block.text()[: sum(map(len, lines))]
-    if hint := re.match(r'"?sep=([\t -~])"?[\t;,]*(\r\n?|\n)', text):  # as Excel reads it
-        return _Start(file, block.offset + hint.end(), text[hint.end() :], hint[1])
-    if re.search(r"^@(ITEM=|CONVERTED_FROM)", text, re.MULTILINE):
-        return _after_spmf_names(file)
-    if re.search(r"^@relation\s", text, re.MULTILINE | re.IGNORECASE):
-        raise InputError(f"{file.name} is in Weka's ARFF format. Save it as CSV.")
-    titles = (
-        0 if options.header is False else _lines_above_integers([line.decode() for line in lines])
+def _first_rows(start: Start, dialect: Dialect) -> _Rows:
+    block = start.file.first_block(start.offset, dialect, LEAST_LINES)
+    plain, doubtful = mended(block, dialect)
+    if doubtful and dialect.separator == "\t":
+        raise doubtful[0].error(block)
+    has_marks = dialect.comments and any(
+        mark.encode() in bytes(block.data) for mark in COMMENT_MARKS
     )
-    if titles:
-        size = sum(map(len, lines[:titles]))
-        note = f"Skipped {plural(titles, 'line')} above the numbers. `header=False` reads them too."
-        return _Start(file, block.offset + size, b"".join(lines[titles:]).decode(), notes=(note,))
-    return _Start(file, block.offset, text)
-
-
-def _lines_above_integers(lines: list[str]) -> int:
-    """How many comments or titles stand above baskets of numbers with spaces between them."""
-    lines = [line.strip() for line in lines]
-    count = next((at for at, line in enumerate(lines) if line and is_integers(line)), 0)
-    body = [line for line in lines[count:] if line]
-    if (
-        not any(lines[:count])
-        or not all(map(is_integers, body))
-        or not any(" " in line for line in body)
-    ):
-        return 0
-    if all(line[:1] in "#%@" for line in lines[:count]):
-        return count
-    is_ragged = len({len(line.split()) for line in body}) > 1
-    may_be_header = not is_ragged and len(lines[count - 1].split()) == len(body[0].split())
-    is_plain = len(body) >= _LEAST_LINES_OF_INTEGERS and count <= min(
-        MOST_TITLE_ROWS, len(body) // 2
-    )
-    return count if is_plain and not may_be_header else 0
-
-
-def _after_spmf_names(file: TextFile) -> _Start:
-    names: dict[str, str] = {}
-    offset = 0
-    for block in file.blocks(0, LINES, _PREAMBLE_BLOCK):
-        offset = block.offset
-        for raw in block.checked().tobytes().splitlines(keepends=True):
-            line = raw.decode().strip()
-            if line[:1] not in "#%@":
-                text = file.first_block(offset, LINES, _LEAST_LINES).text()
-                return _Start(file, offset, text, " ", names)
-            if match := _SPMF_ITEM.fullmatch(line):
-                names[match[1].strip()] = match[2].strip() or match[1]
-            offset += len(raw)
-    return _Start(file, offset, "")
-
-
-def _first_rows(start: _Start, dialect: Dialect) -> _Rows:
-    block = start.file.first_block(start.offset, dialect, _LEAST_LINES)
-    rows = ((number, tidy_row(cells)) for number, cells in block.rows(dialect))
-    most = SAMPLE_ROWS if dialect.quoting else _LEAST_LINES  # bare words have little to work out
+    if has_marks or dialect.annotations:
+        plain = without_asides(plain, dialect, Skipped())
+    rows = ((number, tidy_row(cells)) for number, cells in plain.rows(dialect))
+    is_bare_words = dialect.separator == " " and dialect.quote == "none"  # little to work out
+    most = LEAST_LINES if is_bare_words else SAMPLE_ROWS
     found = list(islice(((number, row) for number, row in rows if row), most))
     return _Rows([row for _, row in found], block, [number for number, _ in found])
 
 
-def _part(start: _Start, dialect: Dialect, plan: Plan) -> CsvPart:
+def _part(start: Start, dialect: Dialect, plan: Plan) -> CsvPart:
     """Each file has a header of its own, whose columns may be in another order."""
     if plan.header_row is None:
         return CsvPart(start.file, start.offset, plan.columns)
@@ -183,7 +143,7 @@ def _part(start: _Start, dialect: Dialect, plan: Plan) -> CsvPart:
     if not found.rows:
         return CsvPart(start.file, start.offset, plan.columns)
     keys = () if plan.item is None else plan.keys
-    needed = [plan.columns[at] for at in (*keys, *plan.needed_columns) if at != plan.quantity]
+    needed = [plan.columns[at] for at in (*keys, *plan.item_columns)]
     needed = list(dict.fromkeys(needed))
     at = next((at for at, row in enumerate(found.rows) if row == plan.columns), None)
     if at is None or at > MOST_TITLE_ROWS:
@@ -193,4 +153,5 @@ def _part(start: _Start, dialect: Dialect, plan: Plan) -> CsvPart:
             f"{start.file.name} has no header like that of the first file, with the columns "
             f"{', '.join(map(quoted, needed[:12]))}. Read only files of one kind together."
         )
-    return CsvPart(start.file, found.offset_after(at), found.rows[at])
+    has_units = any(sorted(row) == sorted(plan.units) for row in found.rows[at + 1 : at + 2])
+    return CsvPart(start.file, found.offset_after(at + has_units), found.rows[at])

@@ -5,9 +5,10 @@ from __future__ import annotations
 import codecs
 import csv
 import io
+import re
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NoReturn
 
 import numpy as np
@@ -31,10 +32,26 @@ _ENCODING_ADVICE = "If it is text, give its `encoding`, such as cp1252, utf-16 o
 @dataclass(frozen=True)
 class Dialect:
     separator: str
-    quoting: bool = True
+    quote: str | None = None
+    """As the option. None is `double`, but what is doubtful is refused."""
+    comments: str | None = None
+    """The pattern with which a comment among baskets starts."""
+    annotations: str | None = None
+    """What SPMF has put beside the items."""
+
+    @property
+    def escape(self) -> str | None:
+        return "\\" if self.quote == "backslash" else None
+
+    def scan_records(
+        self, data: NDArray[np.uint8]
+    ) -> tuple[int, bool, bool, int | None, int | None]:
+        if self.escape:  # the kernel knows only doubled quotes
+            data = np.frombuffer(re.sub(rb"\\[^\r\n]", b"__", data.data), np.uint8)
+        return _kernel.scan_records(data, self.separator, self.quote != "none")
 
 
-LINES = Dialect("\n", quoting=False)
+LINES = Dialect("\n", "none")
 
 
 @dataclass(frozen=True)
@@ -56,6 +73,10 @@ class TextBlock:
                 self._decode()
         return self.data
 
+    def holding(self, data: bytes) -> TextBlock:
+        """The block with its lines spelled in another way."""
+        return replace(self, data=np.frombuffer(data, np.uint8))
+
     def text(self) -> str:
         self.checked()
         return self._decode()
@@ -63,12 +84,18 @@ class TextBlock:
     def rows(self, dialect: Dialect) -> Iterator[tuple[int, list[str]]]:
         """Each record's cells, after the number of lines before it in the block."""
         lines = io.StringIO(self.text(), newline="")
-        if not dialect.quoting:
+        if dialect.quote == "none" and dialect.separator == " ":
             for number, line in enumerate(lines):
                 yield number, list(filter(None, line.rstrip("\r\n").replace("\t", " ").split(" ")))
             return
         csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
-        reader = csv.reader(lines, delimiter=dialect.separator, skipinitialspace=True)
+        reader = csv.reader(
+            lines,
+            delimiter=dialect.separator,
+            skipinitialspace=True,
+            escapechar=dialect.escape,
+            quoting=csv.QUOTE_NONE if dialect.quote == "none" else csv.QUOTE_MINIMAL,
+        )
         number = 0
         for cells in reader:
             yield number, cells
@@ -144,16 +171,15 @@ class TextFile:
     def _whole_records(
         self, data: NDArray[np.uint8], offset: int, dialect: Dialect, is_last: bool
     ) -> TextBlock:
-        end, has_quotes, is_padded, open_quote, stray_quote = _kernel.scan_records(
-            data, dialect.separator, dialect.quoting
-        )
+        end, has_quotes, is_padded, open_quote, stray_quote = dialect.scan_records(data)
         is_too_long = len(data) - end > LONGEST_LINE
         if stray_quote is None and (is_last or is_too_long):
             stray_quote = open_quote
         if stray_quote is not None:
             raise InputError(
                 f"{self.name}, line {self.line_at(offset + stray_quote):,}: a cell starts with a "
-                'quote that is never closed. Close it, or write it as "" inside a quoted cell.'
+                "quote that is never closed. If quotes are part of the names, give `quote='none'`; "
+                "if a backslash escapes them, `quote='backslash'`."
             )
         if not end and not data.all():
             TextBlock(self, offset, data).checked()

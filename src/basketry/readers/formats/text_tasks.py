@@ -15,7 +15,6 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
-from basketry import _kernel
 from basketry.model.baskets import Batch
 from basketry.model.errors import InputError
 from basketry.model.scan_report import ScanReport
@@ -114,13 +113,11 @@ class TextTaskReader:
         if left:
             raise InputError(
                 f"{name}, line {lines_before + 1:,}: a quoted cell runs over the end of the line. "
-                + _ONE_RECORD_A_LINE
+                f"{_ONE_RECORD_A_LINE} If quotes are part of the names, give `quote='none'`."
             )
 
     def _end_of_records(self, lines: bytes) -> int:
-        end, _, _, open_quote, _ = _kernel.scan_records(
-            np.frombuffer(lines, np.uint8), self.dialect.separator, self.dialect.quoting
-        )
+        end, _, _, open_quote, _ = self.dialect.scan_records(np.frombuffer(lines, np.uint8))
         return len(lines) if open_quote is None else end
 
 

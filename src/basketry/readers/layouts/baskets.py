@@ -16,11 +16,15 @@ from basketry.model.baskets import Batch
 from basketry.model.errors import InputError, quoted
 from basketry.model.names import as_item, tidy_name
 from basketry.readers.cells import Coded, flatten, is_list_type
+from basketry.readers.detect.plan import BRACKETS
+from basketry.readers.detect.separator import IN_BRACKETS
 from basketry.readers.layouts.batches import make_batch, side_by_side
 from basketry.readers.table import Piece, Scan
 
 _MISSING_BASKETS = "Missing baskets, which do not count: {}."
-_IN_BRACKETS = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^,\s][^,]*""")
+_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_TOKEN = re.compile(rf"{_STRING}|[^,\s][^,]*")
+_NUMPY_SCALAR = re.compile(rf"\bnp\.\w+\(({_STRING}|[^()]*)\)")
 _MISSING_IN_BRACKETS = ("None", "nan", "NULL", "null")
 
 
@@ -28,11 +32,24 @@ def converter(scan: Scan) -> Callable[[Piece], Batch]:
     def of_cells(piece: Piece) -> Batch:
         return side_by_side([Coded.of(column) for column in piece.columns], scan, piece.carried)
 
-    return of_cells if scan.plan.item is None else partial(batch_of_lists, scan)
+    def of_several_lists(piece: Piece) -> Batch:
+        columns = (
+            cells if isinstance(cells, list) else cells.to_pylist() for cells in piece.columns
+        )
+        baskets = [
+            [item for cell in row for item in as_basket(cell, scan.plan.list_separator) or ()]
+            for row in zip(*columns, strict=True)
+        ]
+        return make_batch(*flatten(baskets), scan, piece.carried)
+
+    if scan.plan.item is not None:
+        return partial(batch_of_lists, scan)
+    return of_several_lists if scan.plan.list_separator else of_cells
 
 
 def batch_of_lists(scan: Scan, piece: Piece) -> Batch:
-    """Takes a piece of one column. Without a separator in the plan, a cell of text is an error."""
+    """Takes a piece of one column. Without a separator, a cell of text is an error."""
+    separator = scan.plan.list_separator or scan.options.item_sep
     (column,), carried = piece.columns, piece.carried
     if isinstance(column, pa.Array) and is_list_type(column.type):
         if column.null_count:
@@ -41,7 +58,7 @@ def batch_of_lists(scan: Scan, piece: Piece) -> Batch:
     else:
         cells = column if isinstance(column, list) else column.to_pylist()
         if not {list, tuple, set, frozenset}.issuperset(map(type, cells)):
-            baskets = [_as_basket(cell, scan.plan.list_separator) for cell in cells]
+            baskets = [as_basket(cell, separator) for cell in cells]
             cells = [basket for basket in baskets if basket is not None]
             carried = carried.where(np.array([basket is not None for basket in baskets]))
         offsets, items = flatten(cells)
@@ -50,13 +67,16 @@ def batch_of_lists(scan: Scan, piece: Piece) -> Batch:
 
 
 def bracketed_items(text: str) -> list[str]:
-    """A list as JSON, Python, NumPy or a database prints it."""
+    """A list as JSON, Python, NumPy, R or a database prints it. Other text is one item."""
+    if not (printed := IN_BRACKETS.fullmatch(text)):
+        return [text]
+    text = _NUMPY_SCALAR.sub(r"\1", printed[1] or printed[3] or f"[{printed[2]}]")
     with suppress(ValueError, RecursionError):
         values = json.loads(text, parse_int=str, parse_float=str)
         if isinstance(values, list):
             return [str(as_item(value)) for value in values]
     items = []
-    for token in _IN_BRACKETS.findall(text[1:-1]):
+    for token in _TOKEN.findall(text[1:-1]):
         if token[0] in "'\"":
             with suppress(ValueError, SyntaxError):
                 token = str(ast.literal_eval(token))
@@ -66,11 +86,11 @@ def bracketed_items(text: str) -> list[str]:
     return items
 
 
-def _as_basket(cell: Any, separator: str | None) -> list[Any] | None:
+def as_basket(cell: Any, separator: str | None) -> list[Any] | None:
     if isinstance(cell, str) and separator:
         text = tidy_name(cell)
-        if separator == "[":
-            return bracketed_items(text) if text[:1] in "[{(" else [text]
+        if separator == BRACKETS:
+            return bracketed_items(text)
         return text.split(None if separator == " " else separator)
     if isinstance(cell, str | bytes):
         raise InputError(

@@ -1,14 +1,26 @@
 """The `lines` layout: a row is one item of one basket."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
+import pyarrow as pa
 
-from basketry.model.arrays import NO_ITEM, Flags, Int32s, Texts, text_scalar, to_arrow, to_numpy
+from basketry.model.arrays import (
+    NO_ITEM,
+    Flags,
+    Int32s,
+    Lists,
+    Texts,
+    text_scalar,
+    to_arrow,
+    to_numpy,
+)
 from basketry.model.errors import InputError, quoted
-from basketry.readers.cells import Coded, Column, is_plain_numbers, renumber, tidy
+from basketry.readers.cells import Coded, Column, flatten, is_plain_numbers, renumber, tidy
 from basketry.readers.detect.words import is_above_zero
+from basketry.readers.layouts.baskets import as_basket
 from basketry.readers.layouts.batches import item_codes
 from basketry.readers.layouts.grouping import Lines
 from basketry.readers.table import Piece, Scan
@@ -18,6 +30,7 @@ from basketry.readers.table import Piece, Scan
 _NO_KEY = ("NULL", "null", "\\N", "NA", "N/A", "#N/A", "NaN", "nan", "None")
 _TOTALS = ("Total", "TOTAL", "total", "Totals", "Grand Total", "Grand total", "Summe", "Gesamt")
 _BETWEEN_KEYS = "\0"
+_ROUNDED = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d")
 
 
 def converter(scan: Scan) -> Callable[[Piece], Lines]:
@@ -26,8 +39,13 @@ def converter(scan: Scan) -> Callable[[Piece], Lines]:
 
 def _lines_of(scan: Scan, piece: Piece) -> Lines:
     plan = scan.plan
-    baskets, keys = _keys(piece.columns[: len(plan.keys)])
-    cells = Coded.of(piece.columns[len(plan.keys)])
+    *parts, cells = map(Coded.of, piece.columns[: len(plan.keys) + 1])
+    for at, column, coded in zip(plan.needed_columns, piece.columns, (*parts, cells), strict=False):
+        piece.skipped[
+            f"Lines where a spreadsheet or a float has rounded {quoted(plan.columns[at])}, as in "
+            "1.23457E+12, so that different ones may be merged: {}. Export or load it as text."
+        ] += _rounded(column, coded)
+    baskets, keys = _keys(parts)
     codes, names = item_codes(cells.names, scan)
     items = codes[cells.codes]
     kept = baskets != NO_ITEM
@@ -47,14 +65,40 @@ def _lines_of(scan: Scan, piece: Piece) -> Lines:
             note = f"Lines with a quantity of 0 or less: {{}}. `quantity={name!r}` drops them."
         piece.skipped[note] += int(np.count_nonzero(refunds))
     lines = Lines(baskets, items, keys, names, cells.integers, piece.carried)
-    return lines if kept.all() else lines.take(np.flatnonzero(kept))
+    lines = lines if kept.all() else lines.take(np.flatnonzero(kept))
+    return _split(lines, scan) if plan.list_separator else lines
 
 
-def _keys(columns: Sequence[Column]) -> tuple[Int32s, Texts]:
+def _split(lines: Lines, scan: Scan) -> Lines:
+    """A line for each item of each list. An empty list keeps one, so that its basket stays."""
+    cells = [*lines.names.to_strings(), ""]
+    offsets, parts = flatten([as_basket(cell, scan.plan.list_separator) or [""] for cell in cells])
+    codes, names = item_codes(parts.names, scan)
+    lists = Lists(offsets, parts.codes).take(lines.items % len(cells))
+    repeated = lines.take(np.repeat(np.arange(lists.size), lists.lengths))
+    return repeated._replace(items=codes[lists.flat], names=names, integers=False)
+
+
+def _rounded(column: Column, cells: Coded) -> int:
+    """How many cells have lost digits. Only the names with a plus sign are decoded."""
+    if not isinstance(column, list) and column.type in (pa.float32(), pa.float64()):
+        exact = 2 ** (24 if column.type == pa.float32() else 53)
+        return int(np.count_nonzero(to_numpy(column.drop_null()) > exact))
+    names = cells.names
+    signs = np.flatnonzero(names.flat == ord("+")) + names.offsets[0]
+    if not len(signs):
+        return 0
+    likely = np.unique(np.searchsorted(names.offsets, signs, "right") - 1)
+    found = [
+        _ROUNDED.fullmatch(name.strip()) is not None for name in names.take(likely).to_strings()
+    ]
+    return int(np.count_nonzero(np.isin(cells.codes, likely[found])))
+
+
+def _keys(columns: Sequence[Coded]) -> tuple[Int32s, Texts]:
     """The basket of each line, or NO_ITEM where any part of its key is missing."""
     parts = []
-    for column in columns:
-        cells = Coded.of(column)
+    for cells in columns:
         given = tidy(cells.names)
         codes, names = renumber(given, [*_NO_KEY, *_TOTALS, *_subtotals_and_rules(given)])
         parts.append((codes[cells.codes], names))

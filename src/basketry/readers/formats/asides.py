@@ -1,0 +1,70 @@
+"""What stands among baskets of text but is no item: comments, and SPMF's utilities and marks."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+
+from basketry.model.scan_report import Skipped
+from basketry.readers.detect.separator import is_integers
+from basketry.readers.formats.text import Dialect, TextBlock
+
+COMMENT_MARKS = "#%@"
+AMONG_NUMBERS = "[#%]|@(?!ITEM=)"
+_AMONG_WORDS = r"[#%]+\s"
+_MARK = re.compile(r"#(?<!\w#)|%(?<![\w ]%)")
+_AMOUNT = r"-?[\d.]+"
+_UTILITIES = re.compile(rf"(\d[\d ]*):\s*{_AMOUNT}\s*:([-\d. ]+)(:\d+)?")
+_SEQUENCE = re.compile(rf"((\d+(\[{_AMOUNT}\])?|<\d+>|-1)\s+)*-2(\s+SUtility:{_AMOUNT})?")
+_ANNOTATIONS = {
+    "utilities": (
+        rb":[^\r\n]*",
+        "SPMF's utilities, after the colon on each line, were left aside.",
+    ),
+    "sequences": (
+        rb"-[12]\b|<\d+>|\[[-\d.]*\]|SUtility:\S*",
+        "Each of SPMF's sequences is read as one basket. The order of its items was left aside.",
+    ),
+}
+
+
+def find_annotations(lines: Sequence[str]) -> str | None:
+    """Which of SPMF's forms these lines are all in, if they hold more than items."""
+    if not any(" " in line for line in lines):
+        return None
+    if all(map(_SEQUENCE.fullmatch, lines)):
+        return "sequences"
+    found = map(_UTILITIES.fullmatch, lines)
+    has_utilities = all(match and len(match[1].split()) == len(match[2].split()) for match in found)
+    return "utilities" if has_utilities else None
+
+
+def note_on(annotations: str) -> str:
+    return _ANNOTATIONS[annotations][1]
+
+
+def find_comments(lines: Sequence[str]) -> tuple[int, str | None]:
+    """How many comments are at the top, and the pattern with which a later one starts."""
+    rest = [line for line in lines if line[0] not in COMMENT_MARKS]
+    if rest and (all(map(is_integers, rest)) or find_annotations(rest)):
+        return lines.index(rest[0]), AMONG_NUMBERS
+    # Hashtags and order numbers start with # too, but they stand elsewhere as well.
+    words = [line for line in lines if not re.match(_AMONG_WORDS, line + " ")]
+    top = list(takewhile(re.compile(r"#(?!\d|N/A)|%").match, lines))
+    unspaced = sum(line in words for line in top)
+    below = words[unspaced:]
+    if len(below) > unspaced and not any(map(_MARK.search, below)):
+        is_plain = len(words) < len(lines) and 2 * len(below) > len(lines) - len(top)
+        return len(top), _AMONG_WORDS if is_plain else None
+    return (lines.index(words[0]) if words else 0), None
+
+
+def without_asides(block: TextBlock, dialect: Dialect, skipped: Skipped) -> TextBlock:
+    """The same number of lines, of which the comments are blank."""
+    data = block.checked().tobytes()
+    if dialect.comments:
+        comment = rf"(?<![^\r\n])[ \t]*(?={dialect.comments})[^\r\n]*".encode()
+        data, count = re.subn(comment, b" ", data)
+        skipped["Comments among the baskets, which were skipped: {}."] += count
+    if dialect.annotations:
+        data = re.sub(_ANNOTATIONS[dialect.annotations][0], b" ", data)
+    return block.holding(data)
