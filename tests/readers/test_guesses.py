@@ -257,7 +257,7 @@ def test_bare_order_lines_that_are_scattered(file):
     "baskets",
     [
         [[a, b, c] for a in range(1, 9) for b in range(a + 1, 11) for c in (12, 13)],
-        [random.Random(n).sample(range(1, 40), 3) for n in range(90)],
+        sorted(random.Random(n).sample(range(1, 40), 3) for n in range(90)),
         [
             ["Tea, green", f"Jam, {word}", f"Juice, {word}"][: 1 + n % 3]
             for n, word in enumerate(WORDS)

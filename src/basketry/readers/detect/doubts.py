@@ -90,7 +90,8 @@ def _of_baskets(sample: Sample, plan: Plan, options: ReadOptions) -> Iterator[st
         return
     cells = list(chain.from_iterable(baskets))
     is_mostly_unique = not plan.list_separator and 3 * len(set(cells)) > len(cells)
-    if is_mostly_unique and (mark := separator_within(cells, ANY_MARKS)):
+    marks = ANY_MARKS if len(cells) <= 2 * len(baskets) else LIST_MARKS
+    if is_mostly_unique and (mark := separator_within(cells, marks)):
         raise InputError(
             f"In {sample.name}, few cells recur, but their parts do. If the cells are lists, give "
             f"`item_sep={mark!r}`; if each is one item, `layout='baskets'`."

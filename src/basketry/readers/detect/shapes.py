@@ -146,7 +146,7 @@ def notes_on_bare_baskets(sample: Sample, skipped: int) -> tuple[str, ...]:
 def _are_numbered_lines(rows: Sequence[Row], is_spaced: bool) -> bool:
     """Whether an early column has many keys, each in one run, or a column is far narrower.
 
-    Baskets of numbers that were sorted look like that too, but their rows ascend.
+    Sorted baskets look like that too, but their rows ascend or their columns share their values.
     """
     width = len(rows[0])
     if len(rows) < _MANY_ROWS or width < _FEW_ROWS:
@@ -155,6 +155,12 @@ def _are_numbered_lines(rows: Sequence[Row], is_spaced: bool) -> bool:
     if all(len(row) == width and row == sorted(set(row)) for row in numbers):
         return False
     columns = [cells_at(rows, at) for at in range(min(width, _MOST_COLUMNS_OF_LINES))]
+    uses = Counter(cell for cells in columns for cell in set(cells))
+    are_shared = all(
+        3 * sum(uses[c] > 1 for c in set(cells)) >= len(set(cells)) for cells in columns
+    )
+    if are_shared and all(map(is_unique, rows)):
+        return False
     for cells in columns[:_MOST_ID_COLUMNS]:
         runs = count_runs(cells)
         if _MANY_ROWS // 2 <= runs == len(set(cells)) <= 0.8 * len(cells) and is_key(cells):

@@ -88,10 +88,10 @@ def _first_filled_block(file: TextFile, offset: int) -> TextBlock:
 def _lines_of(block: TextBlock) -> tuple[list[int], list[str]]:
     """The first lines that are not blank, and the offset of each and of the end."""
     data = block.checked().tobytes()
-    offsets, lines, offset = [], [], block.offset
-    filled = SAMPLE_ROWS + MOST_TITLE_ROWS
+    lines: list[str] = []
+    offsets, offset = [], block.offset
     for line in data.splitlines(keepends=True):
-        if len(lines) == filled:
+        if len(lines) == SAMPLE_ROWS + MOST_TITLE_ROWS:
             break
         if text := line.decode().lstrip().rstrip("\r\n"):
             offsets.append(offset)
