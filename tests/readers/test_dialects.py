@@ -42,6 +42,10 @@ def words(*baskets):
         ("#,Product\n1,a\n1,b\n2,a\n", {}, words("a b", "a")),
         ("#sun sea\nsand #sun\nsea\n", {}, words("#sun sea", "sand #sun", "sea")),
         ("# a\nb c\n", {"skip": 0}, words("# a", "b c")),
+        ('"# Sales, March",,\na,b,\nb,,\n', {}, words("a b", "b")),
+        ("order,item\n1,a\n# shop, north\n1,b\n", {}, words("a b")),
+        ('order,item,note\n1,a,"x\n# y"\n1,b,\n2,a,\n', {}, words("a b", "a")),
+        ("a b\n" * 300 + "# more, here\n", {}, words(*["a b"] * 300)),
         # Blank lines and `skip`
         ("\n" * 1000 + "a b\n", {}, words("a b")),
         (" \r\n" * FILLER + "order,item\n1,a\n1,b\n", {}, words("a b")),
@@ -131,7 +135,7 @@ def test_refuses(file, content, options, message):
     [
         ("1 3:12:4 8\n", 1, "utilities"),
         ("1 -1 2 -1 -2\n", 1, "The order of its items was left aside"),
-        ("1 2\n" * FILLER + "# a\n% b\n3\n", FILLER + 1, "Comments among the baskets.*: 2"),
+        ("1 2\n" * FILLER + "# a\n% b\n3\n", FILLER + 1, "Comments among the rows.*: 2"),
         ("# a\n# b\nc d\n", 1, "Skipped 2 comments at the top"),
         ('order,item,note\n1,a,"x\n2,b,y"\n1,c,\n', 1, "lines look like rows: 1"),
     ],

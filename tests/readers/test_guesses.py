@@ -95,6 +95,13 @@ PLAIN = {
     "numbered columns after an id": each(
         ["Patient", *(f"Drug {n:02}" for n in range(5))], lambda n, basket: [f"P{n}", *basket]
     ),
+    "columns that pandas numbered": [["Drug", *(f"Drug.{n}" for n in range(1, 5))], *PADDED],
+    "lists named like a key": each("id,basket", lambda n, basket: [n, "|".join(basket)]),
+    "types over order lines": [
+        ["Order", "Product"],
+        ["int", "text"],
+        *lines("", lambda n, at, item: [n, item]),
+    ],
     "a lone name over lists": each("transactions", lambda n, basket: [",".join(basket)]),
     "a lone name over cells": [["Baskets"], *BASKETS],
     "a lone name over bars": each("purchases", lambda n, basket: ["|".join(basket)]),
@@ -158,6 +165,11 @@ ASKED = {
         [["first", "second", "third", "fourth", "fifth"], *BASKETS],
         "first row .* `header=True` and `layout='baskets'`",
         {"header": True, "layout": "baskets"},
+    ),
+    "an unknown plural over cells": (
+        [["genres"], *BASKETS],
+        "first row .* `item`",
+        {"item": "genres"},
     ),
     "amounts beside flags": (
         each(["spend", "age", *WORDS], lambda n, row: [n + 0.5, 20 + n % 40, *row], FLAGS),
@@ -312,6 +324,14 @@ def test_totals_past_the_start(file):
         "Columns of totals, which were left out: 'All'.",
         "Rows of totals, which were skipped: 1.",
     )
+
+
+def test_totals_past_the_start_need_no_label(file):
+    rows = [*FLAGS * 9, [9 * n for n in SUMS]]
+    for source in (file(as_csv([WORDS, *rows])), pd.DataFrame(rows, columns=WORDS)):
+        baskets = bk.read(source)
+        assert contents(baskets) == contents(BASKETS * 9)
+        assert baskets.notes == ("Rows of totals, which were skipped: 1.",)
 
 
 def test_totals_without_a_label_are_refused(file):

@@ -43,6 +43,8 @@ def describe_reading(
     if "header" not in source.choices and (options.skip or options.quote not in (None, "double")):
         option = "skip" if options.skip else "quote"
         raise OptionError(f"`{option}` is for text with separators, and {name} is not that.")
+    if options.item_sep and plan.layout in ("onehot", "table"):
+        raise OptionError(f"`item_sep` is for lists, but {name} is read as {plan.layout}.")
     choices = source.choices | plan.choices() | {name: v for name, v in given.items() if v}
     return Reading(name, plan.layout, choices, source.notes + plan.notes, files, source.size)
 

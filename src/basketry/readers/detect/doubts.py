@@ -3,6 +3,7 @@
 Each doubt names the option that settles it, and is not raised once that option is given.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, takewhile
@@ -75,7 +76,7 @@ def _of_flags(sample: Sample, plan: Plan, options: ReadOptions) -> Iterator[str]
             f"The last row of {sample.name} adds up the others, and would count as a basket. "
             "Remove it, or call it Total in a column of ids."
         )
-    if plan.total is not None and plan.label is None:
+    if plan.total is not None and plan.label is None and not plan.has_only_flags:
         yield "No column names the rows, so a row of totals would count as a basket."
     if not options.item and (amounts := amount_columns(rows, columns)):
         advice = beside_flags(sample, amounts, () if options.basket else plan.keys)
@@ -106,12 +107,15 @@ def _of_baskets(sample: Sample, plan: Plan, options: ReadOptions) -> Iterator[st
     if is_first_guessed and options.skip is None and _never_recurs(baskets):
         first = sample.rows[0]
         cause = f"Nothing in the first row of {sample.name} comes again soon: {listed(first)}."
-        if sample.spaced or len(first) < max(map(len, sample.rows)) or len(cells) == len(baskets):
+        is_wide = len(first) == max(map(len, sample.rows)) and not sample.spaced
+        is_lone_plural = len(first) == 1 and re.fullmatch(r"\w{3,}s", first[0])
+        if not (is_wide or is_lone_plural) or len(cells) == len(baskets):
             yield f"{cause} If it is a title, `skip` passes over lines at the top."
         else:
             raise InputError(
                 f"{cause} If it names the columns, give `header=True` and `layout='baskets'`, or "
-                "name the `item` columns. If it is a basket, give `header=False`."
+                "name the `item` columns. If it is a title, give `skip`; if a basket, "
+                "`header=False`."
             )
 
 

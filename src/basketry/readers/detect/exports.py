@@ -1,4 +1,4 @@
-"""The columns by which the usual exports of shops, and basketry's own results, are known."""
+"""The columns by which the usual exports of shops, and the results of mining, are known."""
 
 from collections.abc import Sequence
 
@@ -26,6 +26,8 @@ _RESULTS = (
     ["antecedent", "consequent", "count"],
     ["length", "itemsets"],
     ["basket", "rank", "item"],
+    ["support", "itemsets"],  # mlxtend's
+    ["antecedents", "consequents"],
 )
 
 
@@ -39,4 +41,5 @@ def shop_columns(names: Sequence[str]) -> tuple[int, int] | None:
 
 
 def is_result(names: Sequence[str]) -> bool:
-    return any([name.casefold() for name in names[: len(own)]] == own for own in _RESULTS)
+    first = [name.casefold() for name in names[:4] if name]
+    return any(first[: len(own)] == own for own in _RESULTS)

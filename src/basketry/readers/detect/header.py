@@ -14,6 +14,7 @@ from basketry.readers.detect.words import (
     is_number,
     is_number_or_date,
     is_present,
+    may_name_lists,
     numbered_name,
     role_of,
 )
@@ -67,8 +68,12 @@ def has_units(header: Row, rows: Sequence[Row]) -> bool:
     if len(rows) <= _LEAST_ROWS_FOR_DIGITS or any(map(is_number_or_date, [*rows[0], *header])):
         return False
     units, *below = rows
+    if len(units) > len(header) or not is_unique(header):
+        return False
+    # Without either sign, it could as well be the header, under a title that is as wide.
     looks_like_units = not is_unique(units) or "" in units or any(map(_UNIT.fullmatch, units))
-    if not looks_like_units or len(units) > len(header) or not is_unique(header):
+    is_under_known_names = "item" in map(role_of, header) and not any(map(_has_digit, units))
+    if not (looks_like_units or is_under_known_names):
         return False
     words = [at for at, unit in enumerate(units) if not (is_flag(unit) or is_placeholder(unit))]
     columns = [cells_at(below, at) for at in words]
@@ -77,8 +82,9 @@ def has_units(header: Row, rows: Sequence[Row]) -> bool:
         and all(is_number_or_date(cell) or is_flag(cell) or is_placeholder(cell) for cell in cells)
         for cells in columns
     )
-    is_enough = over_numbers > 1 or over_numbers == len(words) == 1
-    return is_enough and _is_table(header, below, or_sparse=True)
+    is_new = not any(units[at] in cells for at, cells in zip(words, columns, strict=True))
+    least = 1 if is_under_known_names or len(words) == 1 else 2
+    return is_new and over_numbers >= least and _is_table(header, below, or_sparse=True)
 
 
 def numbered_columns(row: Row, below: Sequence[Row]) -> list[int]:
@@ -99,7 +105,12 @@ def numbered_columns(row: Row, below: Sequence[Row]) -> list[int]:
     if any(len(other) > len(row) for other in below):
         return []
     names_below = (numbered_name(cell) for other in below for cell in other)
-    return [] if any(name and name[0] == stem for name in names_below) else list(numbered)
+    if any(name and name[0] == stem for name in names_below):
+        return []
+    # pandas calls columns of one name Item, Item.1 and Item.2.
+    before = min(numbered) - 1
+    is_first = before >= 0 and row[before + 1] == f"{row[before]}.1"
+    return [before] * is_first + list(numbered)
 
 
 def _hold_baskets(rows: Sequence[Row], columns: Sequence[int]) -> bool:
@@ -142,9 +153,7 @@ def _has_known_names(row: Row, below: Sequence[Row]) -> bool:
 
 def _names_baskets(name: str, below: Sequence[Row]) -> bool:
     """Whether it is a word such as `items` or `transactions`, and no item."""
-    singular = re.sub(r"(?i)sets?$|\(?s\)?$", "", name)
-    is_known = not {role_of(name), role_of(singular)}.isdisjoint(("item", "key"))
-    return is_known and not any(name in row and len(row) > 1 for row in below)
+    return may_name_lists(name) and not any(name in row and len(row) > 1 for row in below)
 
 
 def _first_full_row(rows: Sequence[Row]) -> int:

@@ -29,6 +29,8 @@ class Plan:
     """The column that tells a one-hot table's row of totals from its baskets."""
     total: str | None = None
     """The name of its column of totals, which is that row's too."""
+    has_only_flags: bool = False
+    """Whether its first rows have no quantities, so that a row of large ones must be totals."""
     units: tuple[str, ...] = ()
     """The row under the header that says what the columns measure."""
     integer_names: bool = False

@@ -21,8 +21,10 @@ from basketry.readers.detect.separator import (
     find_list_separator,
     separator_within,
 )
-from basketry.readers.detect.words import is_flag, role_of
+from basketry.readers.detect.words import is_flag, may_name_lists, role_of
 from basketry.readers.options import ReadOptions
+
+_MANY_ROWS = 50
 
 
 def make_plan(sample: Sample, options: ReadOptions) -> Plan:
@@ -30,8 +32,8 @@ def make_plan(sample: Sample, options: ReadOptions) -> Plan:
     if is_result(sample.names) and not options.item:
         raise InputError(
             f"{sample.name} has the columns of a result, not baskets: {listed(sample.names, 4)}. "
-            "Only a result in Parquet can be opened again. To mine a column of it, name that as "
-            "`item`."
+            "Only a result that basketry saved as Parquet can be opened again."
+            " To mine a column, name it as `item`."
         )
     carried = {name: sample.find(option, name) for option, name in options.carried}
     named = find_named(sample, options, list(carried.values()))
@@ -42,8 +44,6 @@ def make_plan(sample: Sample, options: ReadOptions) -> Plan:
             f"`quantity` is for order lines, but {sample.name} is read as {plan.layout}. "
             "Name `basket` and `item` too."
         )
-    if options.item_sep and plan.layout in ("onehot", "table"):
-        raise OptionError(f"`item_sep` is for lists, but {sample.name} is read as {plan.layout}.")
     plan = replace(plan, list_separator=options.item_sep or plan.list_separator)
     notes = [f"The row under the header is taken as units: {listed(units, 5)}."] if units else []
     return replace(
@@ -116,6 +116,8 @@ class _Planner:
             return Plan("baskets", self._columns, keys=others)
         if len(self._columns) == 1 or (self._options.item_sep and not items):
             items = self._columns_of_lists()
+        elif not items and len(lists := self._named_lists()) == 1:
+            return self._list_column(lists[0])
         if len(items) == 1 and not self._has_repeating_key():
             if self._runs_on(items[0]):
                 return Plan("baskets", self._columns, keys=tuple(range(items[0])))
@@ -209,6 +211,12 @@ class _Planner:
 
         return [at for at in range(len(self._columns)) if holds_lists(cells_at(self._rows, at))]
 
+    def _named_lists(self) -> list[int]:
+        """The columns of lists under a name such as `basket`, which is otherwise a key's."""
+        lists = [at for at in self._columns_of_lists() if may_name_lists(self._columns[at])]
+        keys = (at for at in self._keys or self._with_role("key") if at not in lists)
+        return lists if all(is_unique(cells_at(self._rows, at)) for at in keys) else []
+
     def _runs_on(self, item: int) -> bool:
         """Whether this is the last column, and its items go on in cells that have no column."""
         is_ragged = any(len(row) > len(self._columns) for row in self._rows)
@@ -268,7 +276,9 @@ class _Planner:
             names = [self._columns[at] for at in totals]
             note = f"Columns of totals, which were left out: {listed(names)}."
             plan = replace(plan, dropped=(*plan.dropped, *totals), total=names[0], notes=(note,))
-        return replace(plan, label=self._label(plan.keys, plan))
+        values = {cell for at in plan.item_columns for cell in cells_at(self._rows, at)}
+        has_only_flags = len(self._rows) >= _MANY_ROWS and all(map(is_flag, values))
+        return replace(plan, label=self._label(plan.keys, plan), has_only_flags=has_only_flags)
 
     def _label(self, ids: Sequence[int], plan: Plan) -> int | None:
         """In a typed source, a row of totals makes the ids text. Others are not worth reading."""
@@ -329,7 +339,12 @@ class _Planner:
         sample, columns = self._sample, self._flag_columns()
         amounts = amount_columns(self._rows, columns)
         flags = [at for at in columns if at not in amounts]
-        if amounts and not items and shapes.is_onehot(self._rows, flags, self._roles):
+        if (
+            amounts
+            and not items
+            and len(flags) > 1
+            and shapes.is_onehot(self._rows, flags, self._roles)
+        ):
             ids = shapes.id_columns("onehot", self._rows, self._roles, self._columns)
             raise InputError(
                 f"{beside_flags(sample, amounts, ids)} `layout='table'` makes an item of each "

@@ -21,10 +21,12 @@ def which_layout(
 
 def which_lists(sample: Sample, lists: Sequence[int]) -> InputError:
     names = [sample.names[at] for at in lists]
+    header = " If the first row names the columns, give `header=True`." * bool(_no_header(sample))
     return InputError(
         f"Of the columns {listed(sample.names, 30)}, {sample.name} has lists in {listed(names)}. "
         f"Name the one with the items, as in {_no_header(sample)}`item={names[-1]!r}`. Or say "
         "what a row is: `layout='baskets'` (its cells are items) or `layout='table'` (attributes)."
+        + header
     )
 
 

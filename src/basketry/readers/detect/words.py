@@ -50,6 +50,12 @@ def numbered_name(name: str) -> tuple[str, int] | None:
     return (match[1], int(match[2])) if match else None
 
 
+def may_name_lists(name: str) -> bool:
+    """Whether it is a word such as `items`, `basket` or `transactions`."""
+    singular = re.sub(r"(?i)sets?$|\(?s\)?$", "", name)
+    return not {role_of(name), role_of(singular)}.isdisjoint(("item", "key"))
+
+
 def is_total(name: str) -> bool:
     return letters_of(name) in _TOTALS
 

@@ -44,6 +44,7 @@ def note_on(annotations: str) -> str:
 
 def find_comments(lines: Sequence[str]) -> tuple[int, str | None]:
     """How many comments are at the top, and the pattern with which a later one starts."""
+    lines = [re.sub('^"#', "#", line) if line[0] == '"' else line for line in lines]
     rest = [line for line in lines if line[0] not in COMMENT_MARKS]
     if rest and (all(map(is_integers, rest)) or find_annotations(rest)):
         return lines.index(rest[0]), AMONG_NUMBERS
@@ -53,18 +54,18 @@ def find_comments(lines: Sequence[str]) -> tuple[int, str | None]:
     unspaced = sum(line in words for line in top)
     below = words[unspaced:]
     if len(below) > unspaced and not any(map(_MARK.search, below)):
-        is_plain = len(words) < len(lines) and 2 * len(below) > len(lines) - len(top)
-        return len(top), _AMONG_WORDS if is_plain else None
+        return len(top), _AMONG_WORDS if 2 * len(below) > len(lines) - len(top) else None
     return (lines.index(words[0]) if words else 0), None
 
 
 def without_asides(block: TextBlock, dialect: Dialect, skipped: Skipped) -> TextBlock:
     """The same number of lines, of which the comments are blank."""
     data = block.checked().tobytes()
-    if dialect.comments:
-        comment = rf"(?<![^\r\n])[ \t]*(?={dialect.comments})[^\r\n]*".encode()
-        data, count = re.subn(comment, b" ", data)
-        skipped["Comments among the baskets, which were skipped: {}."] += count
+    if dialect.comments and any(mark.encode() in data for mark in COMMENT_MARKS):
+        rest = r'[^\r\n"]' if block.has_quotes else r"[^\r\n]"  # a quote may close a cell
+        comment = rf"(?<![^\r\n])[ \t]*(?={dialect.comments}){rest}*+(?![^\r\n])"
+        data, count = re.subn(comment.encode(), b"", data)
+        skipped["Comments among the rows, which were skipped: {}."] += count
     if dialect.annotations:
         data = re.sub(_ANNOTATIONS[dialect.annotations][0], b" ", data)
     return block.holding(data)

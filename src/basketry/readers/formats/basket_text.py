@@ -12,7 +12,7 @@ from basketry.model.errors import InputError
 from basketry.model.names import tidy_name
 from basketry.model.scan_report import Skipped
 from basketry.readers.cells import Coded, flatten, tidy
-from basketry.readers.formats.asides import COMMENT_MARKS, without_asides
+from basketry.readers.formats.asides import AMONG_NUMBERS, COMMENT_MARKS, without_asides
 from basketry.readers.formats.quotes import mended
 from basketry.readers.formats.text import Dialect, TextBlock, TextFile
 from basketry.readers.layouts.batches import make_batch
@@ -67,7 +67,7 @@ def _split_items(
         if not any((first_bytes == ord(mark)).any() for mark in COMMENT_MARKS):
             return baskets, names
     block = without_asides(block, dialect, skipped)
-    if b"@ITEM=" in block.data.tobytes():
+    if dialect.comments == AMONG_NUMBERS and b"@ITEM=" in block.data.tobytes():
         raise InputError(f"{block.file.name} has @ lines among its baskets. Move them to the top.")
     return _split(block, dialect, leading)
 

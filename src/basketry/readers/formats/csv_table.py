@@ -12,6 +12,7 @@ from basketry.model.errors import InputError
 from basketry.model.names import BLANKS, tidy_name
 from basketry.model.scan_report import Skipped
 from basketry.readers.detect.plan import Plan
+from basketry.readers.formats.asides import without_asides
 from basketry.readers.formats.quotes import mended
 from basketry.readers.formats.text import Dialect, TextBlock, TextFile
 from basketry.readers.table import Piece, positions_in
@@ -52,6 +53,8 @@ def _parse(
         if cell.column in wanted or dialect.separator == "\t":
             raise cell.error(block)
         skipped[_JOINED_ROWS] += 1
+    if dialect.comments:
+        block = without_asides(block, dialect, skipped)
     arrays = _parse_even(block, dialect, len(names), read)
     if arrays is None:
         is_ragged = plan.layout == "baskets" and plan.item is None and 0 in plan.item_columns

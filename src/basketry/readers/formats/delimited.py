@@ -13,7 +13,7 @@ from basketry.readers.detect.plan import Plan
 from basketry.readers.detect.planner import make_plan
 from basketry.readers.detect.sample import SAMPLE_ROWS, Row, Sample, tidy_row
 from basketry.readers.detect.separator import find_separator
-from basketry.readers.formats.asides import COMMENT_MARKS, find_annotations, note_on, without_asides
+from basketry.readers.formats.asides import find_annotations, note_on, without_asides
 from basketry.readers.formats.basket_text import BasketText, scan_basket_text
 from basketry.readers.formats.csv_table import CsvPart, scan_csv
 from basketry.readers.formats.preamble import LEAST_LINES, Start, find_start
@@ -32,6 +32,7 @@ class _Rows:
     rows: list[Row]
     block: TextBlock
     line_numbers: list[int]
+    has_comments: bool
 
     def offset_after(self, row: int) -> int:
         if row + 1 == len(self.rows):
@@ -70,6 +71,8 @@ def open_delimited(name: str, files: Sequence[TextFile], options: ReadOptions) -
     )
     if not is_basket_text and dialect.annotations:
         raise InputError(f"{name} has SPMF's {dialect.annotations}, which are not in columns.")
+    if not (is_basket_text or first_rows.has_comments):  # looking for them would slow every table
+        dialect = replace(dialect, comments=None)
     choices = {"sep": separator, "header": plan.header_row is not None}
     names = [start.item_names or first.item_names for start in (first, *others)]
 
@@ -123,16 +126,15 @@ def _first_rows(start: Start, dialect: Dialect) -> _Rows:
     plain, doubtful = mended(block, dialect)
     if doubtful and dialect.separator == "\t":
         raise doubtful[0].error(block)
-    has_marks = dialect.comments and any(
-        mark.encode() in bytes(block.data) for mark in COMMENT_MARKS
-    )
-    if has_marks or dialect.annotations:
-        plain = without_asides(plain, dialect, Skipped())
+    skipped = Skipped()
+    plain = without_asides(plain, dialect, skipped)
     rows = ((number, tidy_row(cells)) for number, cells in plain.rows(dialect))
     is_bare_words = dialect.separator == " " and dialect.quote == "none"  # little to work out
     most = LEAST_LINES if is_bare_words else SAMPLE_ROWS
     found = list(islice(((number, row) for number, row in rows if row), most))
-    return _Rows([row for _, row in found], block, [number for number, _ in found])
+    return _Rows(
+        [row for _, row in found], block, [number for number, _ in found], skipped.total() > 0
+    )
 
 
 def _part(start: Start, dialect: Dialect, plan: Plan) -> CsvPart:

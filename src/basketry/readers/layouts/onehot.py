@@ -1,5 +1,6 @@
 """The `onehot` layout: a row for each basket and a column for each item."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -13,6 +14,9 @@ from basketry.readers.detect.words import is_present, is_total
 from basketry.readers.layouts.batches import make_batch
 from basketry.readers.table import Piece, Scan
 
+_LARGE = 10
+_LARGE_AS_TEXT = re.compile(r"[1-9]\d")
+
 
 def converter(scan: Scan) -> Callable[[Piece], Batch]:
     plan = scan.plan
@@ -20,17 +24,21 @@ def converter(scan: Scan) -> Callable[[Piece], Batch]:
     texts = Texts.of(names)
 
     def convert(piece: Piece) -> Batch:
-        rows = [
-            np.flatnonzero(_presence(column, name, piece.source)).astype(np.int32)
-            for column, name in zip(piece.columns[: len(names)], names, strict=True)
-        ]
+        count, rows = len(piece.columns[0]), []
+        large_cells = np.zeros(count, np.int32)
+        for column, name in zip(piece.columns[: len(names)], names, strict=True):
+            present, large = _amounts(column, name, piece.source)
+            rows.append(np.flatnonzero(present).astype(np.int32))
+            if large is not None:
+                large_cells += large
         items = np.repeat(np.arange(len(rows), dtype=np.int32), list(map(len, rows)))
-        offsets, items = _kernel.group_lines(np.concatenate(rows), items, len(piece.columns[0]))
+        offsets, items = _kernel.group_lines(np.concatenate(rows), items, count)
         batch = make_batch(offsets, Coded(items, texts, plan.integer_names), scan, piece.carried)
-        if plan.label is None or not (totals := _totals(piece.columns[-1], plan.total)).any():
-            return batch
+        totals = plan.has_only_flags & (large_cells > max(1, len(names) // 2))
+        if plan.label is not None:
+            totals |= _totals(piece.columns[-1], plan.total)
         piece.skipped["Rows of totals, which were skipped: {}."] += int(np.count_nonzero(totals))
-        return batch.take(np.flatnonzero(~totals))
+        return batch.take(np.flatnonzero(~totals)) if totals.any() else batch
 
     return convert
 
@@ -48,9 +56,11 @@ def _totals(labels: Column, name: str | None) -> Flags:
     return flags
 
 
-def _presence(column: Column, name: str, source: str) -> Flags:
+def _amounts(column: Column, name: str, source: str) -> tuple[Flags, Flags | None]:
+    """Where the item is present, and where its amount is large, if it is so anywhere."""
     if is_plain_numbers(column):
-        return to_numpy(column) > 0
+        numbers = to_numpy(column)
+        return numbers > 0, numbers >= _LARGE if numbers.max(initial=0) >= _LARGE else None
     cells = Coded.of(column).tidied()
     values = cells.names.to_strings()
     present = list(map(is_present, values))
@@ -60,5 +70,7 @@ def _presence(column: Column, name: str, source: str) -> Flags:
             "which is neither a flag nor a quantity. Leave it out with `drop`, or give another "
             "`layout`."
         )
-    flags: Flags = np.array(present, bool)[cells.codes]
-    return flags
+    large = [_LARGE_AS_TEXT.match(value) is not None for value in values]
+    return np.array(present, bool)[cells.codes], np.array(large)[cells.codes] if any(
+        large
+    ) else None
