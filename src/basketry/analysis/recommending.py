@@ -1,6 +1,6 @@
 """What to offer with a cart: the consequents of the most confident rules that it matches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -8,7 +8,8 @@ from itertools import islice
 import numpy as np
 
 from basketry import _kernel
-from basketry.model.arrays import Int64s, Lists
+from basketry.model.arrays import Flags, Int64s, Lists
+from basketry.model.attributes import CODE
 from basketry.model.items import Items
 from basketry.model.names import Item
 from basketry.model.options import COUNT, ITEMS, option
@@ -40,7 +41,14 @@ class Recommendation:
 class Recommender:
     """Rules are ranked by confidence, then by count, and then as the simpler one."""
 
-    def __init__(self, rules: Rows, items: Items, total: int | None) -> None:
+    def __init__(
+        self, rules: Rows, items: Items, total: int | None, is_context: Flags, asked: Sequence[int]
+    ) -> None:
+        """An item of context is offered only if `asked` for, and never for context alone."""
+        if is_context.any():
+            context, (left, right) = np.flatnonzero(is_context).tolist(), rules.sides
+            is_alone = left.hits(context) + right.hits(context) == rules.lengths
+            rules = rules.where(~is_alone & (right.hits(list(set(context) - set(asked))) == 0))
         keys = [*(side.ranks() for side in rules.sides), rules.lengths, -rules.counts]
         self._rules = rules.take(np.lexsort([*keys, -rules.counts / rules["antecedent_count"]]))
         self._items = items
@@ -49,7 +57,12 @@ class Recommender:
             self._rules["antecedent"], self._rules["consequent"], len(items)
         )
         self._label_of = {name: label for label, name in enumerate(items.names.to_strings())}
-        self._best_sellers: list[int] = items.label_of_rank[items.counts_by_rank > 0].tolist()
+        if codes := items.columns.get(CODE):
+            self._label_of = {
+                code: at for at, code in enumerate(codes.to_strings()) if code
+            } | self._label_of
+        is_sold = (items.counts_by_rank > 0) & ~is_context[items.label_of_rank]
+        self._best_sellers: list[int] = items.label_of_rank[is_sold].tolist()
         self._recommendation = lru_cache(_MOST_REMEMBERED)(self._by_rule)
 
     def offers(self, carts: Lists, top: int) -> tuple[Lists, Int64s]:

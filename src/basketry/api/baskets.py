@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import datetime
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from basketry.api.front import Front, inner_of
+from basketry.api.front import Front, inner_of, run_job
 from basketry.model.names import Item
 from basketry.model.options import checked, documented
+from basketry.model.thresholds import Number
+from basketry.pipeline import jobs
 from basketry.pipeline.reading import READ_GROUPS, read_baskets
 from basketry.readers.basket_source import BasketSource
 from basketry.readers.synthetic import SyntheticBaskets
@@ -32,6 +35,23 @@ class Baskets(Front[BasketSource]):
     def notes(self) -> tuple[str, ...]:
         """What was doubtful or passed over, as far as the source has been read."""
         return self._inner.notes
+
+    def split(self, holdout: Number | datetime.date) -> tuple[Baskets, Baskets]:
+        """Splits these baskets, to find rules in the first part and check them in the second.
+
+        Args:
+            holdout: The share of the baskets that are later, such as `"25%"`, or the date from
+                which on they are. Where there is no date, a share goes by a hash of the key.
+
+        Returns:
+            The earlier and the later baskets.
+
+        Example:
+            >>> [len(part) for part in bk.generate(baskets=100).split("25%")]
+            [75, 25]
+        """
+        earlier, later = run_job(jobs.split_baskets, {"source": self, "holdout": holdout})
+        return Baskets(earlier), Baskets(later)
 
     def __len__(self) -> int:
         return len(self._inner)
@@ -62,6 +82,17 @@ def read(
     sheet: str | int | None = None,
     exclude: Item | Iterable[Item] | None = None,
     ignore_case: bool = False,
+    where: str | Iterable[str] | None = None,
+    date: str | int | None = None,
+    date_format: str | None = None,
+    customer: str | int | None = None,
+    price: str | int | None = None,
+    value: str | int | None = None,
+    products: object = None,
+    name: str | int | None = None,
+    level: str | int | Sequence[str | int] | None = None,
+    context: str | int | Sequence[str | int] | None = None,
+    bins: int | Mapping[str, Sequence[float]] | None = None,
 ) -> Baskets:
     """Describes a source of baskets. What is not given is worked out, where it is plain to see.
 

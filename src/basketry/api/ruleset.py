@@ -55,6 +55,8 @@ class Rule:
     baseline: float | None = field(default=None, repr=False)
     gain: float | None = field(default=None, repr=False)
     gain_p_value: float | None = field(default=None, repr=False)
+    gain_value: float | None = field(default=None, repr=False)
+    customers: int | None = field(default=None, repr=False)
     validation_gain: float | None = field(default=None, repr=False)
     verdict: str | None = field(default=None, repr=False)
 

@@ -216,6 +216,16 @@ class Texts(NamedTuple):
         partitions = _kernel.hash_names(self) % np.uint64(count)
         return positions_by_key(partitions.astype(np.uint8), count)
 
+    def places_in(self, known: Texts) -> Int32s:
+        """The position of each string among some distinct ones, or NO_ITEM."""
+        dictionary = _kernel.Dictionary()
+        dictionary.add(known)
+        return dictionary.find(self)
+
+    def is_among(self, strings: Iterable[str]) -> Flags:
+        flags: Flags = self.places_in(Texts.of(strings)) != NO_ITEM
+        return flags
+
     def numbered(self) -> tuple[Int32s, Texts]:
         """A code for each string, and the distinct strings that the codes stand for."""
         dictionary = _kernel.Dictionary()

@@ -1,20 +1,32 @@
-"""A batch of baskets, how their source was read, and the base of the transforms that change one."""
+"""A batch of baskets, and how their source was read."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from basketry.model.arrays import NO_ITEM, Array, Block, Int32s, Lists, Texts
-from basketry.model.columns import Columns, columns_from_block, columns_to_block
-from basketry.model.errors import LimitError, format_size, quoted
-from basketry.model.scan_report import ScanReport
+from basketry.model.arrays import NO_ITEM, Array, Block, Flags, Int32s, Lists, Texts, offsets_of
+from basketry.model.columns import Columns, TextColumn, columns_from_block, columns_to_block
 
-_LONGEST_NAME = 64 << 10
+# The columns that transforms make. No column of a source has such a name.
+TIME = "\0time"
+"""Each basket's time in microseconds since 1970, or NO_TIME."""
+CUSTOMER = "\0customer"
+"""Whose each basket is, as text that is blank where that is unknown."""
+STRATUM = "\0stratum"
+"""A number for each basket, which is the same for baskets that are alike."""
+KEY_HASH = "\0key"
+"""A hash of each basket's key."""
+VALUE = "\0value"
+"""Each line's value."""
+IS_REFUND = "\0refund"
+"""The lines that `quantity` drops. A reader that carries columns leaves that to a transform."""
+NO_TIME = np.iinfo(np.int64).min
+PLAIN = "\0plain"
+"""Stands for the column that is plainly the one for an option, if there is one."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,65 @@ class Batch:
     """A value for each basket, such as its date."""
     line_columns: Columns = field(default_factory=Columns)
     """A value for each entry of `baskets.flat`, such as its price."""
+
+    @property
+    def owners(self) -> Int32s:
+        """The basket of each line."""
+        return np.repeat(np.arange(self.baskets.size, dtype=np.int32), self.baskets.lengths)
+
+    def cells(self, column: str) -> Any:
+        """A column of the lines, or else of the baskets."""
+        return (self.line_columns if column in self.line_columns else self.basket_columns)[column]
+
+    def first_cells(self, column: str) -> TextColumn:
+        """A column of text with a cell for each basket: the first that is not blank."""
+        cells: TextColumn = self.cells(column)
+        if column not in self.line_columns:
+            return cells
+        offsets, codes = (
+            self.baskets.trimmed().offsets,
+            np.append(cells.codes, np.int32(cells.names.size)),
+        )
+        first = offsets[:-1]
+        if cells.is_blank.any():
+            filled = np.append(np.flatnonzero(~cells.is_blank[cells.codes]), offsets[-1])
+            first = filled[np.searchsorted(filled, first)]
+        first = np.where(first < offsets[1:], first, offsets[-1])
+        return TextColumn(codes[first], Texts.join([cells.names, Texts.of([""])]))
+
+    def with_basket_column(self, name: str, column: Any) -> Batch:
+        return replace(self, basket_columns=Columns(self.basket_columns | {name: column}))
+
+    def with_line_column(self, name: str, column: Any) -> Batch:
+        return replace(self, line_columns=Columns(self.line_columns | {name: column}))
+
+    def keep_lines(self, kept: Flags) -> Batch:
+        """The other lines are as if never there, so a basket that has none left goes too."""
+        if kept.all():
+            return self
+        offsets = offsets_of(kept)[self.baskets.trimmed().offsets]
+        is_left = np.diff(offsets) > 0
+        baskets = Lists(offsets[np.append(True, is_left)], self.baskets.flat[kept])
+        columns = self.basket_columns.where(is_left), self.line_columns.where(kept)
+        return Batch(baskets, self.names, self.integers, *columns)
+
+    def with_items(self, items: Sequence[TextColumn]) -> Batch:
+        """Puts these in place of each line's item, as a line each. Blank ones are left out."""
+        joined, times = TextColumn.join(items), len(items)
+        codes = np.ascontiguousarray(joined.codes.reshape(times, -1).T).ravel()
+        lines = self.line_columns
+        if times > 1:
+            lines = lines.take(np.arange(len(codes)) // times)
+        baskets = Lists(self.baskets.trimmed().offsets * times, codes)
+        return Batch(baskets, joined.names, False, self.basket_columns, lines).without([""])
+
+    def without(self, names: Sequence[str]) -> Batch:
+        """Drops the lines of those items. Their baskets stay."""
+        is_kept = ~self.names.is_among(names)
+        if is_kept.all():
+            return self
+        codes = np.where(is_kept, np.cumsum(is_kept) - 1, NO_ITEM).astype(np.int32)
+        return self.renamed(codes, self.names.take(np.flatnonzero(is_kept)))
 
     def take(self, positions: Array) -> Batch:
         """The baskets at these positions, with their columns."""
@@ -61,6 +132,13 @@ class Batch:
         return cls(baskets, names, integers, *columns_from_block(given[5:]))
 
 
+class NamedColumn(NamedTuple):
+    option: str
+    name: str
+    """As the user gave it, or PLAIN."""
+    is_optional: bool = False
+
+
 @dataclass(frozen=True)
 class Reading:
     """How a source was understood."""
@@ -73,65 +151,24 @@ class Reading:
     files: tuple[str, ...] = ()
     size: int = 0
     """Roughly how many bytes the source would take as text."""
+    columns: tuple[str, ...] = ()
+    """The names of all the source's columns."""
+    carried: Mapping[str, str] = field(default_factory=dict)
+    """The source's own name for each column that travels with the baskets, by its key."""
+    plain: Mapping[str, str] = field(default_factory=dict)
+    """The column that is plainly the `date`, `customer`, `price`, `value` or `quantity`."""
+    given: Mapping[str, Any] = field(default_factory=dict)
+    """The options of `read` that the user gave."""
 
     @property
     def ignore_case(self) -> bool:
         return bool(self.choices.get("ignore_case"))
 
+    def key_of(self, column: NamedColumn) -> str | None:
+        """The key in a batch of a column that was asked for, or None if the source lacks it."""
+        key = self.plain.get(column.option) if column.name == PLAIN else column.name
+        return key if key in self.carried else None
+
     def describe(self) -> str:
         choices = ", ".join(f"`{name}={value!r}`" for name, value in self.choices.items())
         return f"{self.name} as {self.layout}" + (f" ({choices})" if choices else "")
-
-
-class Transform(ABC):
-    """A step from baskets to baskets. It is a dataclass whose fields are options of `read`.
-
-    It sees one batch at a time, on this machine or in a cluster's task.
-    """
-
-    order: ClassVar[int]
-    """Transforms run in rising order. docs/architecture.md lists those that are in use."""
-
-    @abstractmethod
-    def apply(self, batch: Batch, report: ScanReport) -> Batch: ...
-
-    def prepared(self, reading: Reading) -> Self:
-        """The transform to run, once the source has been opened and before it is scanned."""
-        return self
-
-    def source_columns(self) -> Sequence[tuple[str, str]]:
-        """The source's columns that `apply` needs, as (option, column). The column is the key.
-
-        Each comes as a `TextColumn`: with the lines for order lines, and else with the baskets.
-        """
-        return ()
-
-    def item_columns(self, names: Texts) -> Columns:
-        """Columns to keep with these frequent items, such as their category."""
-        return Columns()
-
-    def notes(self, report: ScanReport) -> Sequence[str]:
-        """What to tell the user once all the baskets have been scanned."""
-        return ()
-
-
-def transformed(
-    batches: Iterable[Batch], transforms: Sequence[Transform], report: ScanReport
-) -> Iterator[Batch]:
-    """Applies the transforms, and counts the baskets that come out in the report."""
-    for batch in batches:
-        for transform in transforms:
-            batch = transform.apply(batch, report)
-        _check_names(batch.names)
-        report.baskets += batch.baskets.size
-        yield batch
-
-
-def _check_names(names: Texts) -> None:
-    lengths = np.diff(names.offsets)
-    if lengths.max(initial=0) > _LONGEST_NAME:
-        (name,) = names.take(np.array([lengths.argmax()])).to_strings()
-        raise LimitError(
-            f"The item {quoted(name)} is longer than the limit of {format_size(_LONGEST_NAME)} for "
-            "a name. Check `sep` and `item`."
-        )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple, Self
 
@@ -38,6 +38,22 @@ class TextColumn(NamedTuple):
         starts = offsets_of([part.names.size for part in parts])
         own = [codes[start:][part.codes] for part, start in zip(parts, starts, strict=False)]
         return cls(np.concatenate(own), names)
+
+    @property
+    def is_blank(self) -> Flags:
+        """Which of the names, not of the cells, are empty."""
+        flags: Flags = np.diff(self.names.offsets) == 0
+        return flags
+
+    def first_with(self, is_wanted: Flags) -> str | None:
+        """The first cell whose name is flagged."""
+        found = self.codes[is_wanted[self.codes]][:1] if is_wanted.any() else self.codes[:0]
+        return next(iter(self.names.take(found).to_strings()), None)
+
+    def renamed(self, rename: Callable[[str], str]) -> TextColumn:
+        """Changes each name that is not blank."""
+        names = (name and rename(name) for name in self.names.to_strings())
+        return TextColumn(self.codes, Texts.of(names))
 
     def take(self, positions: Array) -> TextColumn:
         return TextColumn(*without_unused(self.codes[positions], self.names))

@@ -89,3 +89,11 @@ def cannot(
     except (OSError, also) as error:
         cause = str(getattr(error, "strerror", None) or error).rstrip(".")
         raise kind(f"Cannot {action}: {cause}. {advice}".strip()) from error
+
+
+class CellError(InputError):
+    """A cell cannot be read. The source's scan adds the file and the line."""
+
+    def __init__(self, column: str, cell: str, fault: str) -> None:
+        super().__init__(column, cell, fault)
+        self.column, self.cell, self.fault = column, cell, fault

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from basketry import _kernel
 from basketry.model.arrays import NO_ITEM, Int32s, Int64s, Lists, Texts, to_arrow, to_numpy
+from basketry.model.attributes import CODE, of_columns, under
 from basketry.model.baskets import Batch
 from basketry.model.columns import Columns
 from basketry.model.errors import LimitError, OptionError, quoted
@@ -99,15 +100,32 @@ class Items:
         labels: list[int] = self.labels_of(Texts.of(names)).tolist()
         return labels
 
+    def labels_named(self, name: str, *, may_be_several: bool = False) -> list[int]:
+        """The item with that name or code. It may also stand for a column or a category."""
+        (label,) = self.labels_of_strings([name])
+        if label != NO_ITEM:
+            return [label]
+        found = np.zeros(len(self), bool)
+        if codes := self.columns.get(CODE):
+            found = codes.names.is_among([name])[codes.codes]
+        if may_be_several and not found.any():
+            found = under(self.names, self.columns, name)
+        labels: list[int] = np.flatnonzero(found).tolist()
+        return labels or [NO_ITEM]
+
     def named(self, option: str, names: Sequence[str]) -> tuple[list[int], tuple[str, ...]]:
         """The labels of names that a user gave. An item that is not frequent gets a note, and
         NO_ITEM, which no itemset holds. A name that is surely no item is an error."""
-        labels = self.labels_of_strings(names) if names else []
-        notes = []
-        for name in (name for name, label in zip(names, labels, strict=True) if label == NO_ITEM):
+        labels, notes, is_list = [], [], option.endswith("_in")
+        for name in names:
+            labels += self.labels_named(name, may_be_several=is_list)
+            if labels[-1] != NO_ITEM:
+                continue
             rare = [] if self.rare is None else self.rare.to_strings()
-            advice = "" if name in rare else nearest(name, [*self.names.to_strings(), *rare])
-            if self.rare is not None and name not in rare:
+            is_rare = name in rare or (is_list and of_columns(Texts.of(rare), [name]).any())
+            advice = "" if is_rare else nearest(name, [*self.names.to_strings(), *rare])
+            # A rare item's code and categories are not known here.
+            if self.rare is not None and not is_rare and not (rare and self.columns):
                 raise OptionError(
                     f"`{option}` names {quoted(name)}, which no basket holds.{advice}"
                 )

@@ -12,19 +12,27 @@ from basketry.analysis.rule_options import SideOptions
 from basketry.analysis.shortlist.apart import search_apart
 from basketry.analysis.shortlist.counts import BasketCounter
 from basketry.analysis.shortlist.options import ShortListOptions
-from basketry.analysis.shortlist.ranking import ShortList
+from basketry.analysis.shortlist.ranking import ShortList, Worth
 from basketry.analysis.shortlist.roles import Roles
 from basketry.analysis.shortlist.scoring import DRIVER_SHARE_ONE_IN, Scorer, log_critical_value
 from basketry.analysis.shortlist.search import RuleSearch
-from basketry.model.errors import plural, quoted
+from basketry.analysis.shortlist.separation import Across, Nesting
+from basketry.analysis.shortlist.worth import CustomerCounter, mean_values
+from basketry.mining.job import Job
+from basketry.model.attributes import LEVEL, column_named
+from basketry.model.baskets import NamedColumn, Reading
+from basketry.model.errors import OptionError, listed, plural, quoted
+from basketry.model.items import Items
 from basketry.model.options import settings_of
 from basketry.model.rows import Rows
+from basketry.model.transform import Needs
 from basketry.pipeline.itemset_steps import origin_of, start_job
 from basketry.pipeline.run import Run
 from basketry.readers.basket_source import BasketSource
 from basketry.results.origin import Origin
 from basketry.results.store import LocalStore
 from basketry.results.table import ResultTable
+from basketry.transforms.context import needs_of_strata
 from basketry.writers.spelling import item_list
 
 _LONGEST_DROPPED_RULE = 4
@@ -36,13 +44,16 @@ def find_best(
     run: Run, baskets: BasketSource, wanted: ShortListOptions, sides: SideOptions
 ) -> ResultTable:
     thresholds = replace(wanted.thresholds, min_count=wanted.min_count or 1)
+    _check_columns(baskets.reading, wanted)
     job, counts = start_job(run, baskets, thresholds)
+    worth = worth_of(job, baskets.reading)
     baskets.expect_last_scan()
     run.figures.algorithm = "best"
     origin = origin_of(run, baskets, job, counts)
     labels, notes = origin.labels_by_option({"containing": wanted.containing, **sides.names})
-    counter = BasketCounter(job)
-    search = partial(_search, counter, Roles.of(job.items, **labels), counts.distinct)
+    counter = BasketCounter(job, wanted.within)
+    roles = Roles.of(job.items, origin.is_context(), _separations(job.items, wanted), **labels)
+    search = partial(_search, counter, roles, counts.distinct, worth)
     rules = search(wanted)
 
     settings = {**origin.settings, **settings_of(wanted), **settings_of(sides)}
@@ -54,15 +65,61 @@ def find_best(
         _dominant_item(origin, rules, [*chain(*labels.values())]),
         _explained_by_size(counter, rules, wanted),
     )
-    table = ResultTable(origin, LocalStore([]), "gain")
+    table = ResultTable(origin, LocalStore([]), "gain_value" if wanted.by == "value" else "gain")
     return table.with_rows(rules, origin.with_notes(filter(None, found)))
 
 
+def needs_of_short_list(wanted: ShortListOptions) -> Needs:
+    attributes = (NamedColumn("across", wanted.across),) if wanted.across else ()
+    own = Needs(
+        value=wanted.by == "value", customer=bool(wanted.min_customers), attributes=attributes
+    )
+    return own.joined(needs_of_strata(wanted.within))
+
+
+def worth_of(job: Job, reading: Reading) -> Worth:
+    has_values = not reading.choices.keys().isdisjoint(("price", "value"))
+    return Worth(
+        mean_values(job) if has_values else None,
+        CustomerCounter(job) if "customer" in reading.choices else None,
+    )
+
+
+def _check_columns(reading: Reading, wanted: ShortListOptions) -> None:
+    for is_asked, option, what, names in (
+        (wanted.by == "value", "`by='value'`", "the price or the value", ("price", "value")),
+        (wanted.min_customers, "`min_customers`", "the customer", ("customer",)),
+    ):
+        if is_asked and reading.choices.keys().isdisjoint(names):
+            columns = f" Its columns are {listed(reading.columns, 30)}." if reading.columns else ""
+            raise OptionError(
+                f"{option} needs {what}, and no column of {reading.name} is plainly that. "
+                f"Name one as {' or '.join(f'`{name}`' for name in names)}.{columns}"
+            )
+
+
+def _separations(items: Items, wanted: ShortListOptions) -> list[Across | Nesting]:
+    separations: list[Across | Nesting] = [Nesting(items)] if LEVEL in items.columns else []
+    if wanted.across:
+        if (column := column_named(items.columns, wanted.across)) is None:
+            raise OptionError(
+                f"`across` names {quoted(wanted.across)}, which these baskets lack, and their "
+                "source "
+                "cannot be read again. Give the source itself."
+            )
+        separations.append(Across(items, column))
+    return separations
+
+
 def _search(
-    counter: BasketCounter, roles: Roles, distinct_items: int, wanted: ShortListOptions
+    counter: BasketCounter,
+    roles: Roles,
+    distinct_items: int,
+    worth: Worth,
+    wanted: ShortListOptions,
 ) -> Rows:
     scorer = Scorer(counter, wanted.within, wanted.apart)
-    short_list = ShortList(scorer, wanted, distinct_items)
+    short_list = ShortList(scorer, wanted, distinct_items, worth)
     memory = counter.job.resources.memory // DRIVER_SHARE_ONE_IN
     if len(counter.item_counts) > 1 and roles.is_consequent.any():
         if wanted.apart:

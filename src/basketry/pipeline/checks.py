@@ -13,17 +13,32 @@ from basketry.analysis.shortlist.scoring import Scorer
 from basketry.analysis.shortlist.verdict import with_verdicts
 from basketry.analysis.significance import SignificanceOptions, significant
 from basketry.analysis.validation import VALIDATION_COLUMNS, validated
-from basketry.model.errors import needs_total, plural
-from basketry.model.options import PATHS, SWITCH, TEXT, checked, declared, option
+from basketry.model.errors import OptionError, needs_total, plural
+from basketry.model.options import PATHS, SWITCH, TEXT, Kind, checked, declared, option
+from basketry.model.transform import Needs
+from basketry.pipeline.other_baskets import read_other
 from basketry.pipeline.run import Run
-from basketry.readers.basket_source import BasketSource
 from basketry.results.filtering import with_step
 from basketry.results.table import ResultTable
+from basketry.transforms.split import NEEDS_OF_A_SPLIT, Holdout, checked_holdout
 
 
 @dataclass(frozen=True)
 class ValidationOptions:
     validate: object = option(PATHS, "Count the rules again in these other baskets.")
+    holdout: Holdout | None = option(
+        Kind("Number | date", checked_holdout, "SHARE|DATE"),
+        "Find the rules in the earlier baskets, and validate them in the later ones: the latest "
+        "share, such as 25%, or those from a date on.",
+    )
+
+    def check_together(self) -> None:
+        if self.validate is not None and self.holdout:
+            raise OptionError("Give `validate` or `holdout`, not both.")
+
+    @property
+    def needs(self) -> Needs:
+        return NEEDS_OF_A_SPLIT if self.holdout else Needs()
 
 
 @dataclass(frozen=True)
@@ -43,7 +58,7 @@ def asks_for_checks(given: Mapping[str, Any]) -> bool:
     return any(name in given for name in declared(CheckOptions, SignificanceOptions))
 
 
-def apply_checks(run: Run, found: ResultTable, others: BasketSource | None) -> ResultTable:
+def apply_checks(run: Run, found: ResultTable, others: object) -> ResultTable:
     checks, table = checked(CheckOptions, run.given), found
     if checks.prune:
         table = prune(table)
@@ -71,10 +86,12 @@ def keep_significant(table: ResultTable, test: SignificanceOptions) -> ResultTab
 
 def validate(run: Run, table: ResultTable, source: object) -> ResultTable:
     origin = table.origin
-    baskets = run.read(source, ignore_case=origin.settings.get("ignore_case"))
+    baskets = read_other(run, origin, source)
     rules = validated(table.joined(), partial(run.recount, origin.items, baskets), baskets)
     if origin.is_short_list:
-        counter = BasketCounter(run.job_on(origin.items, baskets, len(baskets)))
+        counter = BasketCounter(
+            run.job_on(origin.items, baskets, len(baskets)), origin.settings.get("within")
+        )
         scorer = Scorer(counter, origin.settings.get("within"), bool(origin.settings.get("apart")))
         rules = with_verdicts(rules, scorer)
     origin = replace(origin, files=(*origin.files, *baskets.reading.files))

@@ -12,13 +12,15 @@ from basketry.analysis.shortlist.columns import SHORT_LIST_COLUMNS
 from basketry.analysis.shortlist.counts import BasketCounter
 from basketry.analysis.shortlist.scoring import Scorer
 from basketry.mining.job import Job
-from basketry.model.arrays import Floats, Lists
+from basketry.model.arrays import Floats, Int64s, Lists
+from basketry.model.baskets import Reading
 from basketry.model.columns import Columns
 from basketry.model.errors import OptionError, listed
 from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.names import Item, option_names
 from basketry.model.options import COUNT_FROM_ZERO, ITEMS, checked, option
 from basketry.model.rows import Rows
+from basketry.pipeline.best_steps import worth_of
 from basketry.pipeline.itemset_steps import start_job
 from basketry.pipeline.run import Run
 from basketry.writers.explanation import explanation_lines
@@ -90,7 +92,7 @@ def explain(run: Run, source: object) -> Explanation:
     )
     rule = Rows.of_rules(left_side, right_side, counts[:1])
     measure = measurer(rule, len(baskets))
-    columns = {name: measure(name) for name in MEASURES} | _gain_of(rule, job)
+    columns = {name: measure(name) for name in MEASURES} | _gain_of(rule, job, baskets.reading)
     measures = {
         name: None if values is None or math.isnan(values[0]) else float(values[0])
         for name, values in columns.items()
@@ -101,8 +103,14 @@ def explain(run: Run, source: object) -> Explanation:
     return Explanation(before, after, *figures, tuple(shown[0]), tuple(shown[1]))
 
 
-def _gain_of(rule: Rows, job: Job) -> dict[str, Floats | None]:
+def _gain_of(rule: Rows, job: Job, reading: Reading) -> dict[str, Floats | Int64s | None]:
     """The columns of the short list, for a rule that could be in one."""
     can_score = rule["consequent"].lengths[0] == 1 and rule.lengths[0] <= _MOST_ITEMS_FOR_A_GAIN
     scores = Scorer(BasketCounter(job), None, False).scores(rule) if can_score else Columns()
-    return {name: scores.get(name) for name in SHORT_LIST_COLUMNS}
+    found = {name: scores.get(name) for name in SHORT_LIST_COLUMNS}
+    values, customers = worth_of(job, reading)
+    if values is not None:
+        found["gain_value"] = (
+            scores["gain"] * values[rule["consequent"].flat] if can_score else None
+        )
+    return found | ({"customers": customers.count(rule.itemsets)} if customers else {})

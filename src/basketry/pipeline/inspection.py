@@ -1,5 +1,6 @@
 """`inspect`: what is in a source, before a threshold is chosen."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, fields, replace
@@ -10,12 +11,17 @@ import numpy as np
 from basketry.mining.job import Job
 from basketry.mining.pfp.variants import auto
 from basketry.mining.planning.thresholds import falling_min_counts, trial_of
+from basketry.model.attributes import of_columns
+from basketry.model.baskets import NO_TIME, TIME, VALUE
+from basketry.model.errors import InputError, OptionError
 from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.names import Item, is_placeholder
 from basketry.model.options import checked
 from basketry.model.run_options import DEFAULT_MAX_RESULTS
 from basketry.model.scan_report import ScanReport
+from basketry.model.transform import Needs
 from basketry.pipeline.itemset_steps import start_job
+from basketry.pipeline.reading import read_baskets
 from basketry.pipeline.run import Run
 from basketry.readers.basket_source import BasketSource
 from basketry.system.progress import Deadline
@@ -24,6 +30,7 @@ from basketry.writers.inspection import inspection_lines
 
 _LOWEST_SUPPORT = "1/100000"
 _SECONDS_FOR_THRESHOLDS = 1.5
+_COLUMNS = ("date", "price", "value", "customer")
 _COMMONEST = 10
 _EXAMPLES = 10
 _LEAST_LONG_BASKET = 50
@@ -48,6 +55,9 @@ class Inspection:
     respelled: tuple[str, ...]
     ladder: tuple[Mapping[str, Any], ...]
     notes: tuple[str, ...]
+    columns: Mapping[str, str]
+    dates: Mapping[str, str] | None
+    total_value: float | None
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -76,6 +86,9 @@ def inspect(run: Run, source: object) -> Inspection:
         count = int(items.counts[label])
         return {"item": items.python_values[label], "count": count, "support": count / job.total}
 
+    known = {**reading.plain, **reading.choices}
+    known.pop("value" if "price" in known and "value" not in reading.choices else "price", None)
+    dates, total_value, doubts = _dates_and_value(baskets, run.resources)
     names = items.names.to_strings()
     by_count: list[int] = items.label_of_rank.tolist()
     placeholders = (label for label in by_count if is_placeholder(names[label]))
@@ -93,8 +106,42 @@ def inspect(run: Run, source: object) -> Inspection:
         repeats_merged=repeats,
         respelled=tuple(sorted((baskets.report or ScanReport()).names["respelled"])[:_EXAMPLES]),
         ladder=tuple(_itemsets_by_threshold(job)),
-        notes=(*baskets.notes, *counts.notes),
+        notes=(*baskets.notes, *counts.notes, *doubts),
+        columns={name: known[name] for name in _COLUMNS if name in known},
+        dates=dates,
+        total_value=total_value,
     )
+
+
+def _dates_and_value(
+    baskets: BasketSource, resources: Resources
+) -> tuple[dict[str, str] | None, float | None, list[str]]:
+    """The span of the dates and the total value. A guessed column that cannot be read is a note."""
+    from basketry.readers.values.times import time_text
+
+    times, values, doubts = [], [], []
+    for needs in (Needs(date=True), Needs(value=True)):
+        try:
+            source = read_baskets(baskets, {}, resources, needs)
+            levels = source.reading.choices.get("level", ())
+            for batch in source.scan(resources):
+                if needs.date and len(
+                    known := np.setdiff1d(batch.basket_columns.get(TIME, []), [NO_TIME])
+                ):
+                    times += [known[0], known[-1]]
+                if needs.value and VALUE in batch.line_columns:
+                    # With several levels, a line stands once for each.
+                    is_counted = (
+                        of_columns(batch.names, levels[:1])[batch.baskets.flat]
+                        if levels[1:]
+                        else ...
+                    )
+                    values.append(float(batch.line_columns[VALUE][is_counted].sum()))
+        except (InputError, OptionError) as error:
+            doubts += [str(error)] if baskets.reopen else []
+            (times if needs.date else values).clear()
+    dates = {"first": time_text(min(times)), "last": time_text(max(times))} if times else None
+    return dates, round(math.fsum(values), 6) if values else None, doubts
 
 
 def _sizes(baskets: BasketSource, resources: Resources) -> tuple[Counter[int], int]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from basketry.engines.local import LocalEngine
 from basketry.mining.item_counts import ItemCounts, count_items
@@ -25,6 +25,8 @@ from basketry.results.origin import Origin
 from basketry.results.store import StreamStore
 from basketry.results.table import ResultTable
 from basketry.system.progress import Deadline
+from basketry.transforms.bins import Bins
+from basketry.transforms.catalogue import Catalogue
 
 _ADVICE_SECONDS = 2
 _KEPT_CHOICES = ("quantity", "ignore_case")
@@ -133,9 +135,30 @@ def origin_of(run: Run, baskets: BasketSource, job: Job, counts: ItemCounts) -> 
     settings = settings_of(wanted) | {"min_count": job.min_count}
     settings |= {name: value for name, value in reading.choices.items() if name in _KEPT_CHOICES}
     for transform in baskets.transforms:
-        settings |= {name: value for name, value in settings_of(transform).items() if value}
+        settings |= transform.choices()
     notes = (*baskets.notes, *counts.notes, *job.notes)
     if not (wanted.has_threshold or wanted.top_sets_threshold) and job.total:
         notes += (advice.chosen(job.min_count, job.total),)
-    about = (wanted.keeps_subsets, notes, job.figures, reading.files, run.machine)
+    about = (
+        wanted.keeps_subsets,
+        notes,
+        job.figures,
+        reading.files,
+        run.machine,
+        _remembered(baskets),
+    )
     return Origin(NO_ITEMSETS, job.items, job.total, settings, *about)
+
+
+def _remembered(baskets: BasketSource) -> dict[str, Any]:
+    """The options that read other baskets in the same way, as plain values."""
+    given = baskets.reading.given
+    options = {
+        name: list(value) if isinstance(value, tuple) else value for name, value in given.items()
+    }
+    for transform in baskets.transforms:
+        if isinstance(transform, Bins):
+            options["bins"] = transform.cuts
+        if isinstance(transform, Catalogue) and transform.table and transform.table.path:
+            options["products"] = transform.table.path
+    return options

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from basketry.analysis.rule_options import RuleOptions, SideOptions
 from basketry.analysis.shortlist.options import ShortListOptions
 from basketry.analysis.significance import SignificanceOptions
-from basketry.model.errors import InputError, OptionError
+from basketry.model.errors import InputError, OptionError, plural
 from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.options import PATHS, checked, declared, option
 from basketry.model.rows import LengthCounts
-from basketry.pipeline.best_steps import find_best
+from basketry.model.transform import Needs
+from basketry.pipeline.best_steps import find_best, needs_of_short_list
 from basketry.pipeline.checks import (
     CheckOptions,
     ValidationOptions,
@@ -18,7 +19,8 @@ from basketry.pipeline.checks import (
     validate,
 )
 from basketry.pipeline.itemset_steps import count_itemsets, find_itemsets
-from basketry.pipeline.reading import has_read_options
+from basketry.pipeline.other_baskets import read_other
+from basketry.pipeline.reading import needs_of_entries, read_options_in
 from basketry.pipeline.rule_steps import find_rules
 from basketry.pipeline.run import Run
 from basketry.readers.basket_source import BasketSource
@@ -26,6 +28,8 @@ from basketry.readers.sources import is_workbook
 from basketry.results.filtering import filtered
 from basketry.results.origin import Origin
 from basketry.results.table import ResultTable
+from basketry.transforms.context import needs_of_strata
+from basketry.transforms.split import NEEDS_OF_A_SPLIT, Holdout, checked_holdout, split
 
 
 @dataclass(frozen=True)
@@ -54,12 +58,20 @@ def rules(run: Run, source: object) -> ResultTable:
     wanted, wanted_rules = checked(ItemsetOptions, run.given), checked(RuleOptions, run.given)
     checks = checked(CheckOptions, run.given)
     checked(SignificanceOptions, run.given)
-    given = run.read_or_load(source)
-    recounted = _read_other(run, source, checked(RecountOptions, run.given).baskets)
-    others = _read_other(run, source, checks.validate)
+    given = run.read_or_load(source, needs_of_entries(wanted_rules).joined(checks.needs))
+    recounted, others = (
+        read_other(run, given.origin, other)
+        if isinstance(given, ResultTable) and other is not None
+        else _read_other(run, source, other, Needs())
+        for other in (checked(RecountOptions, run.given).baskets, checks.validate)
+    )
     if isinstance(given, ResultTable):
         _check_saved(run, given)
     run.check_output()
+    if checks.holdout:
+        if isinstance(given, ResultTable):
+            raise OptionError("`holdout` splits baskets, and the source is a saved result.")
+        given, others = _held_out(run, given, checks.holdout)
 
     if isinstance(given, ResultTable) and given.origin.kind == "rules":
         table = _selected_rules(run, given, wanted_rules)
@@ -76,11 +88,32 @@ def rules(run: Run, source: object) -> ResultTable:
 def best(run: Run, source: object) -> ResultTable:
     wanted, sides = checked(ShortListOptions, run.given), checked(SideOptions, run.given)
     wanted.check_sides(sides)
-    baskets = run.read(source)
-    others = _read_other(run, source, checked(ValidationOptions, run.given).validate)
+    checks = checked(ValidationOptions, run.given)
+    baskets = run.read(
+        source, needs_of_short_list(wanted).joined(needs_of_entries(sides)).joined(checks.needs)
+    )
+    others = _read_other(run, source, checks.validate, needs_of_strata(wanted.within))
     run.check_output()
+    if checks.holdout:
+        baskets, others = _held_out(run, baskets, checks.holdout)
     table = find_best(run, baskets, wanted, sides)
     return table if others is None else validate(run, table, others)
+
+
+def split_baskets(run: Run, source: object) -> tuple[BasketSource, BasketSource]:
+    holdout = checked_holdout("holdout", run.given["holdout"])
+    return split(run.read(source, NEEDS_OF_A_SPLIT), holdout, run.resources)
+
+
+def _held_out(
+    run: Run, baskets: BasketSource, holdout: Holdout
+) -> tuple[BasketSource, BasketSource]:
+    run.resources.progress.stage("Read")
+    earlier, later = split(baskets, holdout, run.resources)
+    run.remarks.append(
+        f"Held out {later.size:,} of {plural(len(baskets), 'basket')}: {later.reading.name}."
+    )
+    return earlier, later
 
 
 def _selected_rules(run: Run, saved: ResultTable, wanted: RuleOptions) -> ResultTable:
@@ -96,12 +129,12 @@ def _selected_rules(run: Run, saved: ResultTable, wanted: RuleOptions) -> Result
     return replace(table, origin=replace(origin, machine=run.machine))
 
 
-def _read_other(run: Run, source: object, other: object) -> BasketSource | None:
+def _read_other(run: Run, source: object, other: object, needs: Needs) -> BasketSource | None:
     """Reads with the source's options, but without `sheet` where only the source is a workbook."""
     if other is None:
         return None
     has_own_sheet = is_workbook(source) and not is_workbook(other)
-    return run.read(other, **{"sheet": None} if has_own_sheet else {})
+    return run.read(other, needs, **{"sheet": None} if has_own_sheet else {})
 
 
 def _check_saved(run: Run, given: ResultTable) -> None:
@@ -110,7 +143,7 @@ def _check_saved(run: Run, given: ResultTable) -> None:
             "The source holds rules already. Give baskets or itemsets, or use the methods of "
             "`Rules`, such as filter."
         )
-    if has_read_options(run.given):
+    if read_options_in(run.given):
         cause = f"The source holds {given.origin.kind}, so options for reading, such as `exclude`,"
         if not run.sources:
             raise OptionError(f"{cause} can have no effect. Give them with the baskets.")

@@ -19,6 +19,7 @@ from basketry.model.items import Items
 from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.options import checked
 from basketry.model.run_options import MachineOptions, MethodOptions
+from basketry.model.transform import Needs
 from basketry.pipeline.output import ResultOutput
 from basketry.pipeline.reading import read_baskets
 from basketry.readers.basket_source import BasketSource
@@ -69,22 +70,22 @@ class Run:
         self._open.callback(table.close)
         return table
 
-    def read(self, source: object, **changes: Any) -> BasketSource:
+    def read(self, source: object, needs: Needs | None = None, **changes: Any) -> BasketSource:
         """Reads baskets with the run's options, unless they have been read already."""
         given = {} if isinstance(source, BasketSource) else {**self.given, **changes}
-        baskets = read_baskets(source, given, self.resources)
-        self.sources += [] if baskets in self.sources else [baskets]
-        self._files += baskets.reading.files
+        baskets = read_baskets(source, given, self.resources, needs)
+        self.sources += [] if isinstance(source, BasketSource) else [baskets]
+        self._files += [*baskets.reading.files, *paths_in(baskets.reading.given.get("products"))]
         self._holder = self._holder or baskets.engine
         return baskets
 
-    def read_or_load(self, source: object) -> BasketSource | ResultTable:
+    def read_or_load(self, source: object, needs: Needs) -> BasketSource | ResultTable:
         """As `read`, but the source may also be a result, or the path of a saved one."""
         if isinstance(source, ResultTable):
             self._holder = source.store.engine
             return source
         try:
-            return self.read(source)
+            return self.read(source, needs)
         except SavedResultError:
             if len(paths := paths_in(source)) != 1:
                 raise

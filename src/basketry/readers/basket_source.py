@@ -1,22 +1,26 @@
 """`BasketSource`: baskets that can be scanned again and again, a batch at a time."""
 
+from __future__ import annotations
+
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
 from typing import Any, Self
 
 import pyarrow as pa
 
 from basketry.model.arrays import block_bytes
-from basketry.model.baskets import Batch, Reading, Transform, transformed
+from basketry.model.baskets import Batch, Reading
 from basketry.model.columns import Columns
-from basketry.model.errors import InputError
+from basketry.model.errors import CellError, InputError, quoted
 from basketry.model.items import Items
 from basketry.model.names import Item
-from basketry.model.options import settings_of
 from basketry.model.scan_report import ScanReport
+from basketry.model.transform import Needs, Transform, transformed
 from basketry.system.resources import Resources
+from basketry.system.spill import BlockStore
 
 Scanner = Callable[[Resources, ScanReport], Iterable[Batch]]
 
@@ -34,6 +38,13 @@ class BasketSource:
     """The options of the engine that holds these baskets, if one does."""
     check_unchanged: Callable[[], None] | None = None
     """Raises if a file is no longer as it was when the source was opened."""
+    locate: Callable[[str, str, int], str] | None = None
+    """Finds a cell for a message; see `place_of_cell`."""
+    needs: Needs = field(default_factory=Needs)
+    """What the source was opened to give."""
+    reopen: Callable[[Needs, Resources], BasketSource] | None = None
+    """Reads the source again for a job that needs more of it. A stream has no way to."""
+    is_spooled: bool = False
 
     def __post_init__(self) -> None:
         self.report: ScanReport | None = None
@@ -47,7 +58,9 @@ class BasketSource:
         self._integers = False
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_cache": None}
+        """A frame stays behind, since its baskets have been copied."""
+        dropped = ("_cache", "locate", "reopen") if self.is_spooled else ("_cache",)
+        return vars(self) | dict.fromkeys(dropped)
 
     def __len__(self) -> int:
         if self.report is None:
@@ -72,10 +85,21 @@ class BasketSource:
 
     def with_transform(self, transform: Transform) -> Self:
         """The same source with a further step. Its options join those of the reading."""
-        transform = transform.prepared(self.reading)
-        given = {name: value for name, value in settings_of(transform).items() if value}
-        reading = replace(self.reading, choices=self.reading.choices | given)
-        return replace(self, reading=reading, transforms=(*self.transforms, transform))
+        if (prepared := transform.prepared(self.reading)) is None:
+            return self
+        reading = replace(self.reading, choices=self.reading.choices | prepared.choices())
+        return replace(self, reading=reading, transforms=(*self.transforms, prepared))
+
+    def rebuilt(
+        self, change: Callable[[BasketSource], BasketSource], resources: Resources
+    ) -> BasketSource:
+        """Applies a change to the source that was read. One side of a split is split again."""
+        return change(self)
+
+    def fit(self, resources: Resources) -> None:
+        """Scans here if a transform must see all the baskets before a cluster can run it."""
+        if not all(transform.is_fitted for transform in self.transforms):
+            deque(self.scan(resources), 0)
 
     def with_item_columns(self, items: Items) -> Items:
         found = (transform.item_columns(items.names).items() for transform in self.transforms)
@@ -101,7 +125,29 @@ class BasketSource:
             self.check_unchanged()
 
     def _read(self, resources: Resources, report: ScanReport) -> Iterable[Batch]:
-        return transformed(self.scanner(resources, report), self.transforms, report)
+        """Keeps the batches aside for each transform that must see them all first."""
+        batches, transforms, applied = self.scanner(resources, report), list(self.transforms), 0
+        for at, transform in enumerate(transforms):
+            if not transform.is_fitted:
+                spool = BlockStore(resources.memory // 4)
+                for batch in batches:
+                    for earlier in transforms[applied:at]:
+                        batch = earlier.apply(batch, report)
+                    spool.put(0, batch.to_block())
+                transforms[at] = transform.fitted(partial(_batches_in, spool))
+                batches, applied = map(Batch.of, spool.drain(0)), at
+        self.transforms = tuple(transforms)
+        return transformed(batches, transforms[applied:], report)
+
+    def _placing_errors(self, resources: Resources, report: ScanReport) -> Iterator[Batch]:
+        try:
+            yield from self._read(resources, report)
+        except CellError as error:
+            column = self.reading.carried.get(error.column, error.column)
+            place = self.locate(column, error.cell, 0) if self.locate else self.reading.name
+            raise InputError(
+                f"{place}: the column {quoted(column)} holds {quoted(error.cell)}, {error.fault}"
+            ) from None
 
     def _scan_once(self) -> None:
         if self._shape is None:
@@ -112,7 +158,7 @@ class BasketSource:
         room, report = resources.memory // 4, ScanReport()
         lines, integers = 0, True
         self.check()
-        for batch in self._read(resources, report):
+        for batch in self._placing_errors(resources, report):
             lines += len(batch.baskets.flat)
             integers &= batch.integers or batch.names.size == 0
             room -= block_bytes(batch.to_block())
@@ -127,3 +173,7 @@ class BasketSource:
             raise InputError(f"{self.reading.name} changed while in use. Read it again.")
         self.report, self._shape, self._integers = report, shape, integers
         self._cache, self._may_fit = cache, cache is not None
+
+
+def _batches_in(spool: BlockStore) -> Iterator[Batch]:
+    return map(Batch.of, spool.read(0))

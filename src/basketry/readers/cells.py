@@ -13,7 +13,16 @@ import numpy as np
 import pyarrow as pa
 
 from basketry import _kernel
-from basketry.model.arrays import NO_ITEM, Int32s, Texts, offsets_of, text_scalar, to_numpy
+from basketry.model.arrays import (
+    NO_ITEM,
+    Int32s,
+    Texts,
+    offsets_of,
+    text_scalar,
+    to_arrow,
+    to_numpy,
+)
+from basketry.model.columns import TextColumn
 from basketry.model.errors import InputError
 from basketry.model.names import as_item, tidy_name
 
@@ -182,3 +191,26 @@ def _of_array(array: pa.Array) -> Coded:
 def flatten(lists: list[Any]) -> tuple[Any, Coded]:
     """The offsets of lists of Python values, and the values end to end."""
     return offsets_of(list(map(len, lists))), Coded.of(list(chain.from_iterable(lists)))
+
+
+def text_column(column: Column) -> TextColumn:
+    """The tidy text of each cell. Arrow spells numbers and times, which is far quicker."""
+    if isinstance(column, list) or not (
+        column.type == pa.float64() or pa.types.is_timestamp(column.type)
+    ):
+        cells = Coded.of(column).tidied()
+        return TextColumn(cells.codes, cells.names)
+    import pyarrow.compute as pc
+
+    encoded = column.dictionary_encode(null_encoding="encode")
+    if column.type == pa.float64():  # whole ones are spelled as integers, as in `as_item`
+        values = to_numpy(encoded.dictionary.fill_null(to_arrow(np.array([np.inf]))[0]))
+        is_whole = (values == np.floor(values)) & (abs(values) < 2.0**63)
+        whole = to_arrow(np.where(is_whole, values, 0).astype(np.int64)).cast(pa.large_string())
+        others = to_arrow(np.where(np.isfinite(values), values, np.nan)).cast(pa.large_string())
+        names = pc.if_else(to_arrow(is_whole), whole, others)
+    else:
+        times = encoded.dictionary
+        times = pc.local_timestamp(times) if column.type.tz else times
+        names = times.cast(pa.timestamp("s"), safe=False).cast(pa.large_string())
+    return TextColumn(to_numpy(encoded.indices), Texts.from_arrow(names.fill_null(text_scalar(""))))

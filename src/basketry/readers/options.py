@@ -94,6 +94,8 @@ class ReadOptions:
     ignore_case: bool = option(SWITCH, "Merge the names that differ only by case.", default=False)
     carried: tuple[tuple[str, str], ...] = ()
     """The columns that transforms need, each after the option that names it."""
+    carried_if_there: tuple[tuple[str, str], ...] = ()
+    """As `carried`, for columns that the source may lack. A name may be PLAIN."""
 
     @property
     def named_columns(self) -> list[str]:

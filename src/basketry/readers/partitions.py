@@ -112,7 +112,7 @@ class PartitionedFiles:
         added, plan = self._added(source, named), source.plan
         labels, values = [*plan.columns, *added], self._partition_values(source, added)
         position_of = {label.casefold(): at for at, label in enumerate(labels)}
-        carried = {
+        carried = plan.carried | {
             name: plan.carried[name] if name in plan.carried else position_of[name.casefold()]
             for _, name in options.carried
         }

@@ -1,14 +1,17 @@
 """What a format gives for a source, and what the layouts take from it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
+
+import numpy as np
 
 from basketry.model.baskets import Batch
 from basketry.model.columns import Columns
 from basketry.model.errors import InputError, listed
 from basketry.model.scan_report import ScanReport, Skipped
-from basketry.readers.cells import Column
+from basketry.readers.cells import Column, text_column
 from basketry.readers.detect.plan import Plan
 from basketry.readers.options import ReadOptions
 from basketry.system.resources import Resources
@@ -23,6 +26,8 @@ class Piece:
     skipped: Skipped = field(default_factory=Skipped)
     carried: Columns = field(default_factory=Columns)
     """The columns that travel with the baskets or lines."""
+    places_of: Callable[[int, str], list[str]] | None = None
+    """For text: the file and line of each row that has a given cell in one of `columns`."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,31 @@ class OpenedSource:
     """Whether the source can be scanned only once."""
     make_task_reader: Callable[[], object] | None = None
     check_unchanged: Callable[[], None] | None = None
+
+
+Locate = Callable[[str, str, int], str]
+"""Takes a column, a cell and how many such cells to pass over, and says where the next is."""
+
+
+def place_of_cell(name: str, source: OpenedSource, column: str, cell: str, passed: int = 0) -> str:
+    """Reads the source again for a message, which keeps every other scan free of line numbers."""
+    if source.table is None or column not in source.plan.columns:
+        return name
+    rows_before: Counter[str] = Counter()
+    for load in source.table([source.plan.columns.index(column)], Resources.of()):
+        piece = load()
+        cells = text_column(piece.columns[0])
+        rows = np.flatnonzero(cells.names.is_among([cell])[cells.codes])
+        if len(rows) > passed:
+            places = piece.places_of(0, cell)[passed:] if piece.places_of else []
+            return (
+                places[0]
+                if places
+                else f"{piece.source}, row {rows_before[piece.source] + rows[passed] + 1:,}"
+            )
+        passed -= len(rows)
+        rows_before[piece.source] += len(cells.codes)
+    return name
 
 
 def positions_in(

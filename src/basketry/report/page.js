@@ -34,7 +34,7 @@ function formatted(column, value) {
   if (typeof value === "string") return value;
   const style = styles[column];
   if (style === "baskets") return whole(Math.round(value));
-  if (column.endsWith("count")) return whole(value);
+  if (column.endsWith("count") || column === "customers") return whole(value);
   if (style === "probability") return value && value < 0.001 ? value.toExponential(1) : value.toFixed(3);
   if (style === "small") return value.toFixed(5);
   if (style === "share") {

@@ -28,6 +28,12 @@ _SETTINGS = {
     "consequent_in": "With nothing but {} on the right",
     "apart": "Only pairs that occur together less often than expected",
     "within": "Comparing only baskets that are alike in {}",
+    "across": "Only rules that lead to another {}",
+    "min_customers": "From {:,} or more customers",
+    "by": "Ranked by {}",
+    "where": "Only the rows where {}",
+    "level": "By {} in place of single products",
+    "context": "With {} as further items",
     "prune": "Without the rules that a simpler rule matches",
     "validation_baskets": "Checked on {:,} other baskets",
     "exclude": "Leaving out {}",
@@ -35,7 +41,7 @@ _SETTINGS = {
     "ignore_case": "Names merged across upper and lower case",
 }
 _SAID_APART = ("filters", "measures", "top", "top_by", "alpha", "correction")
-_DEFAULTS = {"target": "all", "min_length": 1, "max_consequent": 1}
+_DEFAULTS = {"target": "all", "min_length": 1, "max_consequent": 1, "by": "baskets"}
 _CORRECTIONS = {"bh": "Benjamini-Hochberg", "holm": "Holm's", "bonferroni": "Bonferroni's"}
 
 

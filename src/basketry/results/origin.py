@@ -10,13 +10,14 @@ import pyarrow as pa
 
 from basketry.analysis.measures import MEASURES, measurer
 from basketry.analysis.shortlist.columns import (
-    APART_GAIN,
-    BASELINE_WITHIN_SIZES,
+    APART_GAINS,
+    EXPORT_COLUMNS,
     SHORT_LIST_COLUMNS,
     VERDICT_COLUMNS,
 )
 from basketry.analysis.validation import VALIDATION_COLUMNS
-from basketry.model.arrays import Lists, to_arrow
+from basketry.model.arrays import Flags, Lists, to_arrow
+from basketry.model.attributes import of_columns
 from basketry.model.columns import TextColumn
 from basketry.model.figures import Figures
 from basketry.model.items import Items
@@ -44,6 +45,7 @@ COLUMN_FORMATS = {
     **{name: measure.format for name, measure in MEASURES.items()},
     **VALIDATION_COLUMNS,
     **SHORT_LIST_COLUMNS,
+    **EXPORT_COLUMNS,
     **VERDICT_COLUMNS,
 }
 _MINOR_IN_A_SHORT_LIST = ("support", "lift", *VALIDATION_COLUMNS)
@@ -64,6 +66,8 @@ class Origin:
     """The input, which no output may replace."""
     machine: MachineOptions = field(default_factory=MachineOptions)
     """The threads, memory and progress of the run, which later steps keep to."""
+    read_options: Mapping[str, Any] = field(default_factory=dict)
+    """The options of `read` that the baskets were read with."""
 
     @property
     def kind(self) -> str:
@@ -81,8 +85,13 @@ class Origin:
             formats |= {
                 name: formats[name]._replace(is_minor=True) for name in _MINOR_IN_A_SHORT_LIST
             }
-            formats |= {"gain": APART_GAIN} if self.settings.get("apart") else {}
-            formats |= {"baseline": BASELINE_WITHIN_SIZES} if self.settings.get("within") else {}
+            formats |= APART_GAINS if self.settings.get("apart") else {}
+            if within := self.settings.get("within"):
+                meaning = (
+                    "How often the item on the right comes otherwise, in baskets of the same "
+                    f"{within}."
+                )
+                formats["baseline"] = formats["baseline"]._replace(meaning=meaning)
         return formats
 
     @property
@@ -93,6 +102,10 @@ class Origin:
         usual = (name for name, measure in MEASURES.items() if measure.is_default)
         asked = self.settings.get("measures", ())
         return list(dict.fromkeys([*NO_RULES, *usual, *asked, *self.no_rows]))
+
+    def is_context(self) -> Flags:
+        """Which items came from `context`."""
+        return of_columns(self.items.names, self.settings.get("context", ()))
 
     def resources(self) -> Resources:
         return Resources.of(**vars(self.machine))
@@ -143,5 +156,12 @@ class Origin:
             for start in range(0, len(batch), _ROWS_IN_A_BATCH)
         )
         schema = self.to_batch(self.no_rows).schema
-        about = (self.total, self.settings, self.items, self.holds_subsets, self.machine.threads)
+        about = (
+            self.total,
+            self.settings,
+            self.items,
+            self.holds_subsets,
+            self.machine.threads,
+            self.read_options,
+        )
         return Document(self.kind, schema, batches, size, self.formats, *about)

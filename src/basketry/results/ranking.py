@@ -25,7 +25,8 @@ def ranking_column(origin: Origin, by: str | None) -> str:
         usual, others = "count", []
     else:
         usual, others = "confidence" if origin.total is None else "lift", list(ON_REQUEST)
-        usual = "gain" if origin.is_short_list else usual
+        if origin.is_short_list:
+            usual = "gain_value" if origin.settings.get("by") == "value" else "gain"
     names = dict.fromkeys(origin.column_names + others)
     numbers = (name for name in names if not isinstance(origin.no_rows.get(name), tuple))
     check_choice("by", by or usual, numbers)
@@ -68,5 +69,5 @@ def _keys(origin: Origin, rows: Rows, by: str) -> Array:
 
 def _order(origin: Origin, rows: Rows, by: str) -> NDArray[np.intp]:
     ranks: list[Array] = [side.ranks() for side in reversed(rows.sides)]
-    ranks += [_keys(origin, rows, "confidence")] if by == "gain" else []
+    ranks += [_keys(origin, rows, "confidence")] if by in ("gain", "gain_value") else []
     return np.lexsort([*ranks, rows.lengths, _keys(origin, rows, by)])

@@ -92,7 +92,14 @@ def _origin(description: dict[str, Any], schema: pa.Schema) -> Origin:
             no_rows[column.name] = _stored(pa.nulls(0, column.type))
     total = None if description["baskets"] is None else int(description["baskets"])
     settings, holds_subsets = dict(description["settings"]), bool(description["holds_subsets"])
-    return Origin(no_rows, items, total, settings, holds_subsets)
+    return Origin(
+        no_rows,
+        items,
+        total,
+        settings,
+        holds_subsets,
+        read_options=dict(description.get("read", {})),
+    )
 
 
 def _rows(batch: pa.RecordBatch, no_rows: Rows, items: Items) -> Rows:

@@ -105,4 +105,19 @@ class ResultTable:
 
     @cached_property
     def recommender(self) -> Recommender:
-        return Recommender(self.joined(), self.origin.items, self.origin.total)
+        origin, steps = (
+            self.origin,
+            (self.origin.settings, *self.origin.settings.get("filters", ())),
+        )
+        names = (
+            name
+            for step in steps
+            for key in ("consequent", "consequent_in")
+            for name in step.get(key, ())
+        )
+        asked = [
+            label
+            for name in origin.names(list(names))
+            for label in origin.items.labels_named(name, may_be_several=True)
+        ]
+        return Recommender(self.joined(), origin.items, origin.total, origin.is_context(), asked)

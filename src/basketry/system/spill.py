@@ -6,7 +6,7 @@ The file has no name, so the system removes it however the process ends.
 import os
 import tempfile
 import weakref
-from collections import defaultdict
+from collections import defaultdict, deque
 from contextlib import AbstractContextManager
 from typing import IO, Any, NamedTuple
 
@@ -60,6 +60,13 @@ class BlockStore:
 
     def read(self, key: int) -> Blocks:
         for block in self._blocks.get(key, ()):
+            yield tuple(map(self._read, block)) if isinstance(block, list) else block
+
+    def drain(self, key: int) -> Blocks:
+        """Reads the blocks once, and frees each as it goes."""
+        left = deque(self._blocks.pop(key, ()))
+        while left:
+            block = left.popleft()
             yield tuple(map(self._read, block)) if isinstance(block, list) else block
 
     def drop(self, key: int) -> None:

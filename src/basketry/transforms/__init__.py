@@ -1,12 +1,17 @@
-"""Steps from baskets to baskets. Each module here holds a `Transform`, with its own options."""
+"""Steps from baskets to baskets. Each module here holds a `Transform`, with its own options.
+
+They import the readers of amounts and times only when they run, since Arrow's compute functions
+take a tenth of a second to load.
+"""
 
 import importlib
 import pkgutil
 from collections.abc import Mapping
+from functools import reduce
 from typing import Any
 
-from basketry.model.baskets import Transform
 from basketry.model.options import checked
+from basketry.model.transform import Needs, Transform
 
 
 def _find_transforms() -> list[type[Transform]]:
@@ -19,6 +24,9 @@ def _find_transforms() -> list[type[Transform]]:
 TRANSFORMS = _find_transforms()
 
 
-def requested_transforms(given: Mapping[str, Any]) -> list[Transform]:
-    """The transforms for which any option was given, in the order in which they run."""
-    return [transform for kind in TRANSFORMS if (transform := checked(kind, given)) != kind()]
+def requested_transforms(given: Mapping[str, Any], needs: Needs) -> list[Transform]:
+    """The transforms that the options or the job call for, in the order in which they run."""
+    asked = [checked(kind, given) for kind in TRANSFORMS]
+    needs = reduce(Needs.joined, (transform.needs() for transform in asked), needs)
+    serving = (transform.serving(needs, given) for transform in asked)
+    return [transform for transform in serving if transform != type(transform)()]

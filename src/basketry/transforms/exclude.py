@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from basketry.model.arrays import NO_ITEM
-from basketry.model.baskets import Batch, Reading, Transform
+from basketry.model.baskets import Batch, Reading
 from basketry.model.errors import listed
 from basketry.model.names import option_names
 from basketry.model.options import ITEMS, option
 from basketry.model.scan_report import ScanReport
+from basketry.model.transform import Transform
 from basketry.readers.cells import renumber
 
 

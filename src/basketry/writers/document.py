@@ -25,6 +25,7 @@ class Document:
     items: Items | None = None
     holds_subsets: bool = False
     threads: int | None = None
+    read_options: Mapping[str, Any] = field(default_factory=dict)
     ranked_by: str | None = None
     """The column that the rows are in the order of, if that is known."""
 

@@ -41,7 +41,8 @@ def explanation_lines(found: Any) -> Iterator[str]:
         )
     yield ""
     for name, value in measures.items():
-        yield f"{name:<16}{'undefined' if value is None else format(value, '.4g')}"
+        form = {"gain_value": ",.2f", "customers": ",.0f"}.get(name, ".4g")
+        yield f"{name:<16}{'undefined' if value is None else format(value, form)}"
     yield "\nThe p-values are one-sided: a small one says that the items are together more often"
     yield "than chance would have them, and a large one does not say that they are independent."
     for title, baskets in (

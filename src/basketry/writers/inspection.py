@@ -20,6 +20,7 @@ def inspection_lines(found: Mapping[str, Any]) -> Iterator[str]:
         f"Sizes     {sizes['min']:,} to {sizes['max']:,}; median {sizes['median']:,}, "
         f"mean {sizes['mean']:.1f}, 99% at most {sizes['p99']:,}"
     )
+    yield from _column_lines(found)
     if found["commonest"]:
         yield "\nCommonest items"
     for item in found["commonest"]:
@@ -49,3 +50,15 @@ def inspection_lines(found: Mapping[str, Any]) -> Iterator[str]:
     if notes:
         yield "\nNotes"
     yield from (f"  {note}" for note in notes)
+
+
+def _column_lines(found: Mapping[str, Any]) -> Iterator[str]:
+    columns = {name: f"`{name}={column!r}`" for name, column in found["columns"].items()}
+    if "date" in columns:
+        span = "{first} to {last}, ".format(**found["dates"]) if found["dates"] else ""
+        yield f"Dates     {span}by {columns['date']}"
+    if money := columns.get("price") or columns.get("value"):
+        total = "" if found["total_value"] is None else f"{found['total_value']:,.2f} in all, "
+        yield f"Value     {total}by {money}"
+    if "customer" in columns:
+        yield f"Customers by {columns['customer']}"

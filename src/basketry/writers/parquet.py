@@ -51,6 +51,10 @@ def describe(document: Document, rows: int) -> dict[str, object]:
         "rows": rows,
         "baskets": document.total,
         "settings": dict(document.settings),
+        # A table of products that was not a file cannot be remembered.
+        "read": {
+            n: v for n, v in document.read_options.items() if n != "products" or isinstance(v, str)
+        },
         "holds_subsets": document.holds_subsets,
         "items": document.items.python_values,
         "item_counts": document.items.counts.tolist(),

@@ -22,6 +22,7 @@ _NUMBER_FORMATS = {
     "share": "0.00%",
     "percent": "0.0%",
     "baskets": "#,##0.0",
+    "money": "#,##0.00",
     "small": "0.00000",
     "probability": "0.0E+00",
 }

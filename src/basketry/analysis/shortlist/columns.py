@@ -20,6 +20,16 @@ SHORT_LIST_COLUMNS = {
         is_minor=True,
     ),
 }
+EXPORT_COLUMNS = {
+    "gain_value": ColumnFormat(
+        "money",
+        "Value gained",
+        "The baskets gained, times the mean value of the item on the right in baskets that hold "
+        "it. It is money that went with the rule, not a forecast.",
+    ),
+    "customers": ColumnFormat(meaning="The distinct known customers among the rule's baskets."),
+}
+"""These are there where values or customers were read."""
 VERDICT_COLUMNS = {
     "validation_gain": ColumnFormat("baskets", "Gain, checked", "The gain in the other baskets."),
     "verdict": ColumnFormat(
@@ -28,12 +38,12 @@ VERDICT_COLUMNS = {
         "they show too little.",
     ),
 }
-APART_GAIN = ColumnFormat(
-    "baskets",
-    "Baskets gained",
-    "The baskets by which the pair falls short of the baseline, as a negative number.",
-    is_rising=True,
-)
-BASELINE_WITHIN_SIZES = SHORT_LIST_COLUMNS["baseline"]._replace(
-    meaning="How often the item on the right comes otherwise, in baskets of the same sizes."
-)
+APART_GAINS = {
+    "gain": ColumnFormat(
+        "baskets",
+        "Baskets gained",
+        "The baskets by which the pair falls short of the baseline, as a negative number.",
+        is_rising=True,
+    ),
+    "gain_value": EXPORT_COLUMNS["gain_value"]._replace(is_rising=True),
+}

@@ -17,7 +17,7 @@ from basketry.mining.counting import count_in, counters_of, rarity_of_label, sum
 from basketry.mining.encoded import EncodedBaskets
 from basketry.mining.job import Job
 from basketry.model.arrays import Block, Blocks, Flags, Int32s, Int64s, KeyedBlocks, Lists, narrowed
-from basketry.model.baskets import Batch
+from basketry.model.baskets import STRATUM, Batch
 from basketry.model.items import Items
 
 _PIECES_PER_THREAD = 4
@@ -27,7 +27,7 @@ _MOST_PARTS = 16  # each part of a list of subsets reads all the rules
 
 
 class Strata(NamedTuple):
-    """The groups of baskets that are alike, which is by their size."""
+    """The groups of baskets that are alike, by their size or by a column."""
 
     values: Int64s
     """In rising order."""
@@ -57,21 +57,26 @@ class SubsetCounts(NamedTuple):
 class BasketCounter:
     """Counts in a job's baskets, which it encodes once."""
 
-    def __init__(self, job: Job) -> None:
-        self.job = job
+    def __init__(self, job: Job, within: str | None = None) -> None:
+        """The strata are the sizes of the baskets, unless `within` names a column."""
+        self.job, self.is_by_size = job, within in (None, "size")
         self.item_counts = np.ascontiguousarray(job.items.counts_by_rank[::-1])
         self._counted = 0
 
     @cached_property
     def _data(self) -> Dataset:
         mapper = partial(
-            _encode, self.job.items, rarity_of_label(self.job.items), self.job.is_large
+            _encode,
+            self.job.items,
+            rarity_of_label(self.job.items),
+            self.job.is_large,
+            self.is_by_size,
         )
         return self.job.engine.keep(self.job.round("encode baskets", mapper), self.job.source)
 
     @cached_property
     def strata(self) -> Strata:
-        return Strata(*self._summed("count baskets by size", _count_strata))
+        return Strata(*self._summed("count the strata", _count_strata))
 
     @cached_property
     def partner_totals(self) -> Int64s:
@@ -160,18 +165,24 @@ def _first_number(block: Block) -> int:
 
 
 def _encode(
-    items: Items, codes: Int32s, is_large: bool, task: Task, batches: Iterator[Batch | Block]
+    items: Items,
+    codes: Int32s,
+    is_large: bool,
+    is_by_size: bool,
+    task: Task,
+    batches: Iterator[Batch | Block],
 ) -> KeyedBlocks:
     """Gives blocks of offsets, items and each basket's stratum."""
 
     def encoded(given: Batch | Block) -> tuple[int, Block]:
         batch = Batch.of(given)
         baskets = whole = items.encode(batch, codes)
-        if len(baskets.flat) < len(batch.baskets.flat):  # a size counts unknown items too
+        if is_by_size and len(baskets.flat) < len(batch.baskets.flat):  # unknown items count too
             every = np.arange(batch.names.size, dtype=np.int32)
             whole = batch.baskets.recode_as_sets(every, len(every))
         arrays = (EncodedBaskets.packed(baskets) if is_large else baskets)[:2]
-        return 0, (*arrays, narrowed(whole.lengths))
+        strata = whole.lengths if is_by_size else batch.basket_columns[STRATUM]
+        return 0, (*arrays, narrowed(strata))
 
     return task.resources.map(encoded, batches)
 

@@ -7,6 +7,7 @@ from basketry.model.errors import OptionError
 from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.options import COUNT, ITEMS, LENGTH, SHARE, SWITCH, choice, option
 from basketry.model.thresholds import Threshold
+from basketry.readers.options import COLUMN
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,24 @@ class ShortListOptions:
         "None (none on the command line) lifts the test.",
         default=0.05,
     )
+    by: str = option(
+        choice("baskets", "value"),
+        "Rank by the baskets gained (baskets), or by their value (value).",
+        default="baskets",
+    )
     apart: bool = option(
         SWITCH, "Find the pairs that occur together less often than expected.", default=False
     )
     within: str | None = option(
-        choice("size"), "Compare only baskets that are alike in this. The one choice is size."
+        COLUMN._replace(annotation="str"),
+        "Compare only baskets that are alike in this: size, a column, weekday, month or hour.",
+    )
+    across: str | None = option(
+        COLUMN._replace(annotation="str"),
+        "Keep only rules from one value of this column, such as a department, to another.",
+    )
+    min_customers: int | None = option(
+        COUNT, "Keep only rules that at least so many customers follow."
     )
     containing: tuple[str, ...] = option(ITEMS, "Keep only rules that hold all of these items.")
 
@@ -61,4 +75,5 @@ class ShortListOptions:
 
     def least_count(self, total: int) -> int:
         """Without a threshold it is 0, since a pair that never occurs may be apart."""
-        return self.thresholds.least_count(total) if self.thresholds.has_threshold else 0
+        least = self.thresholds.least_count(total) if self.thresholds.has_threshold else 0
+        return max(least, self.min_customers or 0)

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from basketry.analysis.shortlist.counts import SubsetCounts
 from basketry.analysis.shortlist.options import ShortListOptions
 from basketry.analysis.shortlist.scoring import LOG_SLACK, Gains, Scorer, log_critical_value
-from basketry.mining.counting import to_labels
+from basketry.analysis.shortlist.worth import CustomerCounter
+from basketry.mining.counting import rarity_of_label, to_labels
 from basketry.model.arrays import Floats, Int32s, Int64s, Lists
-from basketry.model.errors import LimitError
 from basketry.model.rows import NO_RULES, Rows
 from basketry.system.resources import interruptibly
 
@@ -22,31 +22,48 @@ _SCORED_GROWTH = 8
 _GAIN_SLACK = 1e-9  # more than the rounding of a gain within strata
 _COPIES_TO_SORT = 4
 _LEAST_ROOM = 64 << 20
+_FEWEST_FOR_CUSTOMERS = 256
 _FRACTION = ("numerator", "denominator")
 
 
+class Worth(NamedTuple):
+    """What is known of the baskets beyond their items."""
+
+    mean_values: Floats | None
+    customers: CustomerCounter | None
+
+
 class ShortList:
-    def __init__(self, scorer: Scorer, wanted: ShortListOptions, item_count: int) -> None:
+    def __init__(
+        self, scorer: Scorer, wanted: ShortListOptions, item_count: int, worth: Worth
+    ) -> None:
         """`item_count` is that of all distinct items, which sets the size of the search."""
+        self._worth = worth
+        self.least_gains = np.zeros(len(scorer.counter.item_counts))
+        """The least gain with which a rule can enter the list, for each consequent."""
+        self.least_gain = 0.0
+        """The least of those that any rule could reach."""
         self.scorer, self.wanted = scorer, wanted
         self.max_length = min(wanted.longest, item_count)
         self.log_limit = cache(self._log_limit)
         self._item_count = item_count
         self._min_count = wanted.least_count(scorer.counter.job.total)
         floats, whole = np.empty(0), NO_RULES.counts
+        labels = scorer.counter.job.items.label_of_rank[::-1]
+        self._values = worth.mean_values if wanted.by == "value" else None
+        self._weights = np.ones(len(labels)) if self._values is None else self._values[labels]
         self._rows = _with_scores(NO_RULES, Gains(whole, whole, floats), floats)
 
     @property
     def rows(self) -> Rows:
         """The rules in order. Those of `apart` get their negative gain here."""
         rows = Rows({name: column for name, column in self._rows.items() if name not in _FRACTION})
-        return Rows(rows | {"gain": -rows["gain"]}) if self.wanted.apart else rows
-
-    @property
-    def least_gain(self) -> float:
-        """A rule of less gain cannot enter the list. It only ever rises."""
-        is_full = self._rows.size == self.wanted.top
-        return max(float(self._rows["gain"][-1]) * (1 - 1e-12) - _GAIN_SLACK, 0) if is_full else 0
+        rows["gain"] = -rows["gain"] if self.wanted.apart else rows["gain"]
+        if self._worth.mean_values is not None:
+            rows["gain_value"] = rows["gain"] * self._worth.mean_values[rows["consequent"].flat] + 0
+        if self._worth.customers:
+            rows["customers"] = self._worth.customers.count(rows.itemsets)
+        return rows
 
     def least_count(self, length: int) -> int:
         """A rule of at least that length, but with a lower count, cannot enter the list."""
@@ -71,9 +88,9 @@ class ShortList:
         The most promising go first, so that the rest may no longer need to be scored. `counts`
         are the rules' own, if they are known.
         """
-        waiting = np.argsort(-bounds, kind="stable")
+        waiting = np.argsort(-bounds * self._weights[rules[:, 0]], kind="stable")
         size = max(_FIRST_SCORED, 4 * self.wanted.top)
-        while len(waiting := waiting[bounds[waiting] >= self.least_gain]):
+        while len(waiting := waiting[bounds[waiting] >= self.least_gains[rules[waiting, 0]]]):
             size = min(size, self.scorer.most_at_once(rules.shape[1], memory))
             first = waiting[:size]
             subsets = self.scorer.count(rules[first], None if counts is None else counts[first])
@@ -90,7 +107,7 @@ class ShortList:
         gains, totals = self.scorer.gains(subsets), counts.sum(axis=1)
         is_frequent = totals[rows[:, -1]] >= self._min_count
         kept = np.flatnonzero(
-            is_frequent & (gains.numerators > 0) & (gains.values >= self.least_gain)
+            is_frequent & (gains.numerators > 0) & (gains.values >= self.least_gains[rules[:, 0]])
         )
         limit = self.log_limit(rules.shape[1]) + LOG_SLACK
         log_p = self.scorer.log_p_values(SubsetCounts(counts, rows[kept]), limit)
@@ -105,17 +122,45 @@ class ShortList:
         return _with_scores(found, Gains._make(column[kept] for column in gains), np.exp(log_p))
 
     def _add(self, found: Rows) -> None:
+        if not (self._worth.customers and self.wanted.min_customers):
+            self._keep(found)
+            return
+        # Counting customers takes long, so the first rules go first and may shut out the rest.
+        codes = rarity_of_label(self.scorer.counter.job.items)
+        found = found.take(_order(found, self._values))
+        size = max(_FEWEST_FOR_CUSTOMERS, 2 * self.wanted.top)
+        while (
+            found := found.where(found["gain"] >= self.least_gains[codes[found["consequent"].flat]])
+        ).size:
+            first, found = (
+                found.where(own)
+                for own in (np.arange(found.size) < size, np.arange(found.size) >= size)
+            )
+            self._keep(
+                first.where(
+                    self._worth.customers.count(first.itemsets) >= self.wanted.min_customers
+                )
+            )
+            size *= 2
+
+    def _keep(self, found: Rows) -> None:
         if found.size:
             rows = Rows.join([self._rows, found])
-            room = max(self.scorer.counter.job.resources.memory // 2, _LEAST_ROOM)
-            if _COPIES_TO_SORT * rows.nbytes > room:
-                raise LimitError(
-                    f"The first {self.wanted.top:,} rules need more memory than there is. Lower "
-                    "`top`, or allow more `memory`."
-                )
-            rows = rows.take(interruptibly(lambda: _order(rows)))
+            rows = rows.take(interruptibly(lambda: _order(rows, self._values)))
             first_of_each_itemset, _ = rows.itemsets.distinct_rows()
             self._rows = rows.take(first_of_each_itemset[: self.wanted.top])
+            if self._rows.size == self.wanted.top:
+                self._raise_least_gains()
+
+    def _raise_least_gains(self) -> None:
+        last = float(self._rows["gain"][-1])
+        last *= 1 if self._values is None else self._values[self._rows["consequent"].flat[-1]]
+        if last > 0:  # or else any rule of a positive value would enter
+            with np.errstate(divide="ignore"):
+                gains = np.where(self._weights > 0, last / self._weights, np.inf)
+            self.least_gains = np.maximum(gains * (1 - 1e-12) - _GAIN_SLACK, 0)
+            can_reach = self.least_gains <= self.scorer.counter.item_counts
+            self.least_gain = float(self.least_gains[can_reach].min())
 
 
 def _with_scores(rules: Rows, gains: Gains, p_values: Floats) -> Rows:
@@ -123,10 +168,11 @@ def _with_scores(rules: Rows, gains: Gains, p_values: Floats) -> Rows:
     return Rows(rules | scores | dict(zip(_FRACTION, gains, strict=False)))
 
 
-def _order(rules: Rows) -> NDArray[np.intp]:
-    """By falling gain, then the shorter, then the more confident, and then by items."""
+def _order(rules: Rows, values: Floats | None) -> NDArray[np.intp]:
+    """By falling gain or its value, then the shorter, the more confident, and by items."""
+    first = _falling(*(rules[name] for name in _FRACTION))
     keys = [
-        *_falling(*(rules[name] for name in _FRACTION)),
+        *(first if values is None else [-rules["gain"] * values[rules["consequent"].flat]]),
         rules.lengths,
         *_falling(rules.counts, rules["antecedent_count"]),
         *(side.ranks() for side in rules.sides),

@@ -1,9 +1,11 @@
 """`Roles`: where in a rule each item may stand, and which items a rule must hold."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from basketry.analysis.shortlist.separation import Across, Nesting
 from basketry.model.arrays import NO_ITEM, Flags, Int32s, Int64s
 from basketry.model.items import Items
 
@@ -14,11 +16,15 @@ class Roles(NamedTuple):
     is_antecedent: Flags
     is_consequent: Flags
     is_required: Flags
+    is_context: Flags
+    separations: Sequence[Across | Nesting]
 
     @classmethod
     def of(
         cls,
         items: Items,
+        is_context: Flags,
+        separations: Sequence[Across | Nesting],
         containing: list[int],
         antecedent: list[int],
         consequent: list[int],
@@ -34,7 +40,11 @@ class Roles(NamedTuple):
         required = [*containing, *antecedent, *consequent]
         is_consequent = among(consequent_in) & among(consequent) & ~np.isin(labels, antecedent)
         is_consequent &= NO_ITEM not in required
-        return cls(among(antecedent_in), is_consequent, np.isin(labels, required))
+        is_consequent &= ~is_context[labels] | np.isin(labels, [*consequent, *consequent_in])
+        is_required = np.isin(labels, required)
+        return cls(
+            among(antecedent_in), is_consequent, is_required, is_context[labels], separations
+        )
 
     def missing(self, rules: Int32s) -> Int64s:
         """How many of the required items each rule lacks."""
@@ -45,7 +55,19 @@ class Roles(NamedTuple):
 
     def allow(self, rules: Int32s) -> Flags:
         is_placed = self.is_consequent[rules[:, 0]] & self.is_antecedent[rules[:, 1:]].all(axis=1)
-        allowed: Flags = is_placed & (self.missing(rules) == 0)
+        allowed: Flags = is_placed & self.are_whole(rules) & self.are_separate(rules)
+        return allowed
+
+    def are_whole(self, rules: Int32s) -> Flags:
+        """Which rules hold every required item, and not only items of context."""
+        whole: Flags = self.missing(rules) == 0
+        return whole & ~self.is_context[rules].all(axis=1) if self.is_context.any() else whole
+
+    def are_separate(self, rules: Int32s) -> Flags:
+        """Which rules hold no two items that are to be kept apart. No added item mends that."""
+        allowed = np.ones(len(rules), bool)
+        for separation in self.separations:
+            allowed &= separation.allow(rules)
         return allowed
 
     def can_lead(self, rules: Int32s, max_length: int) -> Flags:

@@ -105,7 +105,7 @@ class Scorer:
         subsets: SubsetCounts,
     ) -> Iterator[Result]:
         counts, rows = subsets
-        sizes = self.counter.strata.values if self.within else np.empty(0, np.int64)
+        sizes = self.counter.strata.values if self.within == "size" else np.empty(0, np.int64)
         step = max(_CELLS_IN_A_PIECE // (rows.shape[1] * counts.shape[1]), 1)
         return self.counter.job.resources.map(
             lambda start: function((counts, rows[start : start + step], sizes, self.apart)),

@@ -180,7 +180,11 @@ class RuleSearch:
 
         pieces = self._job.resources.map(bound, range(0, len(left) + 1, _BOUNDS_IN_A_PIECE))
         gains, can_grow, neither, confidences = map(np.concatenate, zip(*pieces, strict=True))
-        offered = np.flatnonzero((gains > 0) & (self._roles.missing(items) == 0))
+        if self._roles.separations:
+            promising = np.flatnonzero((gains > 0) | (can_grow > 0))
+            unwanted = promising[~self._roles.are_separate(items[promising])]
+            gains[unwanted] = can_grow[unwanted] = 0
+        offered = np.flatnonzero((gains > 0) & self._roles.are_whole(items))
         self._list.offer(items[offered], gains[offered], memory // 2, counts[offered])
 
         kept = np.flatnonzero(can_grow if items.shape[1] < self._list.max_length else [])
@@ -191,7 +195,7 @@ class RuleSearch:
 
     def _needs(self, length: int) -> _Needs:
         return _Needs(
-            np.where(self._roles.is_consequent, self._list.least_gain, np.inf),
+            np.where(self._roles.is_consequent, self._list.least_gains, np.inf),
             self._list.least_count(length),
             self._list.log_limit(length),
             self._list.most_lenient(length + 1),

@@ -22,9 +22,9 @@ import numpy as np
 
 from basketry.engines.hadoop.records import pack, unpack
 from basketry.engines.rounds import Mapper, Reducer
-from basketry.model.baskets import Transform
 from basketry.model.columns import Columns
 from basketry.model.errors import BasketryError, InputError
+from basketry.model.transform import Transform
 from basketry.readers.formats.text_tasks import TextTaskReader
 
 _PACKAGES = (

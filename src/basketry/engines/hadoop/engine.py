@@ -58,6 +58,7 @@ class StreamingEngine:
         self._work = WorkFolder(FileShell(hadoop, as_arguments(self._given)), parent)
 
     def source(self, baskets: BasketSource) -> Stored:
+        baskets.fit(self._resources)
         wanted = baskets.reading.size // _INPUT_BYTES_PER_TASK
         self.parallelism = self._asked_tasks or min(max(wanted, self.parallelism), _MOST_TASKS)
         task_reader = sources.text_in_place(baskets, sees_local_files=self._work.is_local)

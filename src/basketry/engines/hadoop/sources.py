@@ -9,8 +9,9 @@ from typing import IO
 from basketry.engines.hadoop.records import RecordWriter
 from basketry.engines.rounds import Round, Task
 from basketry.model.arrays import Blocks, KeyedBlocks
-from basketry.model.baskets import Batch, Transform
+from basketry.model.baskets import Batch
 from basketry.model.figures import RoundFigures
+from basketry.model.transform import Transform
 from basketry.readers.basket_source import BasketSource
 from basketry.readers.formats.text_tasks import TextTaskReader, text_task_reader
 from basketry.readers.layouts.grouping import Lines, group_partition, partition_lines

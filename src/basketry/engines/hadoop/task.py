@@ -18,9 +18,10 @@ from basketry.engines.hadoop.description import JobDescription
 from basketry.engines.hadoop.records import Note, RecordWriter, read_blocks, read_notes
 from basketry.engines.rounds import Task
 from basketry.model.arrays import KeyedBlocks
-from basketry.model.baskets import Batch, transformed
+from basketry.model.baskets import Batch
 from basketry.model.errors import BasketryError, EngineError, InputError
 from basketry.model.scan_report import ScanReport
+from basketry.model.transform import transformed
 from basketry.readers.formats.text_tasks import TextTaskReader
 from basketry.system.paths import place_of
 from basketry.system.resources import Resources

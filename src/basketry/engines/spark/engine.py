@@ -59,6 +59,7 @@ class SparkCluster(Cluster):
 
     def source(self, baskets: BasketSource) -> Dataset:
         """Parses the source once, and keeps it."""
+        baskets.fit(self._resources)
         self._resources.progress.stage("Read")
         started = time.perf_counter()
         scan = scan_of(baskets, self.session)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -35,7 +37,8 @@ class SparkBaskets(BasketSource):
 
     @classmethod
     def of(cls, reading: Reading, scan: SparkScan) -> SparkBaskets:
-        return cls(reading, lambda *_: (), lambda: scan, (), SparkEngine(scan.frame.sparkSession))
+        engine = SparkEngine(scan.frame.sparkSession)
+        return cls(reading, partial(_fetch, reading, scan, engine), lambda: scan, (), engine)
 
     def __len__(self) -> int:
         if self.report is None:
@@ -43,13 +46,19 @@ class SparkBaskets(BasketSource):
                 cluster.source(self)
         return super().__len__()
 
-    def _read(self, resources: Resources, report: ScanReport) -> Iterable[Batch]:
-        with closing(SparkCluster(self.engine, resources)) as cluster:
-            data = cluster.source(self)
-            assert self.report
-            report.add(self.report)
-            subject = f"The baskets of {self.reading.name}"
-            return map(Batch.of, cluster.fetch(data, self.reading.size, subject))
+
+def _fetch(
+    reading: Reading, scan: SparkScan, engine: SparkEngine, resources: Resources, report: ScanReport
+) -> Iterator[Batch]:
+    """Brings the baskets to the driver as they are read, before any transform."""
+    source = BasketSource(reading, lambda *_: (), lambda: scan)
+    with closing(SparkCluster(engine, resources)) as cluster:
+        data = cluster.source(source)
+        assert source.report
+        report.add(replace(source.report, baskets=0))
+        return map(
+            Batch.of, cluster.fetch(data, source.reading.size, f"The baskets of {reading.name}")
+        )
 
 
 def read_spark(source: Any, options: ReadOptions) -> SparkBaskets:

@@ -25,9 +25,10 @@ from basketry.engines.cluster import SideOutput
 from basketry.engines.rounds import Mapper, Reducer, Task
 from basketry.engines.spark.wire import TO_DRIVER, CellWriter, blocks_in
 from basketry.model.arrays import Block, Blocks, KeyedBlocks
-from basketry.model.baskets import Batch, Transform, transformed
+from basketry.model.baskets import Batch
 from basketry.model.errors import BasketryError, InputError, error_named
 from basketry.model.scan_report import ScanReport
+from basketry.model.transform import Transform, transformed
 from basketry.readers.layouts.grouping import group_partition, partition_lines
 from basketry.system.resources import Resources
 

@@ -36,7 +36,10 @@ class Choices(NamedTuple):
     """Whether it may hold no item that is in none of them."""
 
     def labels(self, items: Items) -> list[list[int]]:
-        return [items.labels_of_strings(names) for names in self.lists]
+        return [
+            [label for name in names for label in items.labels_named(name, may_be_several=True)]
+            for names in self.lists
+        ]
 
 
 class Projection:

@@ -38,6 +38,8 @@ class Plan:
     notes: tuple[str, ...] = ()
     carried: dict[str, int] = field(default_factory=dict)
     """The positions of the columns that transforms asked for, by the names that they used."""
+    plain: dict[str, str] = field(default_factory=dict)
+    """The column that is plainly the one for an option such as `date`."""
 
     @property
     def item_columns(self) -> list[int]:

@@ -12,6 +12,7 @@ from basketry.readers.detect.exports import is_result, shop_columns
 from basketry.readers.detect.header import find_header, has_units, numbered_columns
 from basketry.readers.detect.keys import why_no_item, why_no_key
 from basketry.readers.detect.named import Named, find_named
+from basketry.readers.detect.plain import with_carried_if_there
 from basketry.readers.detect.plan import BRACKETS, Plan
 from basketry.readers.detect.questions import beside_flags, which_layout, which_lists
 from basketry.readers.detect.sample import Sample, cells_at, is_unique
@@ -36,7 +37,7 @@ def make_plan(sample: Sample, options: ReadOptions) -> Plan:
             " To mine a column, name it as `item`."
         )
     carried = {name: sample.find(option, name) for option, name in options.carried}
-    named = find_named(sample, options, list(carried.values()))
+    named = find_named(sample, options, [carried[name] for name in _no_items(options)])
     view = sample.only(named.seen)
     plan = _Planner(view, options, named).plan()
     if options.quantity is not None and plan.layout != "lines":
@@ -46,13 +47,20 @@ def make_plan(sample: Sample, options: ReadOptions) -> Plan:
         )
     plan = replace(plan, list_separator=options.item_sep or plan.list_separator)
     notes = [f"The row under the header is taken as units: {listed(units, 5)}."] if units else []
-    return replace(
+    plan = replace(
         plan.among(sample.names, named.seen),
         header_row=header_row,
         units=units,
         carried=carried,
         notes=(*notes, *plan.notes, *check_plan(view, plan, options)),
     )
+    return with_carried_if_there(plan, sample, options)
+
+
+def _no_items(options: ReadOptions) -> list[str]:
+    """The carried columns that hold no items. In a table, a condition leaves its column in."""
+    kept = ("where", "within") if options.layout == "table" else ()
+    return [name for option, name in options.carried if option not in kept]
 
 
 def _under_header(
@@ -270,7 +278,7 @@ class _Planner:
             raise InputError(f"{self._sample.name} has no columns but those that name the basket.")
         plan = Plan(layout, self._columns, keys=tuple(sorted(keys)))
         if layout != "onehot":
-            return plan
+            return replace(plan, dropped=tuple(at for at in self._named.carried if at not in keys))
         plan = replace(plan, dropped=tuple(at for at in self._carried_values() if at not in keys))
         if totals := total_columns(self._sample, plan.item_columns):
             names = [self._columns[at] for at in totals]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +20,9 @@ from basketry.readers.table import Piece, positions_in
 from basketry.system.resources import Resources
 
 _JOINED_ROWS = "Quoted cells whose lines look like rows: {}. `quote='none'` reads them as rows."
+
+
+_MOST_PLACES = 10
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,20 @@ def _parse(
         kept = to_arrow(~dropped)
         arrays = [array.filter(kept) for array in arrays]
     array_at = dict(zip(read, arrays, strict=True))
-    return Piece(block.file.name, [array_at[at] for at in wanted], skipped)
+    places_of = partial(_places_of, block, dialect, wanted)
+    return Piece(block.file.name, [array_at[at] for at in wanted], skipped, places_of=places_of)
+
+
+def _places_of(
+    block: TextBlock, dialect: Dialect, wanted: list[int], column: int, cell: str
+) -> list[str]:
+    at = wanted[column]
+    found = (
+        number
+        for number, cells in block.rows(dialect)
+        if cell in map(tidy_name, cells[at : at + 1])
+    )
+    return list(map(block.place, islice(found, _MOST_PLACES)))
 
 
 def _parse_even(

@@ -4,9 +4,8 @@ import importlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from basketry.model.columns import TextColumn
 from basketry.model.scan_report import Skipped
-from basketry.readers.cells import Coded
+from basketry.readers.cells import text_column
 from basketry.readers.table import Piece, Scan, Table
 
 
@@ -18,9 +17,7 @@ def parse_table(table: Table, scan: Scan) -> Iterator[Any]:
 
     def work(load: Callable[[], Piece]) -> tuple[Any, Skipped]:
         piece = load()
-        carried = (Coded.of(column).tidied() for column in piece.columns[own:])
-        for name, cells in zip(plan.carried, carried, strict=True):
-            piece.carried[name] = TextColumn(cells.codes, cells.names)
+        piece.carried.update(zip(plan.carried, map(text_column, piece.columns[own:]), strict=True))
         piece.columns = piece.columns[:own]
         return convert(piece), piece.skipped
 

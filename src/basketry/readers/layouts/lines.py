@@ -17,6 +17,7 @@ from basketry.model.arrays import (
     to_arrow,
     to_numpy,
 )
+from basketry.model.baskets import IS_REFUND
 from basketry.model.errors import InputError, quoted
 from basketry.readers.cells import Coded, Column, flatten, is_plain_numbers, renumber, tidy
 from basketry.readers.detect.words import is_above_zero
@@ -60,10 +61,18 @@ def _lines_of(scan: Scan, piece: Piece) -> Lines:
         refunds = kept & ~_above_zero(piece.columns[-1], name, piece.source, plan.drops_refunds)
         if plan.drops_refunds:
             note = f"Lines where {quoted(name)} is not above 0, which were dropped: {{}}."
-            kept &= ~refunds
+            if plan.carried:  # a refund may be the one line that has its order's columns
+                piece.carried[IS_REFUND] = refunds
+            else:
+                kept &= ~refunds
         else:
             note = f"Lines with a quantity of 0 or less: {{}}. `quantity={name!r}` drops them."
         piece.skipped[note] += int(np.count_nonzero(refunds))
+    if plan.carried and (codes == NO_ITEM).any():  # and so may a line with no item
+        items, names = (
+            np.where(items == NO_ITEM, np.int32(names.size), items),
+            Texts.join([names, Texts.of([""])]),
+        )
     lines = Lines(baskets, items, keys, names, cells.integers, piece.carried)
     lines = lines if kept.all() else lines.take(np.flatnonzero(kept))
     return _split(lines, scan) if plan.list_separator else lines

@@ -1,0 +1,61 @@
+"""Which items may not stand together in a rule, by their categories. Items are in rarity codes."""
+
+from functools import reduce
+from itertools import permutations, product
+
+import numpy as np
+
+from basketry.model.arrays import Flags, Int32s
+from basketry.model.attributes import LEVEL, values_of
+from basketry.model.columns import TextColumn
+from basketry.model.items import Items
+
+
+class Across:
+    """Keeps a consequent apart from the items that share a value of some column with it."""
+
+    def __init__(self, items: Items, column: TextColumn) -> None:
+        sets, values = values_of(column)
+        self._sets, self._width = sets.take(items.label_of_rank[::-1]), len(values)
+        self._known = (
+            np.repeat(np.arange(sets.size), self._sets.lengths) * self._width + self._sets.flat
+        )
+
+    def allow(self, rules: Int32s) -> Flags:
+        return ~reduce(np.logical_or, (self.share(own, rules[:, 0]) for own in rules.T[1:]))
+
+    def share(self, some: Int32s, others: Int32s) -> Flags:
+        """Whether each item has a value in common with the other at its place."""
+        # The item with fewer values is the quicker to go through.
+        is_turned = self._sets.lengths[some] > self._sets.lengths[others]
+        own, others = (
+            self._sets.take(np.where(is_turned, others, some)),
+            np.where(is_turned, some, others),
+        )
+        pairs = np.repeat(np.arange(own.size), own.lengths)
+        wanted = others[pairs].astype(np.int64) * self._width + own.flat
+        is_shared = (
+            self._known.take(np.searchsorted(self._known, wanted), mode="clip") == wanted
+            if len(wanted)
+            else []
+        )
+        return np.bincount(pairs[is_shared], minlength=own.size) > 0
+
+
+class Nesting:
+    """Keeps apart two items of different levels that one product has both of."""
+
+    def __init__(self, items: Items) -> None:
+        levels: TextColumn = items.columns[LEVEL]
+        self._levels = [
+            (levels.codes[items.label_of_rank[::-1]] == code, Across(items, items.columns[level]))
+            for code, level in enumerate(levels.names.to_strings())
+            if level
+        ]
+
+    def allow(self, rules: Int32s) -> Flags:
+        allowed = np.ones(len(rules), bool)
+        for (is_of_level, across), (one, other) in product(self._levels, permutations(rules.T, 2)):
+            own = np.flatnonzero(is_of_level[one])  # at its own level, an item has just one value
+            allowed[own] &= ~across.share(one[own], other[own])
+        return allowed

@@ -1,0 +1,93 @@
+"""Reads the baskets that a result is held against, so that their items are the result's."""
+
+import io
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from basketry.model.attributes import CODE
+from basketry.model.errors import InputError
+from basketry.model.transform import Transform
+from basketry.pipeline.reading import read_options_in
+from basketry.pipeline.run import Run
+from basketry.readers.basket_source import BasketSource
+from basketry.readers.sources import is_workbook, paths_in
+from basketry.results.origin import Origin
+from basketry.system.resources import Resources
+from basketry.transforms.bins import Bins
+from basketry.transforms.catalogue import Catalogue, ProductNames
+from basketry.transforms.context import needs_of_strata
+
+# Before these options, other baskets were always read with none. That is still tried first.
+_RELEASED = {
+    "layout",
+    "basket",
+    "item",
+    "quantity",
+    "sep",
+    "header",
+    "encoding",
+    "sheet",
+    "exclude",
+    "ignore_case",
+}
+_OF_FILES = ("sep", "header", "encoding", "sheet", "skip", "quote")
+_NOT_OF_ITEMS = ("price", "value", "customer")
+
+
+def read_other(run: Run, origin: Origin, source: object) -> BasketSource:
+    """Reads with the options that the result remembers, unless the source has been read already."""
+    needs = needs_of_strata(origin.settings.get("within"))
+    plain = {"ignore_case": origin.settings.get("ignore_case")}
+    if isinstance(source, BasketSource) or not _has_columns(source):
+        return as_in(origin, run.read(source, needs, **plain), run.resources)
+    left_out = {
+        *_NOT_OF_ITEMS,
+        *(() if paths_in(source) else _OF_FILES),
+        *read_options_in(run.given),
+    }
+    left_out |= set() if is_workbook(source) else {"sheet"}
+    remembered = {
+        name: value for name, value in origin.read_options.items() if name not in left_out
+    }
+    if remembered and not origin.is_short_list and origin.read_options.keys() <= _RELEASED:
+        with suppress(InputError):
+            return run.read(source, needs, **plain)
+    return as_in(origin, run.read(source, needs, **remembered), run.resources)
+
+
+def as_in(origin: Origin, baskets: BasketSource, resources: Resources) -> BasketSource:
+    """The same baskets with the result's names and bin edges in place of their own."""
+    edges, codes = origin.read_options.get("bins"), origin.items.columns.get(CODE)
+
+    def change(source: BasketSource) -> BasketSource:
+        steps: dict[type, Any] = {type(transform): transform for transform in source.transforms}
+        changed: dict[type, Transform] = {}
+        if edges is not None and (Bins not in steps or steps[Bins].cuts != edges):
+            changed[Bins] = Bins(
+                edges, edges, has_semicolons=source.reading.choices.get("sep") == ";"
+            )
+        if codes:
+            is_named = np.flatnonzero(~codes.is_blank[codes.codes])
+            names = ProductNames(
+                codes.names.take(codes.codes[is_named]), origin.items.names.take(is_named)
+            )
+            own = steps.get(Catalogue, Catalogue())
+            if own.called(names.codes).to_strings() != names.names.to_strings():
+                changed[Catalogue] = replace(own, name=None, names=names)
+        if not changed:
+            return source
+        return replace(
+            source,
+            transforms=tuple(sorted((steps | changed).values(), key=lambda step: step.order)),
+        )
+
+    return baskets.rebuilt(change, resources)
+
+
+def _has_columns(source: object) -> bool:
+    """Plain lists of items are taken as they are."""
+    is_table = any(hasattr(type(source), name) for name in ("columns", "__arrow_c_stream__"))
+    return bool(paths_in(source)) or is_table or isinstance(source, io.IOBase)

@@ -1,0 +1,61 @@
+"""`date`: gives each basket a time, that of its earliest line."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from basketry.model.baskets import NO_TIME, PLAIN, TIME, Batch, NamedColumn, Reading
+from basketry.model.options import TEXT, option
+from basketry.model.scan_report import ScanReport
+from basketry.model.transform import BatchScan, Needs, Transform
+from basketry.readers.options import COLUMN
+
+if TYPE_CHECKING:
+    from basketry.readers.values.times import TimeReader
+
+
+@dataclass(frozen=True)
+class Dates(Transform):
+    order = 20
+
+    date: str | None = option(COLUMN, "The column with each basket's date, or its date and time.")
+    date_format: str | None = option(
+        TEXT._replace(metavar="FORMAT"),
+        "How the dates are written, such as %d/%m/%Y. It is needed only where they do not tell.",
+    )
+    reader: TimeReader | None = None
+
+    def serving(self, needs: Needs, given: Mapping[str, Any]) -> Dates:
+        return replace(self, date=self.date or PLAIN) if needs.date else self
+
+    def source_columns(self) -> list[NamedColumn]:
+        return [NamedColumn("date", self.date)] if self.date else []
+
+    def prepared(self, reading: Reading) -> Dates | None:
+        column = self.date and reading.key_of(NamedColumn("date", self.date))
+        return replace(self, date=column) if column else None
+
+    @property
+    def is_fitted(self) -> bool:
+        return self.reader is not None
+
+    def fitted(self, scan: BatchScan) -> Dates:
+        from basketry.readers.values.times import TimeReader
+
+        reader = TimeReader(str(self.date), self.date_format)
+        return replace(self, reader=reader.fitted(batch.cells(reader.column) for batch in scan()))
+
+    def apply(self, batch: Batch, report: ScanReport) -> Batch:
+        assert self.reader
+        cells = batch.cells(self.reader.column)
+        times = self.reader.checked(cells)[cells.codes]
+        if self.reader.column in batch.line_columns and len(times):
+            # NO_TIME is the least integer, so taking 1 wraps it round to the greatest.
+            times -= 1
+            times = np.minimum.reduceat(times, batch.baskets.trimmed().offsets[:-1]) + 1
+        report.skipped["Baskets with no date: {}."] += int(np.count_nonzero(times == NO_TIME))
+        return batch.with_basket_column(TIME, times)

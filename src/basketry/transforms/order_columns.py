@@ -1,0 +1,74 @@
+"""The first and the last step for any source whose columns travel with its lines."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from basketry.model.baskets import IS_REFUND, Batch, NamedColumn, Reading
+from basketry.model.columns import Columns
+from basketry.model.scan_report import ScanReport
+from basketry.model.transform import BatchScan, Transform
+
+_OPTIONS_OF_BASKETS = ("where", "date", "customer", "context", "within", "basket")
+
+
+@dataclass(frozen=True)
+class FillOrderColumns(Transform):
+    """Spreads an order's own columns over its lines, before any line is dropped.
+
+    A shop's export often has the status, the customer or the country on the first line only.
+    """
+
+    order = 0
+
+    columns: tuple[str, ...] = ()
+    is_checked: bool = False
+
+    @classmethod
+    def of(cls, carried: Sequence[NamedColumn], reading: Reading) -> Self:
+        own = (reading.key_of(c) for c in carried if c.option in _OPTIONS_OF_BASKETS)
+        drops_lines = "where" in reading.given or "quantity" in reading.given
+        columns = tuple(
+            filter(None, dict.fromkeys(own)) if drops_lines and reading.layout == "lines" else ()
+        )
+        return cls(columns)
+
+    @property
+    def is_fitted(self) -> bool:
+        return self.is_checked or not self.columns
+
+    def fitted(self, scan: BatchScan) -> Self:
+        """Keeps the columns that no basket has past its first line."""
+        columns = self.columns
+        for batch in scan():
+            is_later = np.diff(batch.owners, prepend=-1) == 0
+            cells = {name: batch.cells(name) for name in columns}
+            columns = tuple(n for n in columns if cells[n].is_blank[cells[n].codes[is_later]].all())
+        return replace(self, columns=columns, is_checked=True)
+
+    def apply(self, batch: Batch, report: ScanReport) -> Batch:
+        for name in self.columns:
+            batch = batch.with_line_column(name, batch.first_cells(name).take(batch.owners))
+        if IS_REFUND in batch.line_columns:
+            batch = batch.keep_lines(~batch.line_columns[IS_REFUND])
+        return batch
+
+
+@dataclass(frozen=True)
+class DropSourceColumns(Transform):
+    """Frees the source's columns, and drops the lines with no item that were kept for them."""
+
+    order = 100
+
+    def apply(self, batch: Batch, report: ScanReport) -> Batch:
+        def made(columns: Columns) -> Columns:
+            return Columns(
+                {n: c for n, c in columns.items() if n.startswith("\0") and n != IS_REFUND}
+            )
+
+        columns = made(batch.basket_columns), made(batch.line_columns)
+        return Batch(batch.baskets, batch.names, batch.integers, *columns).without([""])

@@ -1,0 +1,98 @@
+"""`price` and `value`: gives each order line its value."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from basketry.model.baskets import PLAIN, VALUE, Batch, NamedColumn, Reading
+from basketry.model.errors import OptionError, quoted
+from basketry.model.options import checked, option
+from basketry.model.scan_report import ScanReport
+from basketry.model.transform import BatchScan, Needs, Transform
+from basketry.readers.options import COLUMN, ReadOptions
+
+
+@dataclass(frozen=True)
+class Values(Transform):
+    order = 25
+
+    price: str | None = option(
+        COLUMN, "The column with each line's unit price, which is multiplied by its quantity."
+    )
+    value: str | None = option(COLUMN, "The column with each line's total value.")
+    quantity: str | None = None
+    has_semicolons: bool = False
+    decimal_marks: tuple[str, ...] = ()
+    """The decimal mark of each of `factors`."""
+
+    def check_together(self) -> None:
+        if self.price and self.value:
+            raise OptionError("Give `price` or `value`, not both.")
+
+    def serving(self, needs: Needs, given: Mapping[str, Any]) -> Values:
+        values = Values(PLAIN, PLAIN) if needs.value and not (self.price or self.value) else self
+        quantity = checked(ReadOptions, given).quantity or PLAIN
+        return replace(values, quantity=quantity) if values.price else values
+
+    def source_columns(self) -> list[NamedColumn]:
+        named = {"price": self.price, "value": self.value, "quantity": self.quantity}
+        return [NamedColumn(option, name) for option, name in named.items() if name]
+
+    def prepared(self, reading: Reading) -> Values | None:
+        keys = {column.option: reading.key_of(column) for column in self.source_columns()}
+        price, value = keys.get("price"), keys.get("value")
+        if not (price or value):
+            return None
+        if reading.layout != "lines":
+            raise OptionError(
+                f"`{'price' if price else 'value'}` is for order lines, but {reading.name} is read "
+                f"as {reading.layout}. Name `basket` and `item` too."
+            )
+        quantity = keys.get("quantity") if price else None
+        return Values(price, None if price else value, quantity, reading.choices.get("sep") == ";")
+
+    @property
+    def factors(self) -> list[str]:
+        return [column for column in (self.price, self.value, self.quantity) if column]
+
+    @property
+    def is_fitted(self) -> bool:
+        return bool(self.decimal_marks)
+
+    def fitted(self, scan: BatchScan) -> Values:
+        from basketry.readers.values.amounts import find_decimal_mark
+
+        marks = (
+            find_decimal_mark(
+                column, (batch.cells(column) for batch in scan()), self.has_semicolons
+            )
+            for column in self.factors
+        )
+        return replace(self, decimal_marks=tuple(marks))
+
+    def apply(self, batch: Batch, report: ScanReport) -> Batch:
+        from basketry.readers.values.amounts import checked_amounts
+
+        values = np.ones(len(batch.baskets.flat))
+        for column, mark in zip(self.factors, self.decimal_marks, strict=True):
+            cells = batch.cells(column)
+            values *= checked_amounts(column, cells, mark)[cells.codes]
+        is_unknown = np.isnan(values)
+        values[is_unknown] = 0
+        report.skipped["Lines with no value, which counts as 0: {}."] += int(is_unknown.sum())
+        return batch.with_line_column(VALUE, values)
+
+    def notes(self, report: ScanReport) -> list[str]:
+        if self.price and not self.quantity:
+            return [
+                "No column is plainly the quantity, so each line is one unit. `quantity` names one."
+            ]
+        return (
+            [f"A line's value is {quoted(self.price)} times {quoted(self.quantity)}."]
+            if self.price
+            else []
+        )

@@ -1,0 +1,111 @@
+"""`where`: keeps the rows that meet some conditions."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from basketry.model.arrays import Flags
+from basketry.model.baskets import Batch, NamedColumn, Reading
+from basketry.model.columns import TextColumn
+from basketry.model.errors import InputError, quoted
+from basketry.model.names import option_names
+from basketry.model.options import Kind, option
+from basketry.model.scan_report import ScanReport
+from basketry.model.transform import BatchScan, Transform
+
+if TYPE_CHECKING:
+    from basketry.readers.values.condition import Condition
+
+_COMMONEST = 8
+
+
+def _parsed(texts: Iterable[str]) -> list[Condition]:
+    from basketry.readers.values.condition import Condition
+
+    return list(map(Condition.parse, texts))
+
+
+def _conditions(name: str, value: object) -> tuple[str, ...]:
+    return tuple(map(str, _parsed(option_names(value))))
+
+
+@dataclass(frozen=True)
+class Where(Transform):
+    order = 10
+
+    where: tuple[str, ...] = option(
+        Kind("str | Iterable[str]", _conditions, "CONDITION", is_repeated=True, unset=()),
+        "Keep only the rows that meet conditions such as Country=France or Date>=2024-01-31. "
+        "Several with = on one column mean any of them; otherwise all must hold.",
+    )
+    conditions: tuple[Condition, ...] = ()
+    date_format: str | None = None
+    has_semicolons: bool = False
+    ignore_case: bool = False
+
+    def source_columns(self) -> list[NamedColumn]:
+        return [NamedColumn("where", condition.column) for condition in _parsed(self.where)]
+
+    def prepared(self, reading: Reading) -> Where:
+        return replace(
+            self,
+            date_format=reading.given.get("date_format"),
+            has_semicolons=reading.choices.get("sep") == ";",
+            ignore_case=reading.ignore_case,
+        )
+
+    @property
+    def is_fitted(self) -> bool:
+        return bool(self.conditions)
+
+    def fitted(self, scan: BatchScan) -> Where:
+        def cells(column: str) -> Iterator[TextColumn]:
+            return (batch.cells(column) for batch in scan())
+
+        conditions = [
+            c.fitted(cells(c.column), self.date_format, self.has_semicolons)
+            for c in _parsed(self.where)
+        ]
+        for condition in conditions:
+            if not any(
+                condition.met_by(own, self.ignore_case)[own.codes].any()
+                for own in cells(condition.column)
+            ):
+                raise InputError(
+                    f"No row meets `where={str(condition)!r}`. The commonest values of "
+                    f"{quoted(condition.column)} are {_commonest(cells(condition.column))}."
+                )
+        fitted = replace(self, conditions=tuple(conditions))
+        if not any(fitted.kept(batch).any() for batch in scan()):
+            raise InputError(f"No row meets all of `where={list(self.where)!r}` at once.")
+        return fitted
+
+    def apply(self, batch: Batch, report: ScanReport) -> Batch:
+        kept = self.kept(batch)
+        if self.conditions[0].column in batch.line_columns:
+            return batch.keep_lines(kept)
+        return batch.take(np.flatnonzero(kept))
+
+    def kept(self, batch: Batch) -> Flags:
+        groups: dict[object, Flags] = {}
+        for condition in self.conditions:
+            cells = batch.cells(condition.column)
+            met = condition.met_by(cells, self.ignore_case)[cells.codes]
+            group = condition.column.casefold() if condition.sign == "=" else condition
+            groups[group] = groups.get(group, False) | met
+        kept: Flags = np.logical_and.reduce(list(groups.values()))
+        return kept
+
+
+def _commonest(parts: Iterable[TextColumn]) -> str:
+    counts: Counter[str] = Counter()
+    for cells in parts:
+        numbers = np.bincount(cells.codes, minlength=cells.names.size).tolist()
+        for name, number in zip(cells.names.to_strings(), numbers, strict=True):
+            counts[name] += number
+    return ", ".join(f"{quoted(name)} ({n:,})" for name, n in counts.most_common(_COMMONEST) if n)
