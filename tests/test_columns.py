@@ -13,15 +13,17 @@ import basketry as bk
 from basketry.api.front import inner_of
 from basketry.engines.hadoop.records import pack, unpack
 from basketry.engines.spark.wire import CellWriter, blocks_in
-from basketry.model.baskets import Batch, Transform
+from basketry.model.baskets import Batch, NamedColumn
 from basketry.model.columns import Columns, TextColumn
 from basketry.model.rows import Rows
 from basketry.model.scan_report import ScanReport
+from basketry.model.transform import Transform
 from basketry.readers.formats.text_tasks import text_task_reader
 from basketry.readers.layouts.grouping import group_partition, partition_lines
 from basketry.system.resources import Resources
 from basketry.transforms import requested_transforms
 
+PRICE = "\0price"
 DICE = random.Random(0)
 LINES = [
     (str(DICE.randrange(4000)), DICE.choice([*"abcdefg", ""]), str(DICE.randrange(50)))
@@ -36,10 +38,12 @@ class CarryPrice(Transform):
     order = 0
 
     def source_columns(self):
-        return [("price", "price")]
+        return [NamedColumn("price", "price")]
 
     def apply(self, batch, report):
-        return batch
+        if "price" in batch.line_columns:
+            return batch.with_line_column(PRICE, batch.cells("price"))
+        return batch.with_basket_column(PRICE, batch.cells("price"))
 
     def item_columns(self, names):
         return Columns(category=TextColumn.of(name.upper() for name in names.to_strings()))
@@ -47,16 +51,16 @@ class CarryPrice(Transform):
 
 @pytest.fixture
 def carrying(monkeypatch):
-    def with_price(given):
-        return [CarryPrice(), *requested_transforms(given)]
+    def with_price(given, needs):
+        return [CarryPrice(), *requested_transforms(given, needs)]
 
     monkeypatch.setattr("basketry.pipeline.reading.requested_transforms", with_price)
 
 
-def priced_baskets(batches):
+def priced_baskets(batches, column=PRICE):
     found = Counter()
     for batch in map(Batch.of, (batch.to_block() for batch in batches)):
-        names, prices = batch.names.to_strings(), iter(batch.line_columns["price"].to_strings())
+        names, prices = batch.names.to_strings(), iter(batch.line_columns[column].to_strings())
         for basket in batch.baskets.to_lists():
             found[tuple(sorted((names[item], next(prices)) for item in basket))] += 1
     return found
@@ -88,14 +92,14 @@ def test_line_columns_pass_a_shuffle(carrying, orders):
         (on_spark,) = blocks_in(CellWriter(0).batches([(key, block)]))
         shuffled[key].append(unpack(pack(on_spark)))
     batches = (b for blocks in shuffled.values() for b in group_partition(blocks, resources))
-    assert priced_baskets(batches) == expected()
+    assert priced_baskets((batch.without([""]) for batch in batches), "price") == expected()
 
 
 def test_basket_columns_skip_a_missing_basket_and_follow_take(carrying):
     rows = {"items": [["a"], None, ["b", "c"], []], "price": [1, 2, 3, 4]}
     (batch,) = inner_of(bk.read(rows, item="items")).scan(Resources.of())
-    assert batch.basket_columns["price"].to_strings() == ["1", "3", "4"]
-    assert batch.take(np.array([2, 0])).basket_columns["price"].to_strings() == ["4", "1"]
+    assert batch.basket_columns[PRICE].to_strings() == ["1", "3", "4"]
+    assert batch.take(np.array([2, 0])).basket_columns[PRICE].to_strings() == ["4", "1"]
 
 
 def test_baskets_without_columns_have_the_same_block_as_ever():

@@ -10,8 +10,8 @@ import pytest
 
 import basketry as bk
 from basketry.api.front import inner_of
-from basketry.model.baskets import transformed
 from basketry.model.scan_report import ScanReport
+from basketry.model.transform import transformed
 from basketry.readers.formats.text_tasks import text_task_reader
 from basketry.readers.layouts.grouping import group_partition, partition_lines
 from basketry.system.resources import Resources

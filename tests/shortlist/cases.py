@@ -33,7 +33,10 @@ def patterned_baskets(seed):
 def check(baskets, running=None, source=None, **options):
     """Holds `best` against the oracle, and gives its result."""
     found = bk.best(baskets if source is None else source, **options, **running or {})
-    expected = oracle.best(baskets, **options)
+    return compare(found, oracle.best(baskets, **options), options)
+
+
+def compare(found, expected, options):
     assert [(r.antecedent, r.consequent, r.count, r.antecedent_count) for r in found] == [
         row[:4] for row in expected
     ], options

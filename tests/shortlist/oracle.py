@@ -17,16 +17,28 @@ class Row(NamedTuple):
     gain_p_value: Fraction
 
 
+class Stratum(NamedTuple):
+    """Stands in a basket beside its items, where `within` is a column."""
+
+    value: str
+
+
+def stratum_of(basket, antecedent, within):
+    if within == "size":
+        return len(basket - antecedent)
+    return next((held for held in basket if isinstance(held, Stratum)), None)
+
+
 def tables(baskets, antecedent, simpler, y, within, apart):
     """For each stratum, [with both, with only the antecedent, with only y, with neither], among
     the baskets that hold the simpler antecedent."""
     found = defaultdict(lambda: [0, 0, 0, 0])
     for basket, copies in baskets.items():
         if simpler <= basket:
-            stratum = len(basket - antecedent) if within else 0
+            stratum = stratum_of(basket, antecedent, within)
             found[stratum][2 * (not antecedent <= basket) + (y not in basket)] += copies
     compared = {stratum for stratum, table in found.items() if table[2] or table[3]}
-    for stratum in set(found) - compared if not apart else ():
+    for stratum in set(found) - compared if within == "size" and not apart else ():
         for near in (stratum + 1, stratum - 1):
             if near in compared:
                 found[near] = [a + b for a, b in zip(found[near], found.pop(stratum), strict=True)]
@@ -83,9 +95,12 @@ def best(
     consequent=(),
     antecedent_in=None,
     consequent_in=None,
+    allows=lambda left, y: True,
+    worth=lambda y: 1,
 ):
     baskets = as_counter(baskets)
-    counts = Counter(item for basket in baskets.elements() for item in basket)
+    plain = [[i for i in basket if not isinstance(i, Stratum)] for basket in baskets.elements()]
+    counts = Counter(item for basket in plain for item in basket)
     items, sign = sorted(counts), -1 if apart else 1
 
     def is_allowed(left, y):
@@ -95,6 +110,7 @@ def best(
             and set(consequent) <= {y}
             and left <= set(antecedent_in or items)
             and y in (consequent_in or items)
+            and allows(left, y)
         )
 
     def rows_of(itemset):
@@ -113,11 +129,14 @@ def best(
 
     def order(row):
         confidence = Fraction(row.count, row.antecedent_count)
-        return -sign * row.gain, len(row.antecedent), -confidence, row.antecedent, row.consequent
+        gain = sign * row.gain * worth(*row.consequent)
+        return -gain, len(row.antecedent), -confidence, row.antecedent, row.consequent
 
     itemsets = set(combinations(items, 2))
     for length in range(3, 3 if apart else min(max_length or len(items), len(items)) + 1):
-        itemsets |= {s for basket in baskets for s in combinations(sorted(basket), length)}
+        itemsets |= {
+            s for basket in set(map(frozenset, plain)) for s in combinations(sorted(basket), length)
+        }
     firsts = (min(rows_of(itemset), key=order, default=None) for itemset in itemsets)
     return sorted(filter(None, firsts), key=order)[:top]
 

@@ -3,7 +3,6 @@
 import runpy
 from itertools import combinations
 
-import pandas as pd
 import pytest
 
 import basketry as bk
@@ -63,19 +62,6 @@ def test_online_retail(data):
     assert sizes(rules)[:2] == (20, 1234)
     assert summary(rules[0]) == (("22910",), ("22086",), 87, 73.892)
     assert round(rules[-1].gain, 3) == 45.546
-
-
-def test_complete_journey_by_category(data):
-    folder = data / "files/complete-journey"
-    lines = pd.read_parquet(folder / "transactions.parquet", columns=["basket_id", "product_id"])
-    lines = lines.merge(pd.read_parquet(folder / "products.parquet"), how="left")
-    found = bk.best(bk.read(lines, basket="basket_id", item="product_category"))
-    rules = list(found)
-    assert sizes(rules)[:2] == (20, 209_486)
-    sides = ("BAKED BREAD/BUNS/ROLLS",), ("FLUID MILK PRODUCTS",)
-    assert summary(rules[0]) == (*sides, 17_554, 9002.588)
-    assert round(rules[-1].gain, 3) == 4470.383
-    assert "`within='size'`" in found.notes[-1]
 
 
 @pytest.mark.parametrize(

@@ -97,3 +97,6 @@ class CellError(InputError):
     def __init__(self, column: str, cell: str, fault: str) -> None:
         super().__init__(column, cell, fault)
         self.column, self.cell, self.fault = column, cell, fault
+
+    def __str__(self) -> str:
+        return f"The column {quoted(self.column)} has {quoted(self.cell)}, {self.fault}"

@@ -104,8 +104,7 @@ def _separations(items: Items, wanted: ShortListOptions) -> list[Across | Nestin
         if (column := column_named(items.columns, wanted.across)) is None:
             raise OptionError(
                 f"`across` names {quoted(wanted.across)}, which these baskets lack, and their "
-                "source "
-                "cannot be read again. Give the source itself."
+                "source cannot be read again. Give the source itself."
             )
         separations.append(Across(items, column))
     return separations

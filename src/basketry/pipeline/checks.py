@@ -18,6 +18,7 @@ from basketry.model.options import PATHS, SWITCH, TEXT, Kind, checked, declared,
 from basketry.model.transform import Needs
 from basketry.pipeline.other_baskets import read_other
 from basketry.pipeline.run import Run
+from basketry.readers.basket_source import BasketSource
 from basketry.results.filtering import with_step
 from basketry.results.table import ResultTable
 from basketry.transforms.split import NEEDS_OF_A_SPLIT, Holdout, checked_holdout
@@ -95,6 +96,8 @@ def validate(run: Run, table: ResultTable, source: object) -> ResultTable:
         scorer = Scorer(counter, origin.settings.get("within"), bool(origin.settings.get("apart")))
         rules = with_verdicts(rules, scorer)
     origin = replace(origin, files=(*origin.files, *baskets.reading.files))
+    if (where := baskets.reading.choices.get("where")) and not isinstance(source, BasketSource):
+        origin = origin.with_notes([f"`where={list(where)!r}` applies to the other baskets too."])
     table = table.with_rows(rules, origin.with_settings(validation_baskets=len(baskets)))
     is_reordered = table.sorted_by in VALIDATION_COLUMNS | VERDICT_COLUMNS
     return replace(table, sorted_by=None) if is_reordered else table

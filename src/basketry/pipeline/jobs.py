@@ -110,9 +110,8 @@ def _held_out(
 ) -> tuple[BasketSource, BasketSource]:
     run.resources.progress.stage("Read")
     earlier, later = split(baskets, holdout, run.resources)
-    run.remarks.append(
-        f"Held out {later.size:,} of {plural(len(baskets), 'basket')}: {later.reading.name}."
-    )
+    held_out = f"Held out {later.size:,} of {plural(len(baskets), 'basket')}"
+    run.remarks.append(f"{held_out}, {later.chosen_by} to validate the rules.")
     return earlier, later
 
 

@@ -1,6 +1,7 @@
 """Reads the baskets that a result is held against, so that their items are the result's."""
 
 import io
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -90,4 +91,4 @@ def as_in(origin: Origin, baskets: BasketSource, resources: Resources) -> Basket
 def _has_columns(source: object) -> bool:
     """Plain lists of items are taken as they are."""
     is_table = any(hasattr(type(source), name) for name in ("columns", "__arrow_c_stream__"))
-    return bool(paths_in(source)) or is_table or isinstance(source, io.IOBase)
+    return bool(paths_in(source)) or is_table or isinstance(source, io.IOBase | Mapping)

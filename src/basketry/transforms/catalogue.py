@@ -64,9 +64,7 @@ class Catalogue(Transform):
         if self.products is None:
             return replace(self, attributes=needs.attributes)
         table = ProductTable.read(self.products, checked(ReadOptions, given).encoding)
-        return replace(
-            self, products=table.path or table.name, attributes=needs.attributes, table=table
-        )
+        return replace(self, products=table.name, attributes=needs.attributes, table=table)
 
     def source_columns(self) -> list[NamedColumn]:
         return [

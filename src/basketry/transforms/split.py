@@ -64,6 +64,14 @@ class Half(BasketSource):
     def __len__(self) -> int:
         return self.size
 
+    @property
+    def chosen_by(self) -> str:
+        from basketry.readers.values.times import time_text
+
+        if "date" in self.reading.choices:
+            return f"those from {time_text(self.start)} on,"
+        return "chosen at random since there is no `date`,"
+
     def rebuilt(
         self, change: Callable[[BasketSource], BasketSource], resources: Resources
     ) -> BasketSource:
@@ -108,9 +116,7 @@ def split(whole: BasketSource, holdout: Holdout, resources: Resources) -> tuple[
             f"`holdout={holdout.text!r}` leaves no {'earlier' if later else 'later'} baskets: "
             f"{reading.name} has {plural(len(keys), 'basket')}{span}."
         )
-    parts = ("the rest", "the held-out part")
-    if has_dates:
-        parts = (f"the part before {time_text(start)}", f"the part from {time_text(start)} on")
+    parts = ("the earlier part", "the later part")
 
     def half(is_later: bool) -> Half:
         named = replace(reading, name=f"{parts[is_later]} of {reading.name}")

@@ -85,12 +85,14 @@ def _legend(document: Document, rows: Sequence[Sequence[str]]) -> list[str]:
         return []
     shown = (name for name in document.schema.names if not document.format_of(name).is_minor)
     first = dict(zip(shown, rows[0], strict=True))
-    otherwise = "in baskets of the same sizes" if document.settings.get("within") else "otherwise"
+    within = document.settings.get("within")
+    otherwise = f"in baskets of the same {within}" if within else "otherwise"
+    worth = f", worth {first['gain_value'].lstrip('-')}" if first.get("gain_value") else ""
     change = "fewer" if first["gain"].startswith("-") else "more"
     return [
         f"The first row: {first['confidence']} of the baskets with {first['antecedent']} hold "
         f"{first['consequent']}, against {first['baseline']} {otherwise}. That is "
-        f"{first['gain'].lstrip('-')} baskets {change} than expected."
+        f"{first['gain'].lstrip('-')} baskets {change} than expected{worth}."
     ]
 
 

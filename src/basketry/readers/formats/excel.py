@@ -44,7 +44,7 @@ def open_excel(name: str, files: Sequence[InputFile], options: ReadOptions) -> O
     with _worker() as read:
         sheets = [_choose_sheet(file, options.sheet, read) for file in files]
     texts = [TextFile(sheet.text, None) for sheet in sheets]
-    source = open_delimited(name, texts, replace(options, sep=","))
+    source = open_delimited(name, texts, replace(options, sep=",", quote="double"))
     sheet = sheets[0].name
     others = [other for other in sheets[0].all_names if other != sheet]
     note = f"Only the sheet {quoted(sheet)} was read. `sheet` chooses among {listed(others)} too."
