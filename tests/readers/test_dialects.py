@@ -67,6 +67,11 @@ def words(*baskets):
         ('order\titem\n1\t"a\n1\tb"\n1\tc\n', {"quote": "double"}, [["a\n1\tb", "c"]]),
         ('order,item,note\n1,a,"Dear Ann,\nthanks"\n1,b,\n', {}, words("a b")),
         # Lists
+        (
+            "id,items\n" + "1,\"{'a', 'b'}\"\n" * 4 + "2,c\n",
+            {"item": "items"},
+            words(*["a b"] * 4, "c"),
+        ),
         ("id,items\n1,frozenset({1})\n2,frozenset()\n", {}, words("1", "")),
         ("id,items\n1,\"array(['a', 'b'], dtype=object)\"\n", {}, words("a b")),
         ("frozenset({'a', 'b'})\nfrozenset({'b'})\n", {}, words("a b", "b")),

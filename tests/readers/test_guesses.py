@@ -95,6 +95,14 @@ PLAIN = {
     "numbered columns after an id": each(
         ["Patient", *(f"Drug {n:02}" for n in range(5))], lambda n, basket: [f"P{n}", *basket]
     ),
+    "numbered columns backwards": [
+        [f"Symptom_{n}" for n in range(5, 0, -1)],
+        *(row[::-1] for row in PADDED),
+    ],
+    "a crosstab backwards": [
+        *each(["All", *WORDS, "Order"], lambda n, row: [sum(row), *row, n], FLAGS),
+        [sum(SUMS), *SUMS, "All"],
+    ],
     "columns that pandas numbered": [["Drug", *(f"Drug.{n}" for n in range(1, 5))], *PADDED],
     "lists named like a key": each("id,basket", lambda n, basket: [n, "|".join(basket)]),
     "types over order lines": [
@@ -185,6 +193,11 @@ ASKED = {
         each([*WORDS, "age"], lambda n, row: [*(f * (1 + n % 3) for f in row), 20 + n], FLAGS),
         r"`drop=\['age'\]`",
         {"item": WORDS},
+    ),
+    "remarks beside flags": (
+        each([*WORDS, "remark"], lambda n, row: [*row, "late" + "r" * n], FLAGS),
+        r"`drop=\['remark'\]`",
+        {"drop": "remark"},
     ),
     "words beside flags": (
         each(

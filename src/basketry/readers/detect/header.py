@@ -91,6 +91,7 @@ def numbered_columns(row: Row, below: Sequence[Row]) -> list[int]:
     """The columns named `Item 1`, `Item 2` and so on, unless items have such names too."""
     named = {at: found for at, name in enumerate(row) if (found := numbered_name(name))}
     named = {at: found for at, found in named.items() if found != ("unnamed", 0)}
+    named = dict(sorted(named.items(), key=lambda column: column[1]))
     numbered = {at: found for at, found in named.items() if _ITEM_STEM.fullmatch(found[0])}
     if len(numbered) < 2 and len(named) > 1:
         [(commonest, _)] = Counter(stem for stem, _ in named.values()).most_common(1)
@@ -202,7 +203,7 @@ def _resembles_its_columns(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _differs_from_its_columns(row: Row, below: Sequence[Row]) -> bool:
-    """Whether words stand over a column with digits, or new words over columns that repeat."""
+    """Whether words stand over flags or digits, or new words over columns that repeat."""
     if any(map(is_number_or_date, row)) or not below:
         return False
     if any(name in other for other in below for name in row if name):
@@ -210,6 +211,9 @@ def _differs_from_its_columns(row: Row, below: Sequence[Row]) -> bool:
     if not _is_table(row, below, or_sparse=any(map(role_of, row))):
         return False
     columns = [cells_at(below, at) for at in range(len(row))]
+    over_flags = sum(sum(map(is_flag, cells)) > _NEARLY_ALL * len(below) for cells in columns)
+    if 2 * over_flags > len(row) > 2 and len(below) >= _LEAST_ROWS_FOR_REPEATS:
+        return True
     with_digits = [at for at, cells in enumerate(columns) if cells and all(map(_has_digit, cells))]
     if with_digits and len(below) >= _LEAST_ROWS_FOR_DIGITS:
         return any(

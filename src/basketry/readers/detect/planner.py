@@ -17,8 +17,8 @@ from basketry.readers.detect.plan import BRACKETS, Plan
 from basketry.readers.detect.questions import beside_flags, which_layout, which_lists
 from basketry.readers.detect.sample import Sample, cells_at, is_unique
 from basketry.readers.detect.separator import (
-    IN_BRACKETS,
     LIST_MARKS,
+    are_printed_lists,
     find_list_separator,
     separator_within,
 )
@@ -192,8 +192,7 @@ class _Planner:
             ids = shapes.id_columns(layout, self._rows, self._roles, self._columns)
             return replace(plan, label=self._label([*self._keys, *ids], plan))
         cells = [cell for at in items for cell in cells_at(self._rows, at)]
-        are_lists = layout == "baskets" and cells and all(map(IN_BRACKETS.fullmatch, cells))
-        return replace(plan, list_separator=find_list_separator(cells)) if are_lists else plan
+        return replace(plan, list_separator=BRACKETS) if are_printed_lists(cells) else plan
 
     def _list_column(self, item: int) -> Plan:
         if item in self._sample.list_columns:
@@ -214,7 +213,7 @@ class _Planner:
                 return any(given in cell for cell in cells)
             if len(self._columns) == 1:
                 return find_list_separator(cells) is not None
-            are_printed = any("," in c for c in cells) and all(map(IN_BRACKETS.fullmatch, cells))
+            are_printed = any("," in c for c in cells) and are_printed_lists(cells)
             return are_printed or separator_within(cells, LIST_MARKS) is not None
 
         return [at for at in range(len(self._columns)) if holds_lists(cells_at(self._rows, at))]
@@ -257,8 +256,9 @@ class _Planner:
         quantities = self._named.quantity or self._with_role("quantity")
         cells, separator = cells_at(self._rows, items[0]), None
         if not self._options.layout and is_unique(cells_at(self._rows, keys[0])):
-            are_printed = cells and all(map(IN_BRACKETS.fullmatch, cells))
-            separator = BRACKETS if are_printed else separator_within(cells, LIST_MARKS)
+            separator = (
+                BRACKETS if are_printed_lists(cells) else separator_within(cells, LIST_MARKS)
+            )
         return Plan(
             "lines",
             self._columns,

@@ -67,7 +67,7 @@ def find_separator(name: str, text: str, item_separator: str | None = None) -> s
 def find_list_separator(cells: Sequence[str]) -> str | None:
     """What splits these cells into items: a character, BRACKETS, or None."""
     filled = [cell for cell in cells if cell]
-    if filled and all(map(IN_BRACKETS.fullmatch, filled)):
+    if are_printed_lists(filled):
         return BRACKETS
     if mark := separator_within(filled, LIST_MARKS):
         return mark
@@ -75,6 +75,11 @@ def find_list_separator(cells: Sequence[str]) -> str | None:
     if share >= _LEAST_SHARE_OF_LISTS:
         return separator
     return " " if all(map(is_integers, filled)) and any(" " in cell for cell in filled) else None
+
+
+def are_printed_lists(cells: Sequence[str]) -> bool:
+    """A few cells may be a bare item, or a word such as nan."""
+    return sum(IN_BRACKETS.fullmatch(cell) is not None for cell in cells) > 0.75 * len(cells)
 
 
 def separator_within(cells: Sequence[str], marks: str) -> str | None:

@@ -73,7 +73,8 @@ def is_above_zero(cell: str) -> bool | None:
     match = _NUMBER.fullmatch(cell)
     if not match:
         return None
-    return match[1] in ("", "+") and not match[4] and re.search("[1-9]", match[2]) is not None
+    is_zero = not any(int(digit) for digit in match[2] if digit.isdecimal())
+    return match[1] in ("", "+") and not (match[4] or is_zero)
 
 
 def is_flag(cell: str) -> bool:
