@@ -51,7 +51,10 @@ def find_header(sample: Sample, options: ReadOptions) -> int | None:
     if options.layout in ("table", "onehot"):
         return None if _resembles_its_columns(row, below) else widest
     may_be_table = options.layout == "lines" or not (sample.spaced or options.layout)
-    return widest if may_be_table and _differs_from_its_columns(row, below) else None
+    is_unlike = may_be_table and (
+        _differs_from_its_columns(row, below) or _heads_most_flags(row, below)
+    )
+    return widest if is_unlike else None
 
 
 def row_with_names(rows: Sequence[Row], names: Sequence[str]) -> int | None:
@@ -89,7 +92,7 @@ def has_units(header: Row, rows: Sequence[Row]) -> bool:
 
 def numbered_columns(row: Row, below: Sequence[Row]) -> list[int]:
     """The columns named `Item 1`, `Item 2` and so on, unless items have such names too."""
-    named = {at: found for at, name in enumerate(row) if (found := numbered_name(name))}
+    named = {at: found for at, found in enumerate(map(numbered_name, row)) if found}
     named = {at: found for at, found in named.items() if found != ("unnamed", 0)}
     named = dict(sorted(named.items(), key=lambda column: column[1]))
     numbered = {at: found for at, found in named.items() if _ITEM_STEM.fullmatch(found[0])}
@@ -186,6 +189,16 @@ def _heads_flags(row: Row, below: Sequence[Row]) -> bool:
     return is_named and all(map(is_number, distinct)) and _is_table(row, below, or_sparse=True)
 
 
+def _heads_most_flags(row: Row, below: Sequence[Row]) -> bool:
+    """Whether words stand over flags, in spite of a column of remarks or a row of totals."""
+    if len(below) < _LEAST_ROWS_FOR_REPEATS or any(map(is_number_or_date, row)):
+        return False
+    columns = (cells_at(below, at) for at, name in enumerate(row) if not is_flag(name))
+    least = _NEARLY_ALL * len(below)
+    of_flags = sum(len(cells) > least and sum(map(is_flag, cells)) > least for cells in columns)
+    return 2 * of_flags > len(row) > 2
+
+
 def _are_marks(row: Row, cells: set[str]) -> bool:
     return all(len(cell) > 1 or cell in "01TF" for cell in cells) and not any(map(is_number, row))
 
@@ -203,7 +216,7 @@ def _resembles_its_columns(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _differs_from_its_columns(row: Row, below: Sequence[Row]) -> bool:
-    """Whether words stand over flags or digits, or new words over columns that repeat."""
+    """Whether words stand over a column with digits, or new words over columns that repeat."""
     if any(map(is_number_or_date, row)) or not below:
         return False
     if any(name in other for other in below for name in row if name):
@@ -211,9 +224,6 @@ def _differs_from_its_columns(row: Row, below: Sequence[Row]) -> bool:
     if not _is_table(row, below, or_sparse=any(map(role_of, row))):
         return False
     columns = [cells_at(below, at) for at in range(len(row))]
-    over_flags = sum(sum(map(is_flag, cells)) > _NEARLY_ALL * len(below) for cells in columns)
-    if 2 * over_flags > len(row) > 2 and len(below) >= _LEAST_ROWS_FOR_REPEATS:
-        return True
     with_digits = [at for at, cells in enumerate(columns) if cells and all(map(_has_digit, cells))]
     if with_digits and len(below) >= _LEAST_ROWS_FOR_DIGITS:
         return any(

@@ -284,7 +284,7 @@ class _Planner:
             names = [self._columns[at] for at in totals]
             note = f"Columns of totals, which were left out: {listed(names)}."
             plan = replace(plan, dropped=(*plan.dropped, *totals), total=names[0], notes=(note,))
-        values = {cell for at in plan.item_columns for cell in cells_at(self._rows, at)}
+        values = set[str]().union(*self._sample.only(plan.item_columns).rows)
         has_only_flags = len(self._rows) >= _MANY_ROWS and all(map(is_flag, values))
         return replace(plan, label=self._label(plan.keys, plan), has_only_flags=has_only_flags)
 

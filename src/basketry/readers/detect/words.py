@@ -42,6 +42,7 @@ def role_of(name: str) -> str | None:
     return next((role for role, words in _ROLES.items() if re.fullmatch(words, letters)), None)
 
 
+@lru_cache(maxsize=4096)
 def numbered_name(name: str) -> tuple[str, int] | None:
     """`Item 3` as its stem and number."""
     match = (

@@ -49,11 +49,13 @@ def find_comments(lines: Sequence[str]) -> tuple[int, str | None]:
     if rest and (all(map(is_integers, rest)) or find_annotations(rest)):
         return lines.index(rest[0]), AMONG_NUMBERS
     # Hashtags and order numbers start with # too, but they stand elsewhere as well.
-    words = [line for line in lines if not re.match(_AMONG_WORDS, line + " ")]
+    words = [
+        line for line in lines if line[0] not in "#%" or not re.match(_AMONG_WORDS, line + " ")
+    ]
     top = list(takewhile(re.compile(r"#(?!\d|N/A)|%").match, lines))
     unspaced = sum(line in words for line in top)
     below = words[unspaced:]
-    if len(below) > unspaced and not any(map(_MARK.search, below)):
+    if len(below) > unspaced and not _MARK.search("\n".join(below)):
         return len(top), _AMONG_WORDS if 2 * len(below) > len(lines) - len(top) else None
     return (lines.index(words[0]) if words else 0), None
 

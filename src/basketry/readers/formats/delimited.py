@@ -121,7 +121,7 @@ def _lengthened(sample: Sample, later: Iterable[list[Row]], options: ReadOptions
     return replace(sample, rows=rows[:SAMPLE_ROWS])
 
 
-def _first_rows(start: Start, dialect: Dialect) -> _Rows:
+def _first_rows(start: Start, dialect: Dialect, most: int = SAMPLE_ROWS) -> _Rows:
     block = start.file.first_block(start.offset, dialect, LEAST_LINES)
     plain, doubtful = mended(block, dialect)
     if doubtful and dialect.separator == "\t":
@@ -130,7 +130,7 @@ def _first_rows(start: Start, dialect: Dialect) -> _Rows:
     plain = without_asides(plain, dialect, skipped)
     rows = ((number, tidy_row(cells)) for number, cells in plain.rows(dialect))
     is_bare_words = dialect.separator == " " and dialect.quote == "none"  # little to work out
-    most = LEAST_LINES if is_bare_words else SAMPLE_ROWS
+    most = min(most, LEAST_LINES) if is_bare_words else most
     found = list(islice(((number, row) for number, row in rows if row), most))
     return _Rows(
         [row for _, row in found], block, [number for number, _ in found], skipped.total() > 0
@@ -141,7 +141,7 @@ def _part(start: Start, dialect: Dialect, plan: Plan) -> CsvPart:
     """Each file has a header of its own, whose columns may be in another order."""
     if plan.header_row is None:
         return CsvPart(start.file, start.offset, plan.columns)
-    found = _first_rows(start, dialect)
+    found = _first_rows(start, dialect, MOST_TITLE_ROWS + 3)  # then the header, units and a row
     if not found.rows:
         return CsvPart(start.file, start.offset, plan.columns)
     keys = () if plan.item is None else plan.keys

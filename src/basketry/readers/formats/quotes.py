@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from basketry.model.errors import InputError
 from basketry.readers.formats.text import Dialect, TextBlock
@@ -13,6 +14,7 @@ from basketry.readers.formats.text import Dialect, TextBlock
 _ESCAPED_CELL = re.compile(
     r'(?<![^\t;|,\r\n]) *"(?:[^"\\]|\\.|"")*+" *(?![^\t;|,\r\n])|\\.', re.DOTALL
 )
+_BYTES_IN_CACHE = 1 << 18
 _QUOTED = rb'"(?:[^"]++|"")*+"'
 
 
@@ -63,13 +65,28 @@ def mended(block: TextBlock, dialect: Dialect) -> tuple[TextBlock, list[JoinedRo
 
 def _is_regular(block: TextBlock, dialect: Dialect) -> bool:
     """A quick test that no quoted cell runs over a line end, or closes before its cell ends."""
-    data = block.data
-    closing = (quotes := np.flatnonzero(data == ord('"')))[1::2]
-    ends_cell = np.zeros(256, bool)
-    ends_cell[list(f'"\r\n{dialect.separator}'.encode())] = True
-    if len(quotes) % 2 or not ends_cell[data.take(closing + 1, mode="clip")].all():
-        return False
-    return not (np.searchsorted(quotes, np.flatnonzero(data <= ord("\r"))) % 2).any()
+    quotes, feeds, returns, separators = _bits(block.data, f'"\n\r{dialect.separator}')
+    inside = quotes.copy()  # whether the quotes up to each byte are odd in number
+    for shift in (1, 2, 4, 8, 16, 32):
+        inside ^= inside << np.uint64(shift)
+    inside[1:] ^= -np.bitwise_xor.accumulate(inside >> np.uint64(63))[:-1]
+    closing = quotes & ~inside
+    after = closing << np.uint64(1)
+    after[1:] |= closing[:-1] >> np.uint64(63)
+    line_ends = feeds | returns
+    return not ((inside & line_ends) | (after & ~(quotes | line_ends | separators))).any()
+
+
+def _bits(data: NDArray[np.uint8], characters: str) -> NDArray[np.uint64]:
+    """For each character, a bit for each byte that is it."""
+    bits = np.zeros((len(characters), 8 * (len(data) // 64 + 1)), np.uint8)
+    for start in range(0, len(data), _BYTES_IN_CACHE):
+        for row, character in zip(bits, characters, strict=True):
+            own = np.packbits(
+                data[start : start + _BYTES_IN_CACHE] == ord(character), bitorder="little"
+            )
+            row[start // 8 :][: len(own)] = own
+    return bits.view("<u8")
 
 
 def _irregular_cells(data: bytes, separator: bytes) -> Iterator[re.Match[bytes]]:
