@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import basketry as bk
+from basketry.readers.formats import quotes
 from tests.helpers import contents
 
 FILLER = 40_000
@@ -150,6 +151,13 @@ def test_what_is_left_aside_gets_a_note(file, content, baskets, note):
     read = bk.read(file(content))
     assert len(read) == baskets
     assert re.search(note, " ".join(read.notes))
+
+
+@pytest.mark.parametrize("before", range(120, 132))
+def test_a_quote_in_a_name_is_kept_wherever_it_falls(file, monkeypatch, before):
+    monkeypatch.setattr(quotes, "_BYTES_IN_CACHE", 128)
+    path = file(f'"a",{"b" * (before - 5)}\n"c" d,e\n')
+    assert contents(bk.read(path, header=False))[0] == ['"c" d', "e"]
 
 
 def test_backslashes_across_blocks(file):

@@ -65,28 +65,28 @@ def mended(block: TextBlock, dialect: Dialect) -> tuple[TextBlock, list[JoinedRo
 
 def _is_regular(block: TextBlock, dialect: Dialect) -> bool:
     """A quick test that no quoted cell runs over a line end, or closes before its cell ends."""
-    quotes, feeds, returns, separators = _bits(block.data, f'"\n\r{dialect.separator}')
-    inside = quotes.copy()  # whether the quotes up to each byte are odd in number
-    for shift in (1, 2, 4, 8, 16, 32):
-        inside ^= inside << np.uint64(shift)
-    inside[1:] ^= -np.bitwise_xor.accumulate(inside >> np.uint64(63))[:-1]
-    closing = quotes & ~inside
-    after = closing << np.uint64(1)
-    after[1:] |= closing[:-1] >> np.uint64(63)
-    line_ends = feeds | returns
-    return not ((inside & line_ends) | (after & ~(quotes | line_ends | separators))).any()
+    one, top, odd = np.uint64(1), np.uint64(63), np.zeros(1, np.uint64)
+    for start in range(0, len(block.data), _BYTES_IN_CACHE):
+        data = block.data[start : start + _BYTES_IN_CACHE + 1]
+        quotes, feeds, returns, separators = (_bits(data, c) for c in f'"\n\r{dialect.separator}')
+        inside = quotes[:-1].copy()  # whether the quotes up to each byte are odd in number
+        for shift in (1, 2, 4, 8, 16, 32):
+            inside ^= inside << np.uint64(shift)
+        odd = np.bitwise_xor.accumulate(np.append(odd[-1], inside >> top))
+        inside ^= -odd[:-1]
+        ends = quotes | feeds | returns | separators
+        goes_on = quotes[:-1] & ~inside & ~(ends[:-1] >> one | ends[1:] << top)
+        if (goes_on | inside & (feeds | returns)[:-1]).any():
+            return False
+    return True
 
 
-def _bits(data: NDArray[np.uint8], characters: str) -> NDArray[np.uint64]:
-    """For each character, a bit for each byte that is it."""
-    bits = np.zeros((len(characters), 8 * (len(data) // 64 + 1)), np.uint8)
-    for start in range(0, len(data), _BYTES_IN_CACHE):
-        for row, character in zip(bits, characters, strict=True):
-            own = np.packbits(
-                data[start : start + _BYTES_IN_CACHE] == ord(character), bitorder="little"
-            )
-            row[start // 8 :][: len(own)] = own
-    return bits.view("<u8")
+def _bits(data: NDArray[np.uint8], character: str) -> NDArray[np.uint64]:
+    """A bit for each byte that is the character. The last word is for the byte that follows."""
+    words = np.zeros((min(len(data), _BYTES_IN_CACHE) + 63) // 64 + 1, "<u8")
+    packed = np.packbits(data == ord(character), bitorder="little")
+    words.view(np.uint8)[: len(packed)] = packed
+    return words
 
 
 def _irregular_cells(data: bytes, separator: bytes) -> Iterator[re.Match[bytes]]:
