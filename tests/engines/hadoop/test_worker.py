@@ -47,7 +47,7 @@ def test_another_version_has_its_own_status(file, tmp_path):
     [
         ["function", "os:system"],
         ["function", "basketry.readers.sources:os"],
-        ["function", "basketry.readers.files:Path"],
+        ["function", "basketry.readers.folders:Path"],
         ["object", "subprocess:Popen", {}],
         ["method", "text", "format"],
     ],
