@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -17,7 +18,6 @@ from basketry.readers.detect.sample import SAMPLE_ROWS
 from basketry.readers.detect.words import role_of
 from basketry.readers.files import InputFile, check_unchanged, spool
 from basketry.readers.finding import DeltaTableError, find_files, unzipped
-from basketry.readers.formats.arff import looks_like_arff, open_arff
 from basketry.readers.formats.delimited import open_delimited
 from basketry.readers.formats.jsonl import looks_like_json, open_json
 from basketry.readers.formats.records import open_records
@@ -34,6 +34,7 @@ _FORMATS = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "JSON"),
     ".arff": "ARFF",
 }
+_ARFF_START = re.compile(r"\s*(%[^\r\n]*[\r\n]\s*)*@relation\s", re.IGNORECASE)
 _PARQUET_START = b"PAR1\x15"
 
 
@@ -126,7 +127,9 @@ def _open_files(name: str, files: Sequence[InputFile], options: ReadOptions) -> 
         return open_parquet(name, files, options)
     texts = [TextFile(file, options.encoding) for file in files]
     start = start_of(texts[0]) if options.sep is None else ""
-    if kind == "ARFF" or looks_like_arff(start):
+    if kind == "ARFF" or _ARFF_START.match(start):
+        from basketry.readers.formats.arff import open_arff
+
         return open_arff(name, texts, options)
     if kind == "JSON" or looks_like_json(start):
         return open_json(name, texts, options)

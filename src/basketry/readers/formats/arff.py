@@ -16,7 +16,6 @@ from basketry.readers.options import ReadOptions
 from basketry.readers.table import OpenedSource, Piece, positions_in
 from basketry.system.resources import Resources
 
-_START = re.compile(r"""\s*(%.*\n\s*)*@relation\s""", re.IGNORECASE)
 _TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[{}]|[^\s,{}%]+""")
 _SPECIAL = re.compile(r"""['"%{}]""")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
@@ -33,10 +32,6 @@ class _Attribute:
     is_numeric: bool
     omitted: str
     """The value where a sparse row gives none."""
-
-
-def looks_like_arff(start: str) -> bool:
-    return _START.match(start.replace("\r", "\n")) is not None
 
 
 def open_arff(name: str, files: Sequence[TextFile], options: ReadOptions) -> OpenedSource:
