@@ -51,6 +51,13 @@ def test_items_that_depend_on_size_alone_give_nothing_within_sizes(shape):
     assert empty_trials(BY_SIZE[shape], within="size") >= 95
 
 
+def test_no_bias_within_sizes_shows_in_many_baskets():
+    """A size that left out the consequent too would find pairs here."""
+    dice = np.random.default_rng(0)
+    cells = dice.random((40_000, ITEMS)) < dice.choice([0.05, 0.35], (40_000, 1)) * POPULARITY
+    assert found_in(cells, within="size", max_length=2) == []
+
+
 @pytest.mark.parametrize("shape", BY_SIZE)
 def test_small_baskets_do_not_make_pairs_look_apart(shape):
     assert empty_trials(BY_SIZE[shape], trials=20, within="size", apart=True) >= 19
