@@ -128,4 +128,7 @@ def _stored(column: pa.Array) -> Any:
         return to_numpy(column.cast(pa.int64())) if len(column) else np.empty(0, np.int64)
     if column.type in (pa.string(), pa.large_string()):
         return TextColumn(*Texts.from_arrow(column).numbered())
-    return to_numpy(column.cast(pa.float64()).fill_null(np.nan)) if len(column) else np.empty(0)
+    numbers = column.cast(pa.float64())
+    if numbers.null_count:  # only then, since filling imports pandas
+        numbers = numbers.fill_null(np.nan)
+    return to_numpy(numbers) if len(numbers) else np.empty(0)
