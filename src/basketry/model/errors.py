@@ -91,6 +91,14 @@ def cannot(
         raise kind(f"Cannot {action}: {cause}. {advice}".strip()) from error
 
 
+class ColumnError(InputError):
+    """An option names a column that the source lacks, or has twice."""
+
+    def __init__(self, message: str, option: str = "") -> None:
+        super().__init__(message)
+        self.option = option
+
+
 class CellError(InputError):
     """A cell cannot be read. The source's scan adds the file and the line."""
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 from basketry.analysis.rule_options import SideOptions
 from basketry.engines import cluster_reader_of
 from basketry.model.baskets import PLAIN, NamedColumn, Reading
-from basketry.model.errors import InputError, OptionError
+from basketry.model.errors import ColumnError, InputError, OptionError
 from basketry.model.options import checked, declared
 from basketry.model.transform import Needs
 from basketry.readers.basket_source import BasketSource
@@ -21,6 +21,7 @@ from basketry.readers.sources import paths_in
 from basketry.results.table import ResultTable
 from basketry.system.resources import Resources
 from basketry.transforms import TRANSFORMS, requested_transforms
+from basketry.transforms.catalogue import OPTIONS_OF_PRODUCTS, Catalogue
 from basketry.transforms.order_columns import DropSourceColumns, FillOrderColumns
 
 READ_GROUPS: tuple[Any, ...] = (ReadOptions, *TRANSFORMS)
@@ -75,7 +76,13 @@ def _open(
         carried_if_there=tuple(own[:2] for own in compress(columns, is_optional)),
     )
     read = cluster_reader_of(source) or partial(read_source, resources=resources)
-    baskets = read(source, options)
+    try:
+        baskets = read(source, options)
+    except ColumnError as error:
+        if error.option not in OPTIONS_OF_PRODUCTS:
+            raise
+        (catalogue,) = (step for step in transforms if isinstance(step, Catalogue))
+        raise InputError(f"{error} {catalogue.other_columns()}") from None
     reading = baskets.reading = replace(baskets.reading, given=given)
     if files not in (None, reading.files):
         raise InputError(f"{reading.name} changed while in use. Read it again.")

@@ -23,6 +23,8 @@ from basketry.readers.cells import tidy
 from basketry.readers.options import COLUMN, COLUMNS, ReadOptions
 from basketry.readers.products import ProductTable
 
+OPTIONS_OF_PRODUCTS = ("name", "level", "across")
+
 _PRODUCT = "\0product"
 _LINES = "\0lines"
 _MOST_VALUES_PER_ITEM = 4  # a column with more is kept with the items only if a job asks for it
@@ -191,6 +193,12 @@ class Catalogue(Transform):
     def _wanted(self) -> list[NamedColumn]:
         named = [NamedColumn("name", self.name)] if self.name else []
         return [*named, *(NamedColumn("level", level) for level in self.level), *self.attributes]
+
+    def other_columns(self) -> str:
+        """Says where else a column may be that the source lacks."""
+        if self.table:
+            return f"Those of {self.table.name} are {listed(list(self.table.columns), 30)}."
+        return "If a table of products has it, name that as `products`."
 
     def called(self, codes: Texts) -> Texts:
         """What these products are called. One that has no name keeps its code."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from basketry.model.errors import InputError, listed, quoted
+from basketry.model.errors import ColumnError, listed, quoted
 from basketry.model.names import tidy_name
 
 SAMPLE_ROWS = 200
@@ -49,7 +49,9 @@ class Sample:
         if self.bare and self.rows:
             shown = f"No header has that name. Its first row is {listed(self.rows[0], 30)}"
         fault = "more than one column" if found else "no column"
-        raise InputError(f"{self.name} has {fault} {quoted(name)} for `{option}`. {shown}.")
+        raise ColumnError(
+            f"{self.name} has {fault} {quoted(name)} for `{option}`. {shown}.", option
+        )
 
     def only(self, positions: Sequence[int]) -> Self:
         """The sample without its other columns. Cells past the last column stay."""
