@@ -24,6 +24,8 @@ VALUE = "\0value"
 """Each line's value."""
 IS_REFUND = "\0refund"
 """The lines that `quantity` drops. A reader that carries columns leaves that to a transform."""
+NOTE = "\0note "
+"""Before a note's text: what each row adds to its count, unless `where` removes the row."""
 NO_TIME = np.iinfo(np.int64).min
 PLAIN = "\0plain"
 """Stands for the column that is plainly the one for an option, if there is one."""
@@ -54,20 +56,21 @@ class Batch:
         """A column of the lines, or else of the baskets."""
         return (self.line_columns if column in self.line_columns else self.basket_columns)[column]
 
-    def first_cells(self, column: str) -> TextColumn:
-        """A column of text with a cell for each basket: the first that is not blank."""
+    def first_cells(self, column: str, is_blank: Flags | None = None) -> TextColumn:
+        """A column of text with a cell for each basket: the first that is not blank.
+
+        `is_blank` flags the names to pass over. A basket with no other has a new, last name.
+        """
         cells: TextColumn = self.cells(column)
-        if column not in self.line_columns:
-            return cells
-        offsets, codes = (
-            self.baskets.trimmed().offsets,
-            np.append(cells.codes, np.int32(cells.names.size)),
-        )
+        is_blank = cells.is_blank if is_blank is None else is_blank
+        is_of_lines = column in self.line_columns
+        offsets = self.baskets.trimmed().offsets if is_of_lines else np.arange(len(cells.codes) + 1)
         first = offsets[:-1]
-        if cells.is_blank.any():
-            filled = np.append(np.flatnonzero(~cells.is_blank[cells.codes]), offsets[-1])
+        if is_blank.any():
+            filled = np.append(np.flatnonzero(~is_blank[cells.codes]), offsets[-1])
             first = filled[np.searchsorted(filled, first)]
         first = np.where(first < offsets[1:], first, offsets[-1])
+        codes = np.append(cells.codes, np.int32(cells.names.size))
         return TextColumn(codes[first], Texts.join([cells.names, Texts.of([""])]))
 
     def with_basket_column(self, name: str, column: Any) -> Batch:

@@ -46,6 +46,8 @@ class Transform(ABC):
 
     order: ClassVar[int]
     """Transforms run in rising order. docs/architecture.md lists those that are in use."""
+    hides_rows: ClassVar[bool] = False
+    """Whether the later transforms are first shown all the rows, through `informed`."""
 
     def needs(self) -> Needs:
         """What this transform needs of those that run before it."""
@@ -71,6 +73,10 @@ class Transform(ABC):
     def is_fitted(self) -> bool:
         """False if it must see all the baskets before it can change any."""
         return True
+
+    def informed(self, scan: BatchScan) -> Self:
+        """The transform that knows how whole columns are written, in case the kept rows hide it."""
+        return self
 
     def fitted(self, scan: BatchScan) -> Self:
         """The transform that has learned what it needs from any number of scans."""

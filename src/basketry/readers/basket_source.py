@@ -134,7 +134,10 @@ class BasketSource:
                     for earlier in transforms[applied:at]:
                         batch = earlier.apply(batch, report)
                     spool.put(0, batch.to_block())
-                transforms[at] = transform.fitted(partial(_batches_in, spool))
+                scan = partial(_batches_in, spool)
+                transforms[at] = transform.fitted(scan)
+                if transform.hides_rows:
+                    transforms[at + 1 :] = [later.informed(scan) for later in transforms[at + 1 :]]
                 batches, applied = map(Batch.of, spool.drain(0)), at
         self.transforms = tuple(transforms)
         return transformed(batches, transforms[applied:], report)
@@ -143,7 +146,10 @@ class BasketSource:
         try:
             yield from self._read(resources, report)
         except CellError as error:
-            column = self.reading.carried.get(error.column, error.column)
+            spelled = {name.casefold(): name for name in self.reading.columns}
+            column = self.reading.carried.get(error.column) or spelled.get(
+                error.column.casefold(), error.column
+            )
             place = self.locate(column, error.cell, 0) if self.locate else self.reading.name
             raise InputError(
                 f"{place}: the column {quoted(column)} holds {quoted(error.cell)}, {error.fault}"

@@ -195,6 +195,8 @@ def flatten(lists: list[Any]) -> tuple[Any, Coded]:
 
 def text_column(column: Column) -> TextColumn:
     """The tidy text of each cell. Arrow spells numbers and times, which is far quicker."""
+    if not isinstance(column, list) and column.type == pa.float32():
+        column = column.cast(pa.string()).cast(pa.float64())  # 2.55, and not 2.549999952
     if isinstance(column, list) or not (
         column.type == pa.float64() or pa.types.is_timestamp(column.type)
     ):
@@ -212,5 +214,8 @@ def text_column(column: Column) -> TextColumn:
     else:
         times = encoded.dictionary
         times = pc.local_timestamp(times) if column.type.tz else times
-        names = times.cast(pa.timestamp("s"), safe=False).cast(pa.large_string())
+        try:
+            names = times.cast(pa.timestamp("s")).cast(pa.large_string())
+        except pa.ArrowInvalid:  # some have fractions of a second
+            names = pc.replace_substring_regex(times.cast(pa.large_string()), r"\.0+$", "")
     return TextColumn(to_numpy(encoded.indices), Texts.from_arrow(names.fill_null(text_scalar(""))))

@@ -84,6 +84,12 @@ class PartitionValues:
                 else _constant_column(self.of(file or piece.source, at), rows)
                 for at in wanted
             ]
+            if places_of := piece.places_of:
+                piece.places_of = lambda column, cell: (
+                    places_of(self.own(wanted).index(wanted[column]), cell)
+                    if wanted[column] < self.first
+                    else []
+                )
             return piece
 
         return (partial(completed, load) for load in table(self.own(wanted), resources))

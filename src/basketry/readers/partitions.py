@@ -52,6 +52,9 @@ class PartitionedFiles:
         self._varying = [column for column in columns if len(set(self._values[column])) > 1]
 
     def open(self, options: ReadOptions) -> OpenedSource:
+        known = {column.casefold() for column in self._values}
+        there = tuple(pair for pair in options.carried_if_there if pair[1].casefold() in known)
+        options = replace(options, carried=options.carried + there)
         asked = {name.casefold() for name in options.named_columns}
         named = [column for column in self._values if column.casefold() in asked]
         try:
@@ -116,14 +119,15 @@ class PartitionedFiles:
             name: plan.carried[name] if name in plan.carried else position_of[name.casefold()]
             for _, name in options.carried
         }
+        no_items = range(len(plan.columns), len(labels)) if plan.item is None else ()
+        plan = replace(plan, columns=labels, dropped=(*plan.dropped, *no_items), carried=carried)
         if source.table is None:
             chosen = {
                 key: source.choices[key] for key in ("sep", "header") if key in source.choices
             }
             opener = partial(_reopen, self._open, replace(own, **chosen), plan)
             scanner = partial(_scan_by_folder, self._files, opener, values, carried)
-            return replace(source, scanner=scanner, make_task_reader=None)
-        plan = replace(plan, carried=carried)
+            return replace(source, plan=plan, scanner=scanner, make_task_reader=None)
         return self._with_note(self._with_columns(source, plan, values, options), options)
 
     def _added(self, source: OpenedSource, columns: Iterable[str]) -> list[str]:
@@ -230,7 +234,7 @@ def _scan_by_folder(
         cells = {n: Texts.of([tidy_name(values.of(own[0].name, at))]) for n, at in carried.items()}
         source = open_files(own)
         assert source.scanner
-        for batch in source.scanner(scan):
+        for batch in source.scanner(replace(scan, plan=source.plan)):
             codes = np.zeros(batch.baskets.size, np.int32)
             columns = Columns({name: TextColumn(codes, value) for name, value in cells.items()})
             yield replace(batch, basket_columns=columns)

@@ -7,7 +7,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from basketry.model.baskets import Batch
+from basketry.model.arrays import Array
+from basketry.model.baskets import NOTE, Batch
 from basketry.model.columns import Columns
 from basketry.model.errors import InputError, listed
 from basketry.model.scan_report import ScanReport, Skipped
@@ -38,6 +39,13 @@ class Scan:
     options: ReadOptions
     resources: Resources
     report: ScanReport
+
+    def count(self, piece: Piece, note: str, numbers: Array) -> None:
+        """Adds a flag or a number for each row to a note. With `where`, that must wait for it."""
+        if any(option == "where" for option, _ in self.options.carried):
+            piece.carried[NOTE + note] = numbers
+        else:
+            piece.skipped[note] += int(numbers.sum())
 
 
 class Table(Protocol):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -25,6 +26,7 @@ from basketry.model.transform import BatchScan, Transform
 
 _ANY_COLUMN = ""
 _MOST_BINS = 1000
+_LONG_FRACTION = re.compile(r"-?\d{1,7}\.\d{8,}", re.ASCII)
 
 
 def _checked_bins(name: str, given: Any) -> dict[str, Any]:
@@ -158,8 +160,15 @@ class Bins(Transform):
                 value = f"{rest}={value}"
             if column:
                 found[column][0].append(at)
-                found[column][1].append(value)
+                found[column][1].append(_as_typed(value))
         return found
+
+
+def _as_typed(value: str) -> str:
+    """Gives 2.55 for the 2.549999952316284 that a column of 32-bit floats makes of it."""
+    if _LONG_FRACTION.fullmatch(value) and float(short := np.float32(value)) == float(value):
+        return str(short)
+    return value
 
 
 def _quantiles(values: Floats, counts: Int64s, bins: int) -> list[float]:

@@ -67,6 +67,8 @@ class Context(Transform):
         owners, items = [batch.owners], [TextColumn(batch.baskets.flat, batch.names)]
         for name, key in zip(self.context, self.keys, strict=True):
             cells = batch.cells(key) if key else _of_date(name, batch)
+            if name == "hour" and not key:
+                report.names["hours"].update(cells.names.take(np.unique(cells.codes)).to_strings())
             baskets = np.arange(batch.baskets.size, dtype=np.int32)
             if key in batch.line_columns:  # most lines repeat the one before
                 is_new = (np.diff(owners[0], prepend=-1) != 0) | (
@@ -85,6 +87,11 @@ class Context(Transform):
         return Batch(
             Lists(offsets, joined.codes[order]), joined.names, False, batch.basket_columns, lines
         )
+
+    def notes(self, report: ScanReport) -> list[str]:
+        if report.names["hours"] - {""} == {"0"}:
+            return ["Every basket has hour=0. The `date` column may have no time of day."]
+        return []
 
     def _item(self, column: str, value: str) -> str:
         return tidy_name(f"{column}={value}", ignore_case=self.ignore_case)

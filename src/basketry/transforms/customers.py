@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from basketry.model.arrays import Texts
 from basketry.model.baskets import CUSTOMER, PLAIN, Batch, NamedColumn, Reading
 from basketry.model.columns import TextColumn, without_unused
 from basketry.model.options import option
@@ -36,10 +35,8 @@ class Customers(Transform):
     def apply(self, batch: Batch, report: ScanReport) -> Batch:
         from basketry.readers.values.text import is_missing
 
-        codes, names = batch.first_cells(str(self.customer))
-        blank = np.int32(names.size)
-        codes = np.where(is_missing(names)[codes], blank, codes)
-        unknown = int(np.count_nonzero(codes == blank))
+        is_unknown = is_missing(batch.cells(str(self.customer)).names)
+        codes, names = batch.first_cells(str(self.customer), is_unknown)
+        unknown = int(np.count_nonzero(codes == len(is_unknown)))
         report.skipped["Baskets with no known customer: {}."] += unknown
-        cells = TextColumn(*without_unused(codes, Texts.join([names, Texts.of([""])])))
-        return batch.with_basket_column(CUSTOMER, cells)
+        return batch.with_basket_column(CUSTOMER, TextColumn(*without_unused(codes, names)))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from basketry.model.baskets import NO_TIME, PLAIN, TIME, Batch, NamedColumn, Reading
+from basketry.model.errors import CellError
 from basketry.model.options import TEXT, option
 from basketry.model.scan_report import ScanReport
 from basketry.model.transform import BatchScan, Needs, Transform
@@ -27,6 +29,8 @@ class Dates(Transform):
         TEXT._replace(metavar="FORMAT"),
         "How the dates are written, such as %d/%m/%Y. It is needed only where they do not tell.",
     )
+    is_day_first: bool | None = None
+    """What the whole column says, with the rows that `where` removes."""
     reader: TimeReader | None = None
 
     def serving(self, needs: Needs, given: Mapping[str, Any]) -> Dates:
@@ -43,11 +47,19 @@ class Dates(Transform):
     def is_fitted(self) -> bool:
         return self.reader is not None
 
+    def informed(self, scan: BatchScan) -> Dates:
+        with suppress(CellError):
+            return replace(self, is_day_first=self._reader_for(scan).is_day_first)
+        return self
+
     def fitted(self, scan: BatchScan) -> Dates:
+        return replace(self, reader=self._reader_for(scan))
+
+    def _reader_for(self, scan: BatchScan) -> TimeReader:
         from basketry.readers.values.times import TimeReader
 
-        reader = TimeReader(str(self.date), self.date_format)
-        return replace(self, reader=reader.fitted(batch.cells(reader.column) for batch in scan()))
+        reader = TimeReader(str(self.date), self.date_format, self.is_day_first)
+        return reader.fitted(batch.cells(reader.column) for batch in scan())
 
     def apply(self, batch: Batch, report: ScanReport) -> Batch:
         assert self.reader

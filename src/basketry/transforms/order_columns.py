@@ -1,17 +1,17 @@
-"""The first and the last step for any source whose columns travel with its lines."""
+"""The steps for any source whose columns travel with its lines."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from basketry.model.baskets import IS_REFUND, Batch, NamedColumn, Reading
+from basketry.model.baskets import IS_REFUND, NOTE, Batch, NamedColumn, Reading
 from basketry.model.columns import Columns
 from basketry.model.scan_report import ScanReport
-from basketry.model.transform import BatchScan, Transform
+from basketry.model.transform import BatchScan, Needs, Transform
 
 _OPTIONS_OF_BASKETS = ("where", "date", "customer", "context", "within", "basket")
 
@@ -53,9 +53,25 @@ class FillOrderColumns(Transform):
     def apply(self, batch: Batch, report: ScanReport) -> Batch:
         for name in self.columns:
             batch = batch.with_line_column(name, batch.first_cells(name).take(batch.owners))
-        if IS_REFUND in batch.line_columns:
-            batch = batch.keep_lines(~batch.line_columns[IS_REFUND])
         return batch
+
+
+@dataclass(frozen=True)
+class DropRefunds(Transform):
+    """Drops the lines that the reader has marked, once `where` has seen them."""
+
+    order = 15
+
+    is_asked_for: bool = False
+
+    def serving(self, needs: Needs, given: Mapping[str, Any]) -> DropRefunds:
+        return DropRefunds(given.get("quantity") is not None)
+
+    def prepared(self, reading: Reading) -> Self | None:
+        return self if reading.carried else None
+
+    def apply(self, batch: Batch, report: ScanReport) -> Batch:
+        return batch.keep_lines(~batch.line_columns[IS_REFUND])
 
 
 @dataclass(frozen=True)
@@ -66,9 +82,8 @@ class DropSourceColumns(Transform):
 
     def apply(self, batch: Batch, report: ScanReport) -> Batch:
         def made(columns: Columns) -> Columns:
-            return Columns(
-                {n: c for n, c in columns.items() if n.startswith("\0") and n != IS_REFUND}
-            )
+            own = (n for n in columns if n.startswith("\0") and not n.startswith((IS_REFUND, NOTE)))
+            return Columns({name: columns[name] for name in own})
 
         columns = made(batch.basket_columns), made(batch.line_columns)
         return Batch(batch.baskets, batch.names, batch.integers, *columns).without([""])

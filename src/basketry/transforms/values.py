@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,8 @@ class Values(Transform):
     value: str | None = option(COLUMN, "The column with each line's total value.")
     quantity: str | None = None
     has_semicolons: bool = False
+    usual_marks: dict[str, str] = field(default_factory=dict)
+    """What the whole columns say, with the rows that `where` removes."""
     decimal_marks: tuple[str, ...] = ()
     """The decimal mark of each of `factors`."""
 
@@ -63,16 +65,30 @@ class Values(Transform):
     def is_fitted(self) -> bool:
         return bool(self.decimal_marks)
 
+    def informed(self, scan: BatchScan) -> Values:
+        return replace(self, usual_marks=self._shown_marks(scan))
+
     def fitted(self, scan: BatchScan) -> Values:
+        """A column that does not show its decimal mark has that of the other factor."""
         from basketry.readers.values.amounts import find_decimal_mark
 
+        shown = self.usual_marks | self._shown_marks(scan)
         marks = (
-            find_decimal_mark(
-                column, (batch.cells(column) for batch in scan()), self.has_semicolons
-            )
+            shown.get(column)
+            or next(iter(shown.values()), None)
+            or find_decimal_mark(column, (b.cells(column) for b in scan()), self.has_semicolons)
             for column in self.factors
         )
         return replace(self, decimal_marks=tuple(marks))
+
+    def _shown_marks(self, scan: BatchScan) -> dict[str, str]:
+        from basketry.readers.values.amounts import shown_decimal_mark
+
+        return {
+            column: mark
+            for column in self.factors
+            if (mark := shown_decimal_mark(batch.cells(column) for batch in scan())[0])
+        }
 
     def apply(self, batch: Batch, report: ScanReport) -> Batch:
         from basketry.readers.values.amounts import checked_amounts

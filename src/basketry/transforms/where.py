@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from basketry.model.arrays import Flags
-from basketry.model.baskets import Batch, NamedColumn, Reading
+from basketry.model.baskets import NOTE, Batch, NamedColumn, Reading
 from basketry.model.columns import TextColumn
 from basketry.model.errors import InputError, quoted
 from basketry.model.names import option_names
@@ -37,6 +37,7 @@ def _conditions(name: str, value: object) -> tuple[str, ...]:
 @dataclass(frozen=True)
 class Where(Transform):
     order = 10
+    hides_rows = True
 
     where: tuple[str, ...] = option(
         Kind("str | Iterable[str]", _conditions, "CONDITION", is_repeated=True, unset=()),
@@ -47,6 +48,8 @@ class Where(Transform):
     date_format: str | None = None
     has_semicolons: bool = False
     ignore_case: bool = False
+    idle: tuple[str, ...] = ()
+    """The conditions with != that every row meets, as a misspelled one does."""
 
     def source_columns(self) -> list[NamedColumn]:
         return [NamedColumn("where", condition.column) for condition in _parsed(self.where)]
@@ -71,25 +74,41 @@ class Where(Transform):
             c.fitted(cells(c.column), self.date_format, self.has_semicolons)
             for c in _parsed(self.where)
         ]
-        for condition in conditions:
-            if not any(
-                condition.met_by(own, self.ignore_case)[own.codes].any()
+
+        if not any(batch.baskets.size for batch in scan()):
+            return replace(self, conditions=tuple(conditions))
+
+        def has_row(condition: Condition, *, is_met: bool) -> bool:
+            return any(
+                is_met in condition.met_by(own, self.ignore_case)[own.codes]
                 for own in cells(condition.column)
-            ):
+            )
+
+        for condition in conditions:
+            if not has_row(condition, is_met=True):
                 raise InputError(
                     f"No row meets `where={str(condition)!r}`. The commonest values of "
                     f"{quoted(condition.column)} are {_commonest(cells(condition.column))}."
                 )
-        fitted = replace(self, conditions=tuple(conditions))
+        idle = (str(c) for c in conditions if c.sign == "!=" and not has_row(c, is_met=False))
+        fitted = replace(self, conditions=tuple(conditions), idle=tuple(idle))
         if not any(fitted.kept(batch).any() for batch in scan()):
             raise InputError(f"No row meets all of `where={list(self.where)!r}` at once.")
         return fitted
 
     def apply(self, batch: Batch, report: ScanReport) -> Batch:
         kept = self.kept(batch)
+        for name, numbers in (batch.basket_columns | batch.line_columns).items():
+            if name.startswith(NOTE):
+                report.skipped[name.removeprefix(NOTE)] += int(numbers[kept].sum())
         if self.conditions[0].column in batch.line_columns:
             return batch.keep_lines(kept)
         return batch.take(np.flatnonzero(kept))
+
+    def notes(self, report: ScanReport) -> list[str]:
+        return [
+            f"`where={text!r}` leaves out no row, as none has that value." for text in self.idle
+        ]
 
     def kept(self, batch: Batch) -> Flags:
         groups: dict[object, Flags] = {}

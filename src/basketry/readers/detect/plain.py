@@ -49,7 +49,7 @@ def plain_columns(sample: Sample, plan: Plan) -> dict[str, str]:
     found = {} if plan.quantity is None else {"quantity": plan.columns[plan.quantity]}
     letters = list(map(letters_of, plan.columns))
     for option, (form, *names) in _CLUES.items():
-        if option in ("price", "value") and not plan.needs_grouping:
+        if option in ("price", "value") and (plan.list_separator or not plan.needs_grouping):
             continue
         for words in names:
             named = [at for at, name in enumerate(letters) if re.fullmatch(words, name)]

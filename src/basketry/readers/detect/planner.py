@@ -46,6 +46,11 @@ def make_plan(sample: Sample, options: ReadOptions) -> Plan:
             "Name `basket` and `item` too."
         )
     plan = replace(plan, list_separator=options.item_sep or plan.list_separator)
+    amounts = [option for option, _ in options.carried if option in ("price", "value")]
+    if amounts and plan.needs_grouping and plan.list_separator:
+        raise OptionError(
+            f"`{amounts[0]}` is for lines of one item, but those of {sample.name} hold lists."
+        )
     notes = [f"The row under the header is taken as units: {listed(units, 5)}."] if units else []
     plan = replace(
         plan.among(sample.names, named.seen),

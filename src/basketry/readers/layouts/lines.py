@@ -17,7 +17,7 @@ from basketry.model.arrays import (
     to_arrow,
     to_numpy,
 )
-from basketry.model.baskets import IS_REFUND
+from basketry.model.baskets import IS_REFUND, NOTE
 from basketry.model.errors import InputError, quoted
 from basketry.readers.cells import Coded, Column, flatten, is_plain_numbers, renumber, tidy
 from basketry.readers.detect.words import is_above_zero
@@ -53,12 +53,11 @@ def _lines_of(scan: Scan, piece: Piece) -> Lines:
     piece.skipped["Lines with no basket, which were skipped: {}."] += int(
         np.count_nonzero(items[~kept] != NO_ITEM)
     )
-    if (codes == NO_ITEM).any():
-        is_blank = kept & (items == NO_ITEM)
-        piece.skipped["Lines whose item is blank: {}."] += int(np.count_nonzero(is_blank))
+    if plan.carried or (codes == NO_ITEM).any():
+        scan.count(piece, "Lines whose item is blank: {}.", kept & (items == NO_ITEM))
     if plan.quantity is not None:
         name = plan.columns[plan.quantity]
-        refunds = kept & ~_above_zero(piece.columns[-1], name, piece.source, plan.drops_refunds)
+        refunds = kept & ~_above_zero(piece, name, plan.drops_refunds)
         if plan.drops_refunds:
             note = f"Lines where {quoted(name)} is not above 0, which were dropped: {{}}."
             if plan.carried:  # a refund may be the one line that has its order's columns
@@ -67,15 +66,14 @@ def _lines_of(scan: Scan, piece: Piece) -> Lines:
                 kept &= ~refunds
         else:
             note = f"Lines with a quantity of 0 or less: {{}}. `quantity={name!r}` drops them."
-        piece.skipped[note] += int(np.count_nonzero(refunds))
-    if plan.carried and (codes == NO_ITEM).any():  # and so may a line with no item
-        items, names = (
-            np.where(items == NO_ITEM, np.int32(names.size), items),
-            Texts.join([names, Texts.of([""])]),
-        )
+        scan.count(piece, note, refunds)
     lines = Lines(baskets, items, keys, names, cells.integers, piece.carried)
     lines = lines if kept.all() else lines.take(np.flatnonzero(kept))
-    return _split(lines, scan) if plan.list_separator else lines
+    lines = _split(lines, scan) if plan.list_separator else lines
+    if plan.carried and (is_blank := lines.items == NO_ITEM).any():  # so may a line with no item
+        items = np.where(is_blank, np.int32(lines.names.size), lines.items)
+        lines = lines._replace(items=items, names=Texts.join([lines.names, Texts.of([""])]))
+    return lines
 
 
 def _split(lines: Lines, scan: Scan) -> Lines:
@@ -85,6 +83,9 @@ def _split(lines: Lines, scan: Scan) -> Lines:
     codes, names = item_codes(parts.names, scan)
     lists = Lists(offsets, parts.codes).take(lines.items % len(cells))
     repeated = lines.take(np.repeat(np.arange(lists.size), lists.lengths))
+    for name in filter(lambda name: name.startswith(NOTE), lines.columns):
+        repeated.columns[name] = np.zeros(len(lists.flat), bool)  # a row counts once
+        repeated.columns[name][lists.trimmed().offsets[:-1]] = lines.columns[name]
     return repeated._replace(items=codes[lists.flat], names=names, integers=False)
 
 
@@ -132,18 +133,19 @@ def _subtotals_and_rules(keys: Texts) -> list[str]:
     return [name for name in names if name.endswith(" Total") or not name.strip("-:")]
 
 
-def _above_zero(column: Column, name: str, source: str, is_given: bool) -> Flags:
+def _above_zero(piece: Piece, name: str, is_given: bool) -> Flags:
     """A column that was only guessed to be the quantity is never at fault."""
-    if is_plain_numbers(column):
+    if is_plain_numbers(column := piece.columns[-1]):
         return to_numpy(column) > 0
     cells = Coded.of(column).tidied()
     values = cells.names.to_strings()
     signs = list(map(is_above_zero, values))
     for value, sign in zip(values, signs, strict=True):
         if is_given and sign is None and value and value not in _NO_KEY:
+            places = piece.places_of(len(piece.columns) - 1, value) if piece.places_of else []
             raise InputError(
-                f"In {source}, the `quantity` column {quoted(name)} holds {quoted(value)}, "
-                "which is not a number."
+                f"In {next(iter(places), piece.source)}, the `quantity` column {quoted(name)} "
+                f"holds {quoted(value)}, which is not a number."
             )
     flags: Flags = np.array([not is_given if sign is None else sign for sign in signs], bool)[
         cells.codes

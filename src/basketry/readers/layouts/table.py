@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
 from basketry.model.arrays import Texts
 from basketry.model.baskets import Batch
-from basketry.readers.cells import Coded, Column
+from basketry.readers.cells import Coded
 from basketry.readers.layouts.batches import side_by_side
 from basketry.readers.table import Piece, Scan
 
@@ -28,14 +27,16 @@ def converter(scan: Scan) -> Callable[[Piece], Batch]:
         if at in wanted
     ]
 
-    def items_of(piece: Piece, column: Column, name: str) -> Coded:
-        cells = Coded.of(column).tidied()
-        values = cells.names.to_strings()
-        if "?" in values:
-            is_unknown = np.array([value == "?" for value in values])
-            piece.skipped[_UNKNOWN] += int(np.count_nonzero(is_unknown[cells.codes]))
-        return Coded(cells.codes, Texts.of(f"{name}={value}" if value else "" for value in values))
+    def convert(piece: Piece) -> Batch:
+        items, unknown = [], np.zeros(len(piece.columns[0]), np.int32)
+        for column, name in zip(piece.columns, names, strict=True):
+            cells = Coded.of(column).tidied()
+            values = cells.names.to_strings()
+            if "?" in values:
+                unknown += cells.names.is_among(["?"])[cells.codes]
+            texts = Texts.of(f"{name}={value}" if value else "" for value in values)
+            items.append(Coded(cells.codes, texts))
+        scan.count(piece, _UNKNOWN, unknown)
+        return side_by_side(items, scan, piece.carried)
 
-    return lambda piece: side_by_side(
-        list(map(partial(items_of, piece), piece.columns, names)), scan, piece.carried
-    )
+    return convert

@@ -1,8 +1,10 @@
-"""Reads amounts such as 1,234.50, £2.55, 2,55 € and (3.00)."""
+"""Reads amounts such as 1,234.50, £2.55, 2,55 €, 2,- and (3.00)."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from basketry.model.arrays import Floats, Texts, text_scalar, to_arrow
@@ -21,14 +23,24 @@ _AMOUNT = (
     rf"(?P<digits>(?:[\d.,]|{_GROUPING})*\d[.,]?)(?P<exponent>(?:[eE][-+]?\d+)?)"
     rf"{_GAP}*{_CURRENCY}{_GAP}*(?P<tail>-|\)?)"
 )
+_DASH = r"[-\x{2013}\x{2014}]"
+_NO_CENTS = rf"(\d[.,]){_DASH}{{1,2}}"
+_ACCOUNTING_ZERO = rf"^{_DASH}?{_GAP}*\p{{Sc}}{_GAP}*{_DASH}$|^{_DASH}{_GAP}*\p{{Sc}}$"
+_PLAIN_BYTES = {
+    mark: np.isin(np.arange(256), list(b"-0123456789" + point))
+    for mark, point in ((".", b"."), (",", b""))
+}
 
 
 def parse_amounts(cells: Texts, decimal_mark: str) -> Floats:
     """Gives NaN for a cell that is not an amount."""
     amounts = np.full(cells.size, np.nan)
-    if not cells.size:
-        return amounts
-    is_amount, parts = parts_of(cells.to_arrow(), _AMOUNT)
+    if _PLAIN_BYTES[decimal_mark][cells.flat].all():
+        with suppress(pa.ArrowInvalid):  # the quick way, which compiles no pattern
+            amounts = np.where(np.diff(cells.offsets), numbers_in(cells.to_arrow()), np.nan)
+            return np.where(np.isfinite(amounts), amounts, np.nan)
+    text = pc.replace_substring_regex(cells.to_arrow(), _NO_CENTS, r"\1")
+    is_amount, parts = parts_of(pc.replace_substring_regex(text, _ACCOUNTING_ZERO, "0"), _AMOUNT)
     if not is_amount.any():
         return amounts
     grouping = "[.]" if decimal_mark == "," else ","
@@ -61,15 +73,21 @@ def checked_amounts(column: str, cells: TextColumn, decimal_mark: str) -> Floats
     return amounts
 
 
-def find_decimal_mark(column: str, parts: Iterable[TextColumn], has_semicolons: bool) -> str:
-    """The mark with which more of the cells can be read. In 1,234 it could be either."""
+def shown_decimal_mark(parts: Iterable[TextColumn]) -> tuple[str | None, str | None]:
+    """The mark with which more cells can be read, if any, and a cell that reads as 1.234 does."""
     lead, doubtful = 0, None
     for cells in parts:
         by_point, by_comma = (parse_amounts(cells.names, mark) for mark in ".,")
         lead += int(np.isnan(by_comma).sum() - np.isnan(by_point).sum())
         doubtful = doubtful or cells.first_with(abs(by_point) < abs(by_comma))
-    if lead or not has_semicolons:
-        return "," if lead < 0 else "."
+    return ("." if lead > 0 else "," if lead else None), doubtful
+
+
+def find_decimal_mark(column: str, parts: Iterable[TextColumn], has_semicolons: bool) -> str:
+    """Where the cells do not show it, as in 1,234, the file's separator decides."""
+    mark, doubtful = shown_decimal_mark(parts)
+    if mark or not has_semicolons:
+        return mark or "."
     if doubtful:
         raise CellError(
             column,

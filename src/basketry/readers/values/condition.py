@@ -17,6 +17,7 @@ from basketry.model.errors import OptionError, quoted
 from basketry.model.names import tidy_name
 from basketry.readers.cells import tidy
 from basketry.readers.values.amounts import checked_amounts, find_decimal_mark, parse_amounts
+from basketry.readers.values.text import is_missing
 from basketry.readers.values.times import DAY, TimeReader
 
 _CONDITION = re.compile(r"(.+?)(<=|>=|!=|==?|<|>)(.*)", re.DOTALL)
@@ -75,6 +76,11 @@ class Condition:
                 )
         elif not np.isnan([parse_amounts(Texts.of([self.value]), mark) for mark in ".,"]).all():
             return replace(self, decimal_mark=find_decimal_mark(self.column, cells, has_semicolons))
+        elif self.sign not in ("=", "!=") and (example := _number_or_date_of(cells)):
+            raise OptionError(
+                f"In `where`, {quoted(self.value)} is neither a number nor a date such as "
+                f"2024-01-31, but {quoted(self.column)} holds such as {quoted(example)}."
+            )
         return self
 
     def met_by(self, cells: TextColumn, ignore_case: bool) -> Flags:
@@ -137,3 +143,16 @@ class Condition:
                 compare(int(n) if n.isdecimal() else value, int(self.value)) for n in names
             ]
         return met
+
+
+def _number_or_date_of(parts: Iterable[TextColumn]) -> str | None:
+    """A cell of a column that has only numbers or dates, whose order as text would mislead."""
+    example = None
+    for cells in parts:
+        is_filled = ~is_missing(cells.names)
+        is_text = np.isnan([parse_amounts(cells.names, mark) for mark in ".,"]).all(axis=0)
+        texts = cells.names.take(np.flatnonzero(is_filled & is_text)).to_strings()
+        if not all(_DATE.fullmatch(text) or _DATE_IN_WORDS.fullmatch(text) for text in texts):
+            return None
+        example = example or cells.first_with(is_filled)
+    return example

@@ -5,7 +5,22 @@ import pyarrow.compute as pc
 
 from basketry.model.arrays import Flags, Floats, Texts, to_numpy
 
-_MISSING = ("", "-", "?", "NA", "N/A", "#N/A", "NULL", "null", "None", "NaN", "nan", "NaT", "\\N")
+_MISSING = (
+    "",
+    "-",
+    "?",
+    "NA",
+    "N/A",
+    "n/a",
+    "#N/A",
+    "NULL",
+    "null",
+    "None",
+    "NaN",
+    "nan",
+    "NaT",
+    "\\N",
+)
 
 
 def is_missing(cells: Texts) -> Flags:

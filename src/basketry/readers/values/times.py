@@ -28,8 +28,10 @@ _DAY_AND_TIME = (
 )
 # With dashes, a short year could as well stand first.
 _YEAR_LAST = re.compile(r"(\d\d?)(?:[/.] ?(\d\d?)[/.] ?\d\d(?:\d\d)?|-(\d\d?)-\d{4})")
-_PLAIN_DAY = re.compile(r"\d{8}|\d{4}[-/.]\d\d?[-/.]\d\d?|.*[A-Za-z]{3}.*")
+_YEAR_FIRST = re.compile(r"(\d{4})(?:(\d\d)(\d\d)|[-/.] ?(\d\d?)[-/.] ?(\d\d?)\.?)")
+_IN_WORDS = re.compile(r".*[A-Za-z]{3}.*")
 _TIME_DIRECTIVES = re.compile(r"[\sT,]*%[HIXT].*")
+_SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?|\d{10}|\d{13}")
 _EPOCH = datetime(1970, 1, 1)
 
 
@@ -40,7 +42,7 @@ class TimeReader:
     column: str
     format: str | None = None
     is_day_first: bool | None = None
-    """How to read 01/02/2024. None until `fitted`, and where no date has that form."""
+    """How to read 01/02/2024. `fitted` keeps it only where the dates do not tell."""
 
     def fitted(self, parts: Iterable[TextColumn]) -> TimeReader:
         """Finds out from the whole column whether its day or its month comes first."""
@@ -51,6 +53,8 @@ class TimeReader:
                 first, second = np.array([_numbers_in(day) for day in days.names.to_strings()]).T
                 lead += int((first > 12).sum() - (second > 12).sum())
                 doubtful = doubtful or cells.first_with((first != second)[days.codes])
+        if not lead and self.is_day_first is not None:
+            return self
         if doubtful and not lead:
             raise CellError(
                 self.column,
@@ -62,7 +66,9 @@ class TimeReader:
 
     def parse(self, cells: Texts, *, needs_day: bool = True) -> Int64s:
         """Gives NO_TIME for a cell that is not a date. Without `needs_day`, gives times of day."""
-        if self.format is None and (times := _iso_times(cells)) is not None:
+        # A typed column is spelled in ISO 8601, whatever format was given for text.
+        may_be_iso = not (self.format or "").startswith("%Y-%d")
+        if may_be_iso and (times := _iso_times(cells)) is not None:
             return times if needs_day else np.where(times == NO_TIME, NO_TIME, times % DAY)
         days, clock = _split(cells)
         if not needs_day:
@@ -83,7 +89,9 @@ class TimeReader:
         times = self.parse(cells.names, needs_day=needs_day)
         if name := cells.first_with((times == NO_TIME) & ~is_missing(cells.names)):
             fault = f"which does not fit `date_format={self.format!r}`."
-            if self.format is None:
+            if self.format is None and _SERIAL.fullmatch(name):
+                fault = "which is a count of days or seconds. Save the column as dates."
+            elif self.format is None:
                 fault = (
                     "which is not a date like the others. For an unusual form, give `date_format`."
                 )
@@ -93,8 +101,10 @@ class TimeReader:
     def _start_of(self, day: str) -> int:
         if self.format:
             return _by_format(day, _TIME_DIRECTIVES.sub("", self.format))
+        if parts := _YEAR_FIRST.fullmatch(day):
+            return _by_format("-".join(filter(None, parts.groups())), "%Y-%m-%d")
         numbers = _numbers_in(day)
-        if not (any(numbers) or _PLAIN_DAY.fullmatch(day)):
+        if not (any(numbers) or _IN_WORDS.fullmatch(day)):
             return NO_TIME
         from dateutil import parser
 
@@ -156,6 +166,6 @@ def _numbers_in(day: str) -> tuple[int, int]:
 
 def _by_format(text: str, format_: str) -> int:
     try:
-        return microseconds_of(datetime.strptime(text, format_))
+        return microseconds_of(datetime.strptime(text, format_)) if text else NO_TIME
     except (ValueError, re.error):
         return NO_TIME
