@@ -87,6 +87,13 @@ def test_unknown_cells_are_counted_in_the_rows_that_stay(file):
     assert "which often means missing: 2." in baskets.notes[-1]
 
 
+def test_a_bad_quantity_matters_only_in_a_row_that_stays(file):
+    path = file("Order,Item,Quantity,Kind\n1,tea,1,sale\n1,gift,see note,remark\n")
+    assert list(read_lines(path, where="Kind=sale", quantity="quantity")) == [("tea",)]
+    with pytest.raises(bk.BasketryError, match="line 3: the column 'Quantity' holds 'see note'"):
+        len(read_lines(path, where="Kind=remark", quantity="quantity"))
+
+
 def test_a_refund_may_hold_its_orders_columns(file):
     path = file("Order,Item,Quantity,Status\n1,tea,-1,paid\n2,tea,1,void\n1,jam,1,\n2,jam,1,\n")
     assert list(read_lines(path, where="Status=paid", quantity="Quantity")) == [("jam",)]

@@ -40,9 +40,14 @@ class Scan:
     resources: Resources
     report: ScanReport
 
+    @property
+    def has_conditions(self) -> bool:
+        """Whether `where` may yet remove a row, which is then as if never there."""
+        return any(option == "where" for option, _ in self.options.carried)
+
     def count(self, piece: Piece, note: str, numbers: Array) -> None:
         """Adds a flag or a number for each row to a note. With `where`, that must wait for it."""
-        if any(option == "where" for option, _ in self.options.carried):
+        if self.has_conditions:
             piece.carried[NOTE + note] = numbers
         else:
             piece.skipped[note] += int(numbers.sum())

@@ -10,8 +10,12 @@ import numpy as np
 
 from basketry.model.baskets import IS_REFUND, NOTE, Batch, NamedColumn, Reading
 from basketry.model.columns import Columns
+from basketry.model.errors import CellError
+from basketry.model.options import checked
 from basketry.model.scan_report import ScanReport
 from basketry.model.transform import BatchScan, Needs, Transform
+from basketry.readers.layouts.lines import is_bad_quantity
+from basketry.readers.options import ReadOptions
 
 _OPTIONS_OF_BASKETS = ("where", "date", "customer", "context", "within", "basket")
 
@@ -62,15 +66,26 @@ class DropRefunds(Transform):
 
     order = 15
 
-    is_asked_for: bool = False
+    quantity: str | None = None
+    has_conditions: bool = False
+    """With `where`, the reader cannot know whether a quantity that it cannot read matters."""
 
     def serving(self, needs: Needs, given: Mapping[str, Any]) -> DropRefunds:
-        return DropRefunds(given.get("quantity") is not None)
+        quantity = checked(ReadOptions, given).quantity
+        return DropRefunds(quantity, bool(quantity and given.get("where")))
+
+    def source_columns(self) -> list[NamedColumn]:
+        return [NamedColumn("quantity", str(self.quantity))] if self.has_conditions else []
 
     def prepared(self, reading: Reading) -> Self | None:
         return self if reading.carried else None
 
     def apply(self, batch: Batch, report: ScanReport) -> Batch:
+        if self.has_conditions:
+            cells = batch.cells(str(self.quantity))
+            is_bad = np.array(list(map(is_bad_quantity, cells.names.to_strings())), bool)
+            if cell := cells.first_with(is_bad):
+                raise CellError(str(self.quantity), cell, "which is not a number.")
         return batch.keep_lines(~batch.line_columns[IS_REFUND])
 
 

@@ -57,7 +57,7 @@ def _lines_of(scan: Scan, piece: Piece) -> Lines:
         scan.count(piece, "Lines whose item is blank: {}.", kept & (items == NO_ITEM))
     if plan.quantity is not None:
         name = plan.columns[plan.quantity]
-        refunds = kept & ~_above_zero(piece, name, plan.drops_refunds)
+        refunds = kept & ~_above_zero(piece, name, scan)
         if plan.drops_refunds:
             note = f"Lines where {quoted(name)} is not above 0, which were dropped: {{}}."
             if plan.carried:  # a refund may be the one line that has its order's columns
@@ -133,15 +133,20 @@ def _subtotals_and_rules(keys: Texts) -> list[str]:
     return [name for name in names if name.endswith(" Total") or not name.strip("-:")]
 
 
-def _above_zero(piece: Piece, name: str, is_given: bool) -> Flags:
+def is_bad_quantity(cell: str) -> bool:
+    return bool(cell) and cell not in _NO_KEY and is_above_zero(cell) is None
+
+
+def _above_zero(piece: Piece, name: str, scan: Scan) -> Flags:
     """A column that was only guessed to be the quantity is never at fault."""
+    is_given = scan.plan.drops_refunds
     if is_plain_numbers(column := piece.columns[-1]):
         return to_numpy(column) > 0
     cells = Coded.of(column).tidied()
     values = cells.names.to_strings()
     signs = list(map(is_above_zero, values))
     for value, sign in zip(values, signs, strict=True):
-        if is_given and sign is None and value and value not in _NO_KEY:
+        if is_given and sign is None and is_bad_quantity(value) and not scan.has_conditions:
             places = piece.places_of(len(piece.columns) - 1, value) if piece.places_of else []
             raise InputError(
                 f"In {next(iter(places), piece.source)}, the `quantity` column {quoted(name)} "
