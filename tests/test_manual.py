@@ -30,7 +30,8 @@ def test_the_links_lead_somewhere(page):
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            words = (re.sub(r"[^\w -]", "", heading.lower()) for heading in headings)
+            assert anchor in [own.replace(" ", "-") for own in words]
 
 
 def test_every_public_name_and_flag_is_in_the_manual():
