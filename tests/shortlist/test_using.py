@@ -134,7 +134,7 @@ def test_a_threshold_applies_to_the_rules_count():
         ({"top": 0}, "`top`"),
         ({"alpha": 0}, "`alpha`"),
         ({"max_length": 1}, "at least 2"),
-        ({"within": "store"}, "size"),
+        ({"within": "store"}, "no column 'store' for `within`"),
         ({"min_count": 1, "min_support": 0.1}, "not both"),
         ({"consequent": ["Gin", "Limes"]}, "`consequent_in`"),
         ({"antecedent": ["Gin", "Limes"], "max_length": 2}, "Raise `max_length`"),

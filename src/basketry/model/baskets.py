@@ -119,7 +119,9 @@ class Batch:
 
     def renamed(self, codes: Int32s, names: Texts) -> Batch:
         """Item i becomes `codes[i]` of the new names. With NO_ITEM, its lines are dropped."""
-        lines = self.line_columns and self.line_columns.where(codes[self.baskets.flat] != NO_ITEM)
+        lines = self.line_columns
+        if lines and not (is_kept := codes[self.baskets.flat] != NO_ITEM).all():
+            lines = lines.where(is_kept)
         return replace(self, baskets=self.baskets.recode(codes), names=names, line_columns=lines)
 
     def to_block(self) -> Block:

@@ -14,6 +14,7 @@ from basketry.analysis.shortlist.scoring import LOG_SLACK, Gains, Scorer, log_cr
 from basketry.analysis.shortlist.worth import CustomerCounter
 from basketry.mining.counting import rarity_of_label, to_labels
 from basketry.model.arrays import Floats, Int32s, Int64s, Lists
+from basketry.model.errors import LimitError
 from basketry.model.rows import NO_RULES, Rows
 from basketry.system.resources import interruptibly
 
@@ -122,30 +123,30 @@ class ShortList:
         return _with_scores(found, Gains._make(column[kept] for column in gains), np.exp(log_p))
 
     def _add(self, found: Rows) -> None:
-        if not (self._worth.customers and self.wanted.min_customers):
+        customers, fewest = self._worth.customers, self.wanted.min_customers
+        if not (customers and fewest):
             self._keep(found)
             return
         # Counting customers takes long, so the first rules go first and may shut out the rest.
         codes = rarity_of_label(self.scorer.counter.job.items)
         found = found.take(_order(found, self._values))
         size = max(_FEWEST_FOR_CUSTOMERS, 2 * self.wanted.top)
-        while (
-            found := found.where(found["gain"] >= self.least_gains[codes[found["consequent"].flat]])
-        ).size:
-            first, found = (
-                found.where(own)
-                for own in (np.arange(found.size) < size, np.arange(found.size) >= size)
-            )
-            self._keep(
-                first.where(
-                    self._worth.customers.count(first.itemsets) >= self.wanted.min_customers
-                )
-            )
-            size *= 2
+        while found.size:
+            is_first = np.arange(found.size) < size
+            first = found.where(is_first)
+            self._keep(first.where(customers.count(first.itemsets) >= fewest))
+            can_enter = found["gain"] >= self.least_gains[codes[found["consequent"].flat]]
+            found, size = found.where(can_enter & ~is_first), 2 * size
 
     def _keep(self, found: Rows) -> None:
         if found.size:
             rows = Rows.join([self._rows, found])
+            room = max(self.scorer.counter.job.resources.memory // 2, _LEAST_ROOM)
+            if _COPIES_TO_SORT * rows.nbytes > room:
+                raise LimitError(
+                    f"The first {self.wanted.top:,} rules need more memory than there is. Lower "
+                    "`top`, or allow more `memory`."
+                )
             rows = rows.take(interruptibly(lambda: _order(rows, self._values)))
             first_of_each_itemset, _ = rows.itemsets.distinct_rows()
             self._rows = rows.take(first_of_each_itemset[: self.wanted.top])

@@ -24,6 +24,7 @@ from basketry.model.arrays import (
     Lists,
     Texts,
     block_bytes,
+    offsets_of,
     positions_by_key,
 )
 from basketry.model.baskets import Batch
@@ -138,15 +139,46 @@ class _Gathered:
         self._keys.take_names()
         names = Texts(*self._names.take_names())
         baskets, items = (np.concatenate([part[at] for part in self._lines]) for at in (0, 1))
-        columns = Columns.join([part[2] for part in self._lines])
+        parts = _ColumnsInParts([(len(part[0]), part[2]) for part in self._lines])
+        has_columns = bool(self._lines[0][2])
         self._lines.clear()
         lists = Lists(*_kernel.group_lines(baskets, items, basket_count))
-        if columns:
-            numbers = np.where(items == NO_ITEM, items, np.arange(len(items), dtype=np.int32))
-            columns = columns.take(_kernel.group_lines(baskets, numbers, basket_count)[1])
+        order = np.empty(0, np.int32)
+        if has_columns:
+            order = np.where(items == NO_ITEM, items, np.arange(len(items), dtype=np.int32))
+            order = _kernel.group_lines(baskets, order, basket_count)[1]
         del baskets, items
         for start, stop in lists.spans(_ITEMS_IN_A_BATCH):
-            own = columns and columns.take(np.arange(lists.offsets[start], lists.offsets[stop]))
+            own = parts.pop(order[lists.offsets[start] : lists.offsets[stop]])
             offsets, items = lists.slice(start, stop).trimmed()
             items, used = without_unused(items, names)
             yield Batch(Lists(offsets, items), used, self._integers, line_columns=own)
+
+
+class _ColumnsInParts:
+    """The lines' other columns, as they were read. They are too large to be joined at once."""
+
+    def __init__(self, parts: list[tuple[int, Columns]]) -> None:
+        self._left = [size for size, _ in parts]
+        self._parts = [columns for _, columns in parts]
+        self._starts = offsets_of(self._left)
+        self._no_lines = self._parts[0].take(np.empty(0, np.int32))
+
+    def pop(self, lines: Int32s) -> Columns:
+        """The columns of these lines. A part is freed once all of its lines have been taken."""
+        order = None if (lines[1:] > lines[:-1]).all() else np.argsort(lines)
+        rising = lines if order is None else lines[order]
+        taken = []
+        for at, own in enumerate(np.split(rising, np.searchsorted(rising, self._starts[1:-1]))):
+            if len(own):
+                part, start = self._parts[at], self._starts[at]
+                is_whole = len(own) == self._starts[at + 1] - start
+                taken.append(part if is_whole else part.take(own - start))
+                self._left[at] -= len(own)
+                self._parts[at] = part if self._left[at] else self._no_lines
+        columns = Columns.join(taken or [self._no_lines])
+        if order is None:
+            return columns
+        places = np.empty_like(order)
+        places[order] = np.arange(len(order))
+        return columns.take(places)
