@@ -11,6 +11,7 @@ import pytest
 
 import basketry as bk
 from tests.helpers import SHOP, contents
+from tests.shortlist.cases import EXPORT
 
 
 def saved(path, write):
@@ -26,6 +27,8 @@ def workbook(path):
 
 SOURCES = {
     "order lines": lambda _: bk.read(SHOP, exclude="Gin"),
+    "export": lambda _: bk.read(SHOP, **EXPORT),
+    "half": lambda _: bk.read(SHOP).split("25%")[1],
     "basket text": lambda at: bk.read(saved(at / "a.dat", lambda p: p.write_text("1 2\n2\n"))),
     "json": lambda at: bk.read(saved(at / "a.jsonl", lambda p: p.write_text('{"a": 1, "b": 0}\n'))),
     "parquet": lambda at: bk.read(saved(at / "a.parquet", pd.read_csv(SHOP).to_parquet)),

@@ -103,7 +103,7 @@ def test_a_short_list_shows_its_gains_and_verdicts(opened):
         *("Baskets", "Confidence", "Otherwise", "Baskets gained", "Gain, checked", "Verdict")
     ]
     assert page.get_attribute("th[data-column=gain]", "aria-sort") == "descending"
-    assert "against 16.6% otherwise: 160 baskets more" in page.inner_text(".findings")
+    assert "where 16.6% would be expected: 160 baskets more" in page.inner_text(".findings")
     assert shown(page, 5) == [f"{rule.baseline:.1%}" for rule in rules]
     page.click("th[data-column=verdict]")
     assert shown(page, 8) == sorted(rule.verdict for rule in rules)

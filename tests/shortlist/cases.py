@@ -5,6 +5,7 @@ import random
 import pytest
 
 import basketry as bk
+from tests.helpers import SHOP
 from tests.shortlist import oracle
 
 
@@ -44,3 +45,28 @@ def compare(found, expected, options):
         assert (rule.baseline, rule.gain) == pytest.approx((row.baseline, row.gain), abs=1e-8)
         assert rule.gain_p_value == pytest.approx(row.gain_p_value, rel=1e-8, abs=1e-300)
     return found
+
+
+EXPORT = {
+    "products": SHOP.with_name("products.csv"),
+    "level": "Category",
+    "where": "Price>=1",
+    "context": "Country",
+    "customer": "Customer",
+    "price": "Price",
+    "date": "Date",
+}
+
+
+def check_export(source, running):
+    """Holds an engine against this machine, on the example shop read with all its columns."""
+
+    def found(source, running):
+        earlier, later = bk.read(source, **EXPORT).split("25%")
+        asked = {"by": "value", "across": "Department", "top": 5, "max_length": 2}
+        itemsets = bk.mine(bk.read(source, **EXPORT), min_count=60, **running)
+        return list(bk.best(earlier, **asked, **running).validate(later)), list(itemsets)
+
+    expected = found(SHOP, {})
+    assert found(source, running) == expected
+    assert all(expected)

@@ -8,11 +8,12 @@ import pandas as pd
 import pytest
 
 import basketry as bk
+from tests.helpers import SHOP
 from tests.mining.cases import ScatteredEngine
 from tests.shortlist import oracle
 from tests.shortlist.cases import compare, patterned_baskets
 
-SEEDS = [seed for seed in range(40) if len(set(chain(*patterned_baskets(seed)))) < 10][:9]
+SEEDS = [seed for seed in range(40) if len(set(chain(*patterned_baskets(seed)))) < 12][:15]
 LINES = {"basket": "order", "item": "product"}
 
 
@@ -46,7 +47,11 @@ def baskets_of(lines, column="product"):
 
 def limits(seed):
     dice = random.Random(seed)
-    return {"top": dice.choice([1, 4, 1000]), "alpha": dice.choice([1, None]), "max_length": 3}
+    return {
+        "top": dice.choice([2, 6, 1000]),
+        "alpha": dice.choice([1, None, None]),
+        "max_length": 3,
+    }
 
 
 def each_way(seed):
@@ -168,3 +173,13 @@ def test_the_products_under_a_level_as_an_entry():
         side = ["antecedent_in", "consequent_in"][seed % 2]
         rows += len(check(lines, seed, {}, {side: "department=d0"}, **{side: under}))
     assert rows > 20
+
+
+def test_pairs_that_are_apart_are_no_offers():
+    with pytest.raises(bk.BasketryError, match="no offers"):
+        bk.best([["a"], ["b"]] * 50, apart=True).recommend("a")
+
+
+def test_a_condition_on_the_weekday_points_to_context():
+    with pytest.raises(bk.BasketryError, match="no column 'weekday'.*`context='weekday'`"):
+        bk.read(SHOP, where="weekday=Saturday")

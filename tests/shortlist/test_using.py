@@ -61,7 +61,7 @@ def test_the_table_reads_out_its_first_row():
         "gain",
     ]
     assert lines[2].split()[-4:] == ["196", "89.5%", "16.6%", "159.6"]
-    assert "89.5% of the baskets with Tomato sauce hold Spaghetti, against 16.6%" in lines[5]
+    assert "89.5% of the baskets with Tomato sauce hold Spaghetti, where 16.6%" in lines[5]
     assert "baskets fewer than expected" in repr(bk.best(RIVALS, apart=True)).replace("\n", " ")
 
 

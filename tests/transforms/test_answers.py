@@ -76,7 +76,7 @@ def test_the_short_list_of_categories(data):
     )
     assert (first.count, round(first.gain, 3), round(last.gain, 3)) == (17_554, 9002.588, 4470.383)
     assert "Lines with no 'product_category', which were left out: 7,045." in found.notes
-    assert "`within='size'`" in found.notes[-1]
+    assert any("`within='size'`" in note for note in found.notes)
 
 
 def test_categories_that_lie_in_several_departments(data):

@@ -13,10 +13,10 @@ ORDERS = "order,code\n1,A\n1,B\n2,A\n2,C\n3,X\n3,Y\n"
 PRODUCTS = "label,code,kind\nMug,A,cups\nMug,B,cups\nTray,C,\n"
 
 
-def export(seed):
+def export(seed, size=2000):
     """Some products are not in the table, and some have no category."""
     dice = random.Random(seed)
-    rows = [(dice.randrange(600), f"p{dice.randrange(30)}") for _ in range(dice.choice([9, 2000]))]
+    rows = [(dice.randrange(600), f"p{dice.randrange(30)}") for _ in range(size)]
     products = [
         (f"p{n}", dice.choice([None, *"abcdef"]), dice.choice("xyz"), f"name {dice.randrange(40)}")
         for n in range(27)
@@ -31,7 +31,7 @@ def grouped(lines, column):
 
 def each_reading(seed, tmp_path, **options):
     """From a table or the source's own columns, and from frames or files."""
-    lines, products = export(seed)
+    lines, products = export(seed, [9, 2000][seed % 2])
     joined = lines.merge(products, how="left")
     joined.to_csv(tmp_path / "joined.csv", index=False)
     lines.to_parquet(tmp_path / "lines.parquet")
@@ -69,7 +69,6 @@ def test_names(seed, tmp_path):
 
 def test_beyond_memory(tmp_path):
     lines, products = export(1)
-    assert len(lines) == 2000
     many = pd.concat(lines.assign(order=lines["order"] + 1000 * n) for n in range(15))
     many.sample(frac=1, random_state=0).to_csv(tmp_path / "lines.csv", index=False)
     baskets = bk.read(tmp_path / "lines.csv", **LINES, products=products, level="category")

@@ -84,7 +84,9 @@ def test_holdout_finds_on_the_earlier_and_validates_on_the_later(command, tmp_pa
     run(command, tmp_path / "orders.csv", "--basket", "order", "--item", "product", *options)
     earlier, later = halves(lines, pd.Timestamp(2024, 1, 6))
     expected = getattr(bk, command)(earlier, min_count=5).validate(later)
-    assert sorted(bk.load(tmp_path / "found.parquet")) == sorted(expected) != []
+    assert (
+        list(bk.load(tmp_path / "found.parquet").sort("lift")) == list(expected.sort("lift")) != []
+    )
 
 
 def test_the_halves_have_the_same_bins():

@@ -90,14 +90,14 @@ class Batch:
         return Batch(baskets, self.names, self.integers, *columns)
 
     def with_items(self, items: Sequence[TextColumn]) -> Batch:
-        """Puts these in place of each line's item, as a line each. Blank ones are left out."""
+        """Puts these in place of each line's item, as a line each."""
         joined, times = TextColumn.join(items), len(items)
         codes = np.ascontiguousarray(joined.codes.reshape(times, -1).T).ravel()
         lines = self.line_columns
         if times > 1:
             lines = lines.take(np.arange(len(codes)) // times)
         baskets = Lists(self.baskets.trimmed().offsets * times, codes)
-        return Batch(baskets, joined.names, False, self.basket_columns, lines).without([""])
+        return Batch(baskets, joined.names, False, self.basket_columns, lines)
 
     def without(self, names: Sequence[str]) -> Batch:
         """Drops the lines of those items. Their baskets stay."""

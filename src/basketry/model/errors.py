@@ -94,9 +94,9 @@ def cannot(
 class ColumnError(InputError):
     """An option names a column that the source lacks, or has twice."""
 
-    def __init__(self, message: str, option: str = "") -> None:
+    def __init__(self, message: str, option: str = "", column: str = "") -> None:
         super().__init__(message)
-        self.option = option
+        self.option, self.column = option, column
 
 
 class CellError(InputError):

@@ -11,7 +11,7 @@ import numpy as np
 from basketry.model.arrays import Texts
 from basketry.model.baskets import Batch, NamedColumn, Reading
 from basketry.model.columns import Columns
-from basketry.model.errors import LimitError, format_size, quoted
+from basketry.model.errors import ColumnError, LimitError, format_size, quoted
 from basketry.model.options import settings_of
 from basketry.model.scan_report import ScanReport
 
@@ -60,6 +60,10 @@ class Transform(ABC):
     def source_columns(self) -> Sequence[NamedColumn]:
         """The source's columns that `apply` needs. `Batch.cells` gives each as a `TextColumn`."""
         return ()
+
+    def way_out(self, error: ColumnError) -> str:
+        """What else to try, where the source lacks one of those columns."""
+        return ""
 
     def prepared(self, reading: Reading) -> Self | None:
         """The transform for the opened source, or None if that leaves it nothing to do."""

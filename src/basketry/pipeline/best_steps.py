@@ -62,8 +62,8 @@ def find_best(
     origin = replace(origin, settings=settings, holds_subsets=False).with_notes(notes)
     found = (
         _why_short(origin, rules, wanted, counts.distinct, search),
-        _dominant_item(origin, rules, [*chain(*labels.values())]),
         _explained_by_size(counter, rules, wanted),
+        _dominant_item(origin, rules, [*chain(*labels.values())]),
     )
     table = ResultTable(origin, LocalStore([]), "gain_value" if wanted.by == "value" else "gain")
     return table.with_rows(rules, origin.with_notes(filter(None, found)))

@@ -21,7 +21,6 @@ from basketry.readers.sources import paths_in
 from basketry.results.table import ResultTable
 from basketry.system.resources import Resources
 from basketry.transforms import TRANSFORMS, requested_transforms
-from basketry.transforms.catalogue import OPTIONS_OF_PRODUCTS, Catalogue
 from basketry.transforms.order_columns import DropSourceColumns, FillOrderColumns
 
 READ_GROUPS: tuple[Any, ...] = (ReadOptions, *TRANSFORMS)
@@ -79,10 +78,8 @@ def _open(
     try:
         baskets = read(source, options)
     except ColumnError as error:
-        if error.option not in OPTIONS_OF_PRODUCTS:
-            raise
-        (catalogue,) = (step for step in transforms if isinstance(step, Catalogue))
-        raise InputError(f"{error} {catalogue.other_columns()}") from None
+        ways_out = filter(None, (transform.way_out(error) for transform in transforms))
+        raise InputError(" ".join([str(error), *ways_out])) from None
     reading = baskets.reading = replace(baskets.reading, given=given)
     if files not in (None, reading.files):
         raise InputError(f"{reading.name} changed while in use. Read it again.")

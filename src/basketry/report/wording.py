@@ -65,7 +65,7 @@ def finding(rule: RuleRow, total: int | None) -> dict[str, str]:
     against = "" if base_rate is None else f", against {percent(base_rate)} of all baskets"
     if rule.gain is not None and base_rate is not None:
         change = f"{abs(rule.gain):,.0f} baskets {'more' if rule.gain > 0 else 'fewer'}"
-        against = f", against {percent(base_rate)} otherwise: {change} than expected"
+        against = f", where {percent(base_rate)} would be expected: {change}"
     return {
         "baskets": plural(rule.antecedent_count, "basket"),
         "antecedent": shortened(" + ".join(rule.antecedent), _WIDEST_SIDE),

@@ -88,8 +88,7 @@ class Origin:
             formats |= APART_GAINS if self.settings.get("apart") else {}
             if within := self.settings.get("within"):
                 meaning = (
-                    "How often the item on the right comes otherwise, in baskets of the same "
-                    f"{within}."
+                    f"How often the item on the right is expected, in baskets of the same {within}."
                 )
                 formats["baseline"] = formats["baseline"]._replace(meaning=meaning)
         return formats

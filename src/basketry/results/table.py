@@ -6,14 +6,14 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any, TypeVar
 
 import numpy as np
 
 from basketry.analysis.recommending import Recommender
 from basketry.model.arrays import Lists
-from basketry.model.errors import plural
+from basketry.model.errors import OptionError, plural
 from basketry.model.rows import ColumnFormat, Rows
 from basketry.results.origin import Origin
 from basketry.results.ranking import first_rows, ranking_column
@@ -105,19 +105,15 @@ class ResultTable:
 
     @cached_property
     def recommender(self) -> Recommender:
-        origin, steps = (
-            self.origin,
-            (self.origin.settings, *self.origin.settings.get("filters", ())),
-        )
-        names = (
-            name
-            for step in steps
-            for key in ("consequent", "consequent_in")
-            for name in step.get(key, ())
-        )
+        origin = self.origin
+        if origin.settings.get("apart"):
+            raise OptionError(
+                "Pairs that were found with `apart` avoid each other, so they are no offers."
+            )
+        steps = (origin.settings, *origin.settings.get("filters", ()))
+        sides = (step.get(key, ()) for step in steps for key in ("consequent", "consequent_in"))
+        names = origin.names(list(chain(*sides)))
         asked = [
-            label
-            for name in origin.names(list(names))
-            for label in origin.items.labels_named(name, may_be_several=True)
+            label for n in names for label in origin.items.labels_named(n, may_be_several=True)
         ]
         return Recommender(self.joined(), origin.items, origin.total, origin.is_context(), asked)

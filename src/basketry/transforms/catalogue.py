@@ -14,7 +14,7 @@ from basketry.model.arrays import NO_ITEM, Texts, to_arrow, to_numpy
 from basketry.model.attributes import CODE, LEVEL, of_columns, value_sets
 from basketry.model.baskets import Batch, NamedColumn, Reading
 from basketry.model.columns import Columns, TextColumn
-from basketry.model.errors import OptionError, listed, quoted
+from basketry.model.errors import ColumnError, OptionError, listed, quoted
 from basketry.model.names import option_names, tidy_name
 from basketry.model.options import Kind, checked, option, unchecked
 from basketry.model.scan_report import ScanReport
@@ -22,8 +22,6 @@ from basketry.model.transform import BatchScan, Needs, Transform
 from basketry.readers.cells import tidy
 from basketry.readers.options import COLUMN, COLUMNS, ReadOptions
 from basketry.readers.products import ProductTable
-
-OPTIONS_OF_PRODUCTS = ("name", "level", "across")
 
 _PRODUCT = "\0product"
 _LINES = "\0lines"
@@ -72,6 +70,13 @@ class Catalogue(Transform):
         return [
             column for column in self._wanted() if not (self.table and self.table.find(column.name))
         ]
+
+    def way_out(self, error: ColumnError) -> str:
+        if error.option not in ("name", "level", "across"):
+            return ""
+        if self.table:
+            return f"Those of {self.table.name} are {listed(list(self.table.columns), 30)}."
+        return "If a table of products has it, name that as `products`."
 
     def prepared(self, reading: Reading) -> Catalogue | None:
         item, own, spelled = option_names(reading.choices.get("item")), {}, {}
@@ -160,7 +165,9 @@ class Catalogue(Transform):
             report.skipped[f"Lines with no {quoted(level)}, which were left out: {{}}."] += int(
                 is_left_out.sum()
             )
-        return batch.with_items(levels)
+        # If the lines have columns, `DropSourceColumns` drops the blank ones at less cost.
+        batch = batch.with_items(levels)
+        return batch if batch.line_columns else batch.without([""])
 
     def item_columns(self, names: Texts) -> Columns:
         """Each item's values of the other columns, and its code if it is called by a name."""
@@ -193,12 +200,6 @@ class Catalogue(Transform):
     def _wanted(self) -> list[NamedColumn]:
         named = [NamedColumn("name", self.name)] if self.name else []
         return [*named, *(NamedColumn("level", level) for level in self.level), *self.attributes]
-
-    def other_columns(self) -> str:
-        """Says where else a column may be that the source lacks."""
-        if self.table:
-            return f"Those of {self.table.name} are {listed(list(self.table.columns), 30)}."
-        return "If a table of products has it, name that as `products`."
 
     def called(self, codes: Texts) -> Texts:
         """What these products are called. One that has no name keeps its code."""

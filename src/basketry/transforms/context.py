@@ -28,7 +28,7 @@ _MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July", "August", "September"),
     *("October", "November", "December"),
 )
-_OF_DATES = {
+OF_DATES = {
     "weekday": ("D", 3, _WEEKDAYS),  # 1970 began on a Thursday
     "month": ("M", 0, _MONTHS),
     "hour": ("h", 0, tuple(map(str, range(24)))),
@@ -50,7 +50,7 @@ class Context(Transform):
     ignore_case: bool = False
 
     def needs(self) -> Needs:
-        return Needs(date=any(name.casefold() in _OF_DATES for name in self.context))
+        return Needs(date=any(name.casefold() in OF_DATES for name in self.context))
 
     def source_columns(self) -> list[NamedColumn]:
         return [_column("context", name) for name in self.context]
@@ -141,11 +141,11 @@ def needs_of_strata(within: str | None) -> Needs:
     """A basket's size needs no column."""
     if within is None or within == "size":
         return Needs()
-    return Needs(date=within.casefold() in _OF_DATES, stratum=within)
+    return Needs(date=within.casefold() in OF_DATES, stratum=within)
 
 
 def _column(option: str, name: str) -> NamedColumn:
-    return NamedColumn(option, name, is_optional=name.casefold() in _OF_DATES)
+    return NamedColumn(option, name, is_optional=name.casefold() in OF_DATES)
 
 
 def _key_of(column: NamedColumn, reading: Reading) -> str | None:
@@ -159,7 +159,7 @@ def _key_of(column: NamedColumn, reading: Reading) -> str | None:
 
 
 def _of_date(name: str, batch: Batch) -> TextColumn:
-    (unit, first, names), times = _OF_DATES[name], batch.basket_columns[TIME]
+    (unit, first, names), times = OF_DATES[name], batch.basket_columns[TIME]
     counted = times.view("datetime64[us]").astype(f"datetime64[{unit}]").view(np.int64)
     codes = np.where(times == NO_TIME, len(names), (counted + first) % len(names))
     return TextColumn(codes.astype(np.int32), Texts.of([*names, ""]))

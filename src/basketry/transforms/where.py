@@ -12,11 +12,12 @@ import numpy as np
 from basketry.model.arrays import Flags
 from basketry.model.baskets import NOTE, Batch, NamedColumn, Reading
 from basketry.model.columns import TextColumn
-from basketry.model.errors import InputError, quoted
+from basketry.model.errors import ColumnError, InputError, quoted
 from basketry.model.names import option_names
 from basketry.model.options import Kind, option
 from basketry.model.scan_report import ScanReport
 from basketry.model.transform import BatchScan, Transform
+from basketry.transforms.context import OF_DATES
 
 if TYPE_CHECKING:
     from basketry.readers.values.condition import Condition
@@ -53,6 +54,15 @@ class Where(Transform):
 
     def source_columns(self) -> list[NamedColumn]:
         return [NamedColumn("where", condition.column) for condition in _parsed(self.where)]
+
+    def way_out(self, error: ColumnError) -> str:
+        part = error.column.casefold()
+        if error.option != "where" or part not in OF_DATES:
+            return ""
+        return (
+            f"The date's {part} is an item with `context={part!r}`, which `antecedent` or "
+            "`consequent` can then name."
+        )
 
     def prepared(self, reading: Reading) -> Where:
         return replace(

@@ -86,13 +86,13 @@ def _legend(document: Document, rows: Sequence[Sequence[str]]) -> list[str]:
     shown = (name for name in document.schema.names if not document.format_of(name).is_minor)
     first = dict(zip(shown, rows[0], strict=True))
     within = document.settings.get("within")
-    otherwise = f"in baskets of the same {within}" if within else "otherwise"
+    alike = f" in baskets of the same {within}" if within else ""
     worth = f", worth {first['gain_value'].lstrip('-')}" if first.get("gain_value") else ""
     change = "fewer" if first["gain"].startswith("-") else "more"
     return [
         f"The first row: {first['confidence']} of the baskets with {first['antecedent']} hold "
-        f"{first['consequent']}, against {first['baseline']} {otherwise}. That is "
-        f"{first['gain'].lstrip('-')} baskets {change} than expected{worth}."
+        f"{first['consequent']}, where {first['baseline']} would be expected{alike}. That is "
+        f"{first['gain'].lstrip('-')} baskets {change}{worth}."
     ]
 
 

@@ -12,9 +12,9 @@ from basketry.engines.hadoop.records import read_blocks
 from basketry.model.errors import InputError, LimitError
 from tests import oracle
 from tests.engines.matrix import ALGORITHMS_AND_TARGETS
-from tests.helpers import counts_of, rule_counts_of
+from tests.helpers import SHOP, counts_of, rule_counts_of
 from tests.mining.cases import random_baskets
-from tests.shortlist.cases import check
+from tests.shortlist.cases import EXPORT, check
 
 pytestmark = [
     pytest.mark.cluster,
@@ -129,3 +129,11 @@ def test_tasks_read_partition_columns_and_a_changed_file_is_refused(engine, file
     path.write_text("order,item\n1,c\n")
     with pytest.raises(InputError, match="changed while in use"):
         bk.mine(baskets, min_count=1, engine=chosen)
+
+
+def test_tasks_apply_the_transforms_of_an_export(engine):
+    baskets = bk.read(SHOP, **EXPORT)
+    found = bk.mine(
+        baskets, min_count=60, max_length=1, engine=engine({"mapreduce.job.reduces": 1})
+    )
+    assert list(found) == list(bk.mine(bk.read(SHOP, **EXPORT), min_count=60, max_length=1)) != []

@@ -6,9 +6,9 @@ import basketry as bk
 from tests import oracle
 from tests.engines.matrix import ALGORITHMS_AND_TARGETS
 from tests.engines.spark.support import ON_SPARK, frame_of, last_job
-from tests.helpers import counts_of, rule_counts_of
+from tests.helpers import SHOP, counts_of, rule_counts_of
 from tests.mining.cases import ALGORITHMS, TARGETS, random_baskets
-from tests.shortlist.cases import check, patterned_baskets
+from tests.shortlist.cases import check, check_export, patterned_baskets
 
 pytestmark = ON_SPARK
 
@@ -94,3 +94,7 @@ def test_the_short_list_and_its_verdicts(spark, executors):
     assert max(len(rule.antecedent) for rule in found) == 2
     assert all(round_.shuffled_bytes for round_ in found.figures.rounds if "rules" in round_.name)
     assert list(found.validate(frame)) == list(found.validate(baskets))
+
+
+def test_an_export_with_its_other_columns(spark, executors):
+    check_export(spark.read.csv(str(SHOP), header=True, inferSchema=True), {"engine": executors})

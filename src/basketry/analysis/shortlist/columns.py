@@ -5,8 +5,8 @@ from basketry.model.rows import ColumnFormat
 SHORT_LIST_COLUMNS = {
     "baseline": ColumnFormat(
         "percent",
-        "Otherwise",
-        "How often the item on the right comes otherwise: the greatest confidence of any simpler "
+        "Baseline",
+        "How often the item on the right is expected: the greatest confidence of any simpler "
         "rule, or its share of all baskets.",
     ),
     "gain": ColumnFormat(

@@ -50,7 +50,7 @@ class Sample:
             shown = f"No header has that name. Its first row is {listed(self.rows[0], 30)}"
         fault = "more than one column" if found else "no column"
         raise ColumnError(
-            f"{self.name} has {fault} {quoted(name)} for `{option}`. {shown}.", option
+            f"{self.name} has {fault} {quoted(name)} for `{option}`. {shown}.", option, name
         )
 
     def only(self, positions: Sequence[int]) -> Self:
