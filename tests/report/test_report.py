@@ -100,7 +100,7 @@ def test_a_short_list_shows_its_gains_and_verdicts(opened):
     rules = bk.best(SHOP).validate(list(bk.read(SHOP))[:40])
     page = opened(rules)
     assert page.locator("th").all_text_contents()[2:] == [
-        *("Baskets", "Confidence", "Otherwise", "Baskets gained", "Gain, checked", "Verdict")
+        *("Baskets", "Confidence", "Baseline", "Baskets gained", "Gain, checked", "Verdict")
     ]
     assert page.get_attribute("th[data-column=gain]", "aria-sort") == "descending"
     assert "where 16.6% would be expected: 160 baskets more" in page.inner_text(".findings")

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import basketry as bk
-from tests.helpers import SHOP
+from tests.helpers import SHOP, counts_of
 from tests.shortlist import oracle
 
 
@@ -65,7 +65,7 @@ def check_export(source, running):
         earlier, later = bk.read(source, **EXPORT).split("25%")
         asked = {"by": "value", "across": "Department", "top": 5, "max_length": 2}
         itemsets = bk.mine(bk.read(source, **EXPORT), min_count=60, **running)
-        return list(bk.best(earlier, **asked, **running).validate(later)), list(itemsets)
+        return list(bk.best(earlier, **asked, **running).validate(later)), counts_of(itemsets)
 
     expected = found(SHOP, {})
     assert found(source, running) == expected

@@ -83,7 +83,7 @@ def test_every_format_has_the_columns(tmp_path):
 def test_charts_show_the_baseline_and_the_gain(tmp_path):
     bk.best(SHOP).plot("top").save(tmp_path / "top.svg")
     picture = (tmp_path / "top.svg").read_text()
-    assert all(text in picture for text in ("Otherwise (the baseline)", ">+160<", "by gain"))
+    assert all(text in picture for text in ("Expected (the baseline)", ">+160<", "by gain"))
     apart = bk.best(RIVALS, apart=True)
     assert min(rule.count for rule in apart) == 0
     for kind in ("scatter", "graph", "top"):

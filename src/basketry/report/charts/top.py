@@ -15,7 +15,7 @@ _WIDTH = 440
 _WIDEST_LABEL = 54
 _CONFIDENCE = "Among baskets with the items on the left, with a 95% interval"
 _BASE_RATE = "Among all baskets"
-_BASELINE = "Otherwise (the baseline)"
+_BASELINE = "Expected (the baseline)"
 
 
 def top(ranked: Sequence[RuleRow], out_of: int, total: int | None, order: str) -> style.Chart:
