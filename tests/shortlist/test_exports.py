@@ -181,5 +181,5 @@ def test_pairs_that_are_apart_are_no_offers():
 
 
 def test_a_condition_on_the_weekday_points_to_context():
-    with pytest.raises(bk.BasketryError, match="no column 'weekday'.*`context='weekday'`"):
+    with pytest.raises(bk.BasketryError, match=r"no column 'weekday'.*`context='weekday'`"):
         bk.read(SHOP, where="weekday=Saturday")
