@@ -8,9 +8,6 @@ from typing import Any
 from basketry.analysis.measures import measurer
 from basketry.analysis.pruning import redundant
 from basketry.analysis.shortlist.columns import VERDICT_COLUMNS
-from basketry.analysis.shortlist.counts import BasketCounter
-from basketry.analysis.shortlist.scoring import Scorer
-from basketry.analysis.shortlist.verdict import with_verdicts
 from basketry.analysis.significance import SignificanceOptions, significant
 from basketry.analysis.validation import VALIDATION_COLUMNS, validated
 from basketry.model.errors import OptionError, needs_total, plural
@@ -90,6 +87,10 @@ def validate(run: Run, table: ResultTable, source: object) -> ResultTable:
     baskets = read_other(run, origin, source)
     rules = validated(table.joined(), partial(run.recount, origin.items, baskets), baskets)
     if origin.is_short_list:
+        from basketry.analysis.shortlist.counts import BasketCounter
+        from basketry.analysis.shortlist.scoring import Scorer
+        from basketry.analysis.shortlist.verdict import with_verdicts
+
         counter = BasketCounter(
             run.job_on(origin.items, baskets, len(baskets)), origin.settings.get("within")
         )

@@ -9,8 +9,6 @@ import numpy as np
 
 from basketry.analysis.measures import MEASURES, measurer
 from basketry.analysis.shortlist.columns import SHORT_LIST_COLUMNS
-from basketry.analysis.shortlist.counts import BasketCounter
-from basketry.analysis.shortlist.scoring import Scorer
 from basketry.mining.job import Job
 from basketry.model.arrays import Floats, Int64s, Lists
 from basketry.model.baskets import Reading
@@ -20,7 +18,6 @@ from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.names import Item, option_names
 from basketry.model.options import COUNT_FROM_ZERO, ITEMS, checked, option
 from basketry.model.rows import Rows
-from basketry.pipeline.best_steps import worth_of
 from basketry.pipeline.itemset_steps import start_job
 from basketry.pipeline.run import Run
 from basketry.writers.explanation import explanation_lines
@@ -105,6 +102,10 @@ def explain(run: Run, source: object) -> Explanation:
 
 def _gain_of(rule: Rows, job: Job, reading: Reading) -> dict[str, Floats | Int64s | None]:
     """The columns of the short list, for a rule that could be in one."""
+    from basketry.analysis.shortlist.counts import BasketCounter
+    from basketry.analysis.shortlist.scoring import Scorer
+    from basketry.pipeline.best_steps import worth_of
+
     can_score = rule["consequent"].lengths[0] == 1 and rule.lengths[0] <= _MOST_ITEMS_FOR_A_GAIN
     scores = Scorer(BasketCounter(job), None, False).scores(rule) if can_score else Columns()
     found = {name: scores.get(name) for name in SHORT_LIST_COLUMNS}

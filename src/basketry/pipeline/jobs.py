@@ -10,7 +10,6 @@ from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.options import PATHS, checked, declared, option
 from basketry.model.rows import LengthCounts
 from basketry.model.transform import Needs
-from basketry.pipeline.best_steps import find_best, needs_of_short_list
 from basketry.pipeline.checks import (
     CheckOptions,
     ValidationOptions,
@@ -86,6 +85,8 @@ def rules(run: Run, source: object) -> ResultTable:
 
 
 def best(run: Run, source: object) -> ResultTable:
+    from basketry.pipeline.best_steps import find_best, needs_of_short_list
+
     wanted, sides = checked(ShortListOptions, run.given), checked(SideOptions, run.given)
     wanted.check_sides(sides)
     checks = checked(ValidationOptions, run.given)

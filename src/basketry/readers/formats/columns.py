@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from basketry.model.errors import InputError
 from basketry.model.names import as_item, tidy_name
-from basketry.readers.cells import Column, is_list_type, python_values
+from basketry.readers.cells import Column, is_list_type, python_values, text_column
 from basketry.readers.detect.plan import Plan
 from basketry.readers.detect.planner import make_plan
 from basketry.readers.detect.sample import SAMPLE_ROWS, Sample, tidy_row
@@ -39,7 +39,7 @@ def plan_columns(
 ) -> Plan:
     if not labels:
         raise InputError(f"{name} has no columns.")
-    values = [cells if isinstance(cells, list) else python_values(cells) for cells in first]
+    values = list(map(_sampled, first))
     lists = [
         at
         for at, cells in enumerate(first)
@@ -88,6 +88,14 @@ def open_parquet_file(stream: pa.NativeFile) -> Any:
 
 def is_unknown_pandas_type(field: pa.Field) -> bool:
     return bool((field.metadata or {}).get(b"ARROW:extension:name", b"").startswith(b"pandas."))
+
+
+def _sampled(cells: Column) -> list[Any]:
+    if isinstance(cells, list):
+        return cells
+    if pa.types.is_timestamp(cells.type) and (cells.type.tz or cells.type.unit == "ns"):
+        return text_column(cells).to_strings()  # as objects, they would make Arrow import pandas
+    return python_values(cells)
 
 
 def _names(labels: Sequence[object]) -> list[str]:
