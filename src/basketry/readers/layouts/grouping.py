@@ -44,7 +44,7 @@ class Lines(NamedTuple):
     baskets: Int32s
     """Positions among the keys, each of which has a line."""
     items: Int32s
-    """Positions among the names, or NO_ITEM."""
+    """Positions among the names. NO_ITEM is only for lines that have no columns."""
     keys: Texts
     names: Texts
     integers: bool
@@ -143,9 +143,8 @@ class _Gathered:
         has_columns = bool(self._lines[0][2])
         self._lines.clear()
         lists = Lists(*_kernel.group_lines(baskets, items, basket_count))
-        order = np.empty(0, np.int32)
-        if has_columns:
-            order = np.where(items == NO_ITEM, items, np.arange(len(items), dtype=np.int32))
+        order = np.arange(len(items) if has_columns else 0, dtype=np.int32)
+        if has_columns and (baskets[1:] < baskets[:-1]).any():
             order = _kernel.group_lines(baskets, order, basket_count)[1]
         del baskets, items
         for start, stop in lists.spans(_ITEMS_IN_A_BATCH):
