@@ -8,8 +8,8 @@
 namespace basketry {
 namespace {
 
-constexpr double kNegligible = 1e-18;  // of the greatest weight
-constexpr double kMostLogOdds = 64;    // more than any table of 2^32 baskets needs
+constexpr double kNegligibleWeight = 1e-18;  // of the greatest weight
+constexpr double kMostLogOdds = 64;          // more than any table of 2^32 baskets needs
 constexpr int kMostTilts = 100;
 
 // Tilted chances: weights[i] * exp(log_scale) belongs to `first + i` more than was observed.
@@ -42,12 +42,13 @@ Distribution tilted(const Table& table, double log_odds) {
     }
   }
   Distribution result{mode, log_probability(moved(table, mode)) + log_odds * mode, {}};
-  for (double weight = 1; result.first > lowest && weight > kNegligible;) {
+  for (double weight = 1; result.first > lowest && weight > kNegligibleWeight;) {
     weight /= next_ratio(moved(table, --result.first), odds);
     result.weights.push_back(weight);
   }
   std::ranges::reverse(result.weights);
-  for (double weight = 1; weight > kNegligible; weight *= next_ratio(moved(table, mode++), odds)) {
+  for (double weight = 1; weight > kNegligibleWeight;
+       weight *= next_ratio(moved(table, mode++), odds)) {
     result.weights.push_back(weight);
   }
   return result;
@@ -95,8 +96,8 @@ Distribution convolved(const Distribution& left, const Distribution& right) {
   }
   const double greatest = *std::ranges::max_element(sums);
   for (double& sum : sums) sum /= greatest;
-  while (sums.back() < kNegligible) sums.pop_back();
-  const auto kept = std::ranges::find_if(sums, [](double sum) { return sum >= kNegligible; });
+  while (sums.back() < kNegligibleWeight) sums.pop_back();
+  const auto kept = std::ranges::find_if(sums, [](double sum) { return sum >= kNegligibleWeight; });
   const double first = left.first + right.first + static_cast<double>(kept - sums.begin());
   sums.erase(sums.begin(), kept);
   return {first, left.log_scale + right.log_scale + std::log(greatest), std::move(sums)};

@@ -56,8 +56,8 @@ Needs as_needs(const NeedsInput& input, const HeldRules& held) {
   return {gains.data(), count, log_p, longer_log_p};
 }
 
-auto join(const HeldRules& held, const Numbers& lefts, const Numbers& ends,
-          const NeedsInput& needs) {
+auto join_rules(const HeldRules& held, const Numbers& lefts, const Numbers& ends,
+                const NeedsInput& needs) {
   require(ends.size() == lefts.size(), "there must be an end for each row");
   Parents parents = without_gil([&] {
     return join_siblings(held.rules, within(as_span(lefts), 0, held.size),
@@ -67,8 +67,9 @@ auto join(const HeldRules& held, const Numbers& lefts, const Numbers& ends,
   return std::pair(to_array(std::move(parents.left)), to_array(std::move(parents.right)));
 }
 
-auto bound(const HeldRules& held, const Numbers& left, const Numbers& right, const Numbers& counts,
-           const Numbers& antecedent_counts, const NeedsInput& needs, bool within_strata) {
+auto bound_rules(const HeldRules& held, const Numbers& left, const Numbers& right,
+                 const Numbers& counts, const Numbers& antecedent_counts, const NeedsInput& needs,
+                 bool within_strata) {
   const size_t size = left.size();
   require(right.size() == size && counts.size() == size && antecedent_counts.size() == size,
           "the columns of the candidates differ in length");
@@ -120,8 +121,8 @@ SubsetCounts as_subset_counts(const SubsetsInput& input) {
 void bind_best(nb::module_& module) {
   nb::class_<HeldRules>(module, "ParentRules")
       .def("__init__", make_rules)
-      .def("join", join)
-      .def("bound", bound);
+      .def("join", join_rules)
+      .def("bound", bound_rules);
 
   module.def("distinct_subsets", subsets_of);
   module.def("gains", [](const SubsetsInput& input) {

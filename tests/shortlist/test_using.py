@@ -62,7 +62,7 @@ def test_the_table_reads_out_its_first_row():
     ]
     assert lines[2].split()[-4:] == ["196", "89.5%", "16.6%", "159.6"]
     assert "89.5% of the baskets with Tomato sauce hold Spaghetti, where 16.6%" in lines[5]
-    assert "baskets fewer than expected" in repr(bk.best(RIVALS, apart=True)).replace("\n", " ")
+    assert "baskets fewer." in repr(bk.best(RIVALS, apart=True)).replace("\n", " ")
 
 
 def test_every_format_has_the_columns(tmp_path):

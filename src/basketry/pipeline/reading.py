@@ -88,7 +88,7 @@ def _open(
     baskets.needs = needs
     if _can_be_read_again(source, reading):
         # A shallow copy keeps a frame's rows and columns, whatever its owner does next.
-        kept = source.copy(deep=False) if hasattr(source, "iloc") else source
+        kept = source.copy(deep=False) if hasattr(type(source), "iloc") else source
         baskets.reopen = partial(_open, kept, given, reading.files)
     return reduce(BasketSource.with_transform, transforms, baskets)
 
