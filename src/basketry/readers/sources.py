@@ -1,4 +1,4 @@
-"""Tells what kind of source a user gave, and opens it with its format."""
+"""Tells what kind of source a user gave, and loads the reader of that format alone."""
 
 import io
 import os
@@ -18,9 +18,6 @@ from basketry.readers.detect.sample import SAMPLE_ROWS
 from basketry.readers.detect.words import role_of
 from basketry.readers.files import InputFile, check_unchanged, spool
 from basketry.readers.finding import DeltaTableError, find_files, unzipped
-from basketry.readers.formats.delimited import open_delimited
-from basketry.readers.formats.jsonl import looks_like_json, open_json
-from basketry.readers.formats.records import open_records
 from basketry.readers.formats.text import TextFile
 from basketry.readers.formats.text_lines import start_of
 from basketry.readers.options import ReadOptions
@@ -34,6 +31,7 @@ _FORMATS = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "JSON"),
     ".arff": "ARFF",
 }
+_JSON_START = re.compile(r"""\s*(\{\s*"|\[\s*(["'\[{\]]|-?\d+\s*[,\]]))""")
 _ARFF_START = re.compile(r"\s*(%[^\r\n]*[\r\n]\s*)*@relation\s", re.IGNORECASE)
 _PARQUET_START = b"PAR1\x15"
 
@@ -131,8 +129,12 @@ def _open_files(name: str, files: Sequence[InputFile], options: ReadOptions) -> 
         from basketry.readers.formats.arff import open_arff
 
         return open_arff(name, texts, options)
-    if kind == "JSON" or looks_like_json(start):
+    if kind == "JSON" or _JSON_START.match(start):
+        from basketry.readers.formats.jsonl import open_json
+
         return open_json(name, texts, options)
+    from basketry.readers.formats.delimited import open_delimited
+
     return open_delimited(name, texts, options)
 
 
@@ -164,6 +166,8 @@ def _open_object(name: str, given: Any, options: ReadOptions) -> OpenedSource:
 
 
 def _open_iterable(name: str, given: Any, options: ReadOptions) -> OpenedSource:
+    from basketry.readers.formats.records import open_records
+
     if isinstance(given, Mapping):
         has_item_column = any(isinstance(key, str) and role_of(key) == "item" for key in given)
         if options.named_columns or options.layout not in (None, "baskets") or has_item_column:

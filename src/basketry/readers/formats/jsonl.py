@@ -17,12 +17,7 @@ from basketry.readers.layouts.baskets import bracketed_items
 from basketry.readers.options import ReadOptions
 from basketry.readers.table import OpenedSource
 
-_OPENING = re.compile(r"""\s*(\{\s*"|\[\s*(["'\[{\]]|-?\d+\s*[,\]]))""")
 _PRETTY_PRINTED = re.compile(r"\s*[\[{][ \t]*[\r\n]")
-
-
-def looks_like_json(start: str) -> bool:
-    return _OPENING.match(start) is not None
 
 
 def open_json(name: str, files: Sequence[TextFile], options: ReadOptions) -> OpenedSource:
