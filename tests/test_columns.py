@@ -78,6 +78,7 @@ def orders(file):
     return file("order,item,price\n" + "".join(",".join(line) + "\n" for line in LINES))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("memory", [None, 2048])
 def test_line_columns_pass_grouping_spills_and_transforms(carrying, orders, memory):
     source = inner_of(bk.read(orders, exclude="c"))

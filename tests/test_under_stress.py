@@ -126,6 +126,7 @@ def test_memory_that_runs_out_in_the_middle_of_a_job(run_capped, file):
     assert [path.read_text() for path in output.parent.iterdir()] == ["before"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("megabytes", "threads"), [(200, 0), (450, 1), (1050, 3)])
 def test_a_memory_cap_limits_the_threads(megabytes, threads, run_capped):
     script = """if True:

@@ -12,6 +12,7 @@ SIX = [list(basket) for basket in ("acgf", "ebh", "ecbi", "bce", "bface", "bcfa"
 MOST_TO_LIST = 10_000_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["chess", "mushroom", "connect", "retail", "T10I4D100K", "BMS-WebView-2"]
 )

@@ -51,6 +51,7 @@ def test_partners_sift_a_prefix_by_the_own_items_in_it():
     assert weights.tolist() == [2, 1, 1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", SEARCHES)
 @pytest.mark.parametrize("target", ["all", "maximal"])
 def test_long_baskets_beyond_memory_are_sifted_before_the_shuffle(algorithm, target):
@@ -72,6 +73,7 @@ def test_an_item_too_heavy_for_the_memory_gets_a_note(monkeypatch):
     assert any("One item's baskets" in note for note in result.notes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("early_abandon", [False, True])
 @pytest.mark.parametrize("superset_equivalence", [False, True])
 def test_the_shortcuts_of_nlist_change_no_answer(monkeypatch, early_abandon, superset_equivalence):

@@ -27,6 +27,7 @@ def in_order(found):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_containing(algorithm):
     for seed in range(60):
@@ -44,6 +45,7 @@ def test_containing(algorithm):
         assert bk.count(baskets, **options) == oracle.census(right)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("few", [0, 200_000])
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_top(algorithm, few, monkeypatch):
@@ -78,6 +80,7 @@ def test_top_among_a_flood_of_ties():
     ]
 
 
+@pytest.mark.slow
 def test_sides_of_rules():
     for seed in range(60):
         dice, baskets = random_case(seed)

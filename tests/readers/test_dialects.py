@@ -160,6 +160,7 @@ def test_a_quote_in_a_name_is_kept_wherever_it_falls(file, monkeypatch, before):
     assert contents(bk.read(path, header=False))[0] == ['"c" d', "e"]
 
 
+@pytest.mark.slow
 def test_backslashes_across_blocks(file):
     path = file("order,item\n" + "".join(f'{n // 2},"a\\", \\\\"\n' for n in range(FILLER)))
     found = bk.mine(path, min_count=1, memory="200KB")

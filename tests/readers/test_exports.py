@@ -87,6 +87,7 @@ def test_a_folder_or_a_glob(file, tmp_path, layout):
     assert contents(bk.read(f"{tmp_path}/in/**/*.csv")) == CONTENTS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", ROWS)
 def test_excel(tmp_path, layout):
     rows = [["Sales report"], [], *ROWS[layout]] if layout in WITH_HEADER else ROWS[layout]

@@ -70,6 +70,7 @@ def test_folders_at_any_depth(bucket):
     assert contents(bk.read(bucket("hive"), basket=["store", "order"])) == [["a"], ["a"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "start", ["s3://KEY:SECRET@", "s3://KEY:1/SECRET+@", "s3://KEY:SECRET?@", "S3x://KEY:SECRET/@"]
 )

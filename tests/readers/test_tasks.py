@@ -93,6 +93,7 @@ def check(path, lines_in_a_piece, chunk=5, **options):
     assert (len(remote), remote.notes) == (len(local), local.notes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lines_in_a_piece", [1, 7, 1000])
 @pytest.mark.parametrize("case", CASES)
 def test_pieces_give_the_local_baskets_and_notes(file, case, lines_in_a_piece):

@@ -73,6 +73,7 @@ def stray_cell(path, place="Z1048576"):
         sheet.write(place, "tea")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux holds a process to the limit")
 @pytest.mark.parametrize("save", [shared_string, shared_string_in_xls, stray_cell])
 def test_a_workbook_that_blows_up_is_refused(tmp_path, save):

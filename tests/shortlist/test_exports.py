@@ -129,6 +129,7 @@ def test_several_levels_give_no_rule_with_two_of_one_product():
     assert rows > 20
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("apart", [False, True])
 def test_within_a_column(apart):
     rows = 0
@@ -141,6 +142,7 @@ def test_within_a_column(apart):
     assert rows > 30
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("consequents", [None, "store"])
 def test_context_is_a_consequent_only_when_asked_for(consequents):
     rows = 0

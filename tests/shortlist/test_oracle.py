@@ -32,6 +32,7 @@ def limits(seed):
     }
 
 
+@pytest.mark.slow
 @each_kind
 def test_dense_and_sparse_baskets_with_ties(kind):
     lengths = set()
@@ -43,6 +44,7 @@ def test_dense_and_sparse_baskets_with_ties(kind):
     assert lengths >= ({2} if "apart" in kind else {2, 3, 4})
 
 
+@pytest.mark.slow
 @each_kind
 def test_named_items(kind):
     rows = 0
@@ -92,12 +94,14 @@ def test_in_the_smallest_batches(kind, monkeypatch):
         check(baskets, {"memory": "32KB"}, **limits(seed), **named, **kind)
 
 
+@pytest.mark.slow
 @each_kind
 def test_as_a_cluster_runs_it(kind):
     for seed in range(400, 408):
         check(patterned_baskets(seed), {"engine": ScatteredEngine()}, **limits(seed), **kind)
 
 
+@pytest.mark.slow
 @each_kind
 def test_beyond_memory(kind, file):
     baskets = [list(map(str, basket)) for basket in patterned_baskets(5) if basket] * 150
@@ -107,6 +111,7 @@ def test_beyond_memory(kind, file):
     assert any(round_.spilled_bytes for round_ in found.figures.rounds)
 
 
+@pytest.mark.slow
 @each_kind
 def test_verdicts(kind):
     seen = set()

@@ -39,6 +39,7 @@ def empty_trials(make, trials=TRIALS, **options):
     return sum(not found_in(make(np.random.default_rng(seed)), **options) for seed in range(trials))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("apart", [False, True])
 def test_independent_items_give_nothing(apart):
     assert empty_trials(independent, apart=apart) >= 95
@@ -58,6 +59,7 @@ def test_no_bias_within_sizes_shows_in_many_baskets():
     assert found_in(cells, within="size", max_length=2) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", BY_SIZE)
 def test_small_baskets_do_not_make_pairs_look_apart(shape):
     assert empty_trials(BY_SIZE[shape], trials=20, within="size", apart=True) >= 19

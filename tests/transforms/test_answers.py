@@ -23,6 +23,7 @@ def bread(data, **options):
     return bk.read(data / "files/BreadBasket_DMS.csv", exclude="NONE", **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("read", "options", "min_count", "answer"),
     [

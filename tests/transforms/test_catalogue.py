@@ -67,6 +67,7 @@ def test_names(seed, tmp_path):
         )
 
 
+@pytest.mark.slow
 def test_beyond_memory(tmp_path):
     lines, products = export(1)
     many = pd.concat(lines.assign(order=lines["order"] + 1000 * n) for n in range(15))

@@ -71,6 +71,7 @@ def hadoop(monkeypatch, tmp_path):
     return bk.HadoopEngine(work_folder=tmp_path.as_uri())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("partitions", [None, pytest.param(5, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_every_target(hadoop, algorithm, partitions):
