@@ -15,7 +15,14 @@ from basketry import _kernel
 from basketry.analysis.rule_making import RuleMaker, count_splits, rule_sides
 from basketry.engines.rounds import Dataset, Engine, Mapper, Reducer, Round, Task
 from basketry.mining.job import LazyRows
-from basketry.model.arrays import Blocks, Int64s, KeyedBlocks, Lists, positions_by_key
+from basketry.model.arrays import (
+    HASH_MULTIPLIER,
+    Blocks,
+    Int64s,
+    KeyedBlocks,
+    Lists,
+    positions_by_key,
+)
 from basketry.model.errors import InputError
 from basketry.model.figures import Figures, add_round
 from basketry.model.rows import NO_ITEMSETS, LengthCounts, Rows
@@ -27,7 +34,6 @@ _OWN, _QUESTION, _ANSWER = range(3)
 _ITEMS_AT_ONCE = 1 << 16
 _BYTES_PER_ITEM = 24  # of a side: in its block, joined, indexed and answered
 _MOST_KEYS = 1 << 14
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class DistributedRules(LazyRows):
@@ -77,8 +83,8 @@ def _items_in_sides(by_length: LengthCounts, max_consequent: int) -> int:
 
 def _by_home(itemsets: Lists, keys: int) -> Iterator[tuple[int, Int64s]]:
     offsets, items = itemsets.trimmed()
-    hashes = (items.astype(np.uint64) + np.uint64(1)) * _MIX
-    hashes = (hashes ^ (hashes >> np.uint64(32))) * _MIX
+    hashes = (items.astype(np.uint64) + np.uint64(1)) * HASH_MULTIPLIER
+    hashes = (hashes ^ (hashes >> np.uint64(32))) * HASH_MULTIPLIER
     homes = (np.add.reduceat(hashes, offsets[:-1]) >> np.uint64(32)) % np.uint64(keys)
     for home, positions in enumerate(positions_by_key(homes.astype(np.uint16), keys)):
         if len(positions):

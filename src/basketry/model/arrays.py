@@ -77,6 +77,10 @@ def narrowed(values: Array) -> Array:
     return values.astype(np.min_scalar_type(values.max(initial=0)))
 
 
+HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+"""2**64 over the golden ratio, which spreads nearby numbers far apart."""
+
+
 class Lists(NamedTuple):
     """Lists of item numbers, laid end to end. The offsets need not start at 0."""
 

@@ -169,6 +169,11 @@ class Reading:
     def ignore_case(self) -> bool:
         return bool(self.choices.get("ignore_case"))
 
+    @property
+    def has_semicolons(self) -> bool:
+        """Files of semicolons mostly write decimals with a comma."""
+        return self.choices.get("sep") == ";"
+
     def key_of(self, column: NamedColumn) -> str | None:
         """The key in a batch of a column that was asked for, or None if the source lacks it."""
         key = self.plain.get(column.option) if column.name == PLAIN else column.name

@@ -67,9 +67,7 @@ def as_in(origin: Origin, baskets: BasketSource, resources: Resources) -> Basket
         steps: dict[type, Any] = {type(transform): transform for transform in source.transforms}
         changed: dict[type, Transform] = {}
         if edges is not None and (Bins not in steps or steps[Bins].cuts != edges):
-            changed[Bins] = Bins(
-                edges, edges, has_semicolons=source.reading.choices.get("sep") == ";"
-            )
+            changed[Bins] = Bins(edges, edges, has_semicolons=source.reading.has_semicolons)
         if codes:
             is_named = np.flatnonzero(~codes.is_blank[codes.codes])
             names = ProductNames(

@@ -95,7 +95,7 @@ class Bins(Transform):
             else {}
         )
         named = {spelled[name.casefold()]: cut for name, cut in self.bins.items() if name}
-        return Bins(self.bins, cuts | named, tuple(named), reading.choices.get("sep") == ";")
+        return Bins(self.bins, cuts | named, tuple(named), reading.has_semicolons)
 
     def choices(self) -> dict[str, Any]:
         words = (

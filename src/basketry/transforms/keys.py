@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 
 from basketry import _kernel
+from basketry.model.arrays import HASH_MULTIPLIER
 from basketry.model.baskets import KEY_HASH, PLAIN, Batch, NamedColumn, Reading
 from basketry.model.names import option_names
 from basketry.model.scan_report import ScanReport
 from basketry.model.transform import Needs, Transform
-
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
@@ -36,5 +35,5 @@ class Keys(Transform):
     def apply(self, batch: Batch, report: ScanReport) -> Batch:
         hashes = np.zeros(batch.baskets.size, np.uint64)
         for codes, names in map(batch.first_cells, self.columns):
-            hashes = hashes * _MIX + _kernel.hash_names(names)[codes]
+            hashes = hashes * HASH_MULTIPLIER + _kernel.hash_names(names)[codes]
         return batch.with_basket_column(KEY_HASH, hashes)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basketry.model.arrays import Int64s, Texts
+from basketry.model.arrays import HASH_MULTIPLIER, Int64s, Texts
 from basketry.model.baskets import KEY_HASH, NO_TIME, TIME, Batch
 from basketry.model.errors import InputError, OptionError, plural, quoted
 from basketry.model.scan_report import ScanReport
@@ -23,7 +23,6 @@ from basketry.system.resources import Resources
 NEEDS_OF_A_SPLIT = Needs(date=True, key=True)
 
 _DATE = re.compile(r"\d{4}-\d\d?-\d\d?(?:[ T].*)?")
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Holdout(NamedTuple):
@@ -144,7 +143,11 @@ def _with_keys(whole: BasketSource, resources: Resources) -> Iterator[tuple[Batc
         keys = batch.basket_columns.get(TIME)
         if keys is None:
             positions = np.arange(position, position + batch.baskets.size, dtype=np.uint64)
-            hashes = (batch.basket_columns.get(KEY_HASH, positions) + np.uint64(1)) * _MIX
-            keys = (((hashes ^ (hashes >> np.uint64(32))) * _MIX) >> np.uint64(1)).astype(np.int64)
+            hashes = (
+                batch.basket_columns.get(KEY_HASH, positions) + np.uint64(1)
+            ) * HASH_MULTIPLIER
+            keys = (
+                ((hashes ^ (hashes >> np.uint64(32))) * HASH_MULTIPLIER) >> np.uint64(1)
+            ).astype(np.int64)
         position += batch.baskets.size
         yield batch, keys

@@ -55,7 +55,7 @@ class Values(Transform):
                 f"as {reading.layout}. Name `basket` and `item` too."
             )
         quantity = keys.get("quantity") if price else None
-        return Values(price, None if price else value, quantity, reading.choices.get("sep") == ";")
+        return Values(price, None if price else value, quantity, reading.has_semicolons)
 
     @property
     def factors(self) -> list[str]:

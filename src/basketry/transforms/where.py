@@ -68,7 +68,7 @@ class Where(Transform):
         return replace(
             self,
             date_format=reading.given.get("date_format"),
-            has_semicolons=reading.choices.get("sep") == ";",
+            has_semicolons=reading.has_semicolons,
             ignore_case=reading.ignore_case,
         )
 

@@ -16,6 +16,7 @@ import numpy as np
 
 from basketry import _kernel
 from basketry.model.arrays import (
+    HASH_MULTIPLIER,
     NO_ITEM,
     Array,
     Block,
@@ -34,7 +35,6 @@ from basketry.system.spill import BlockStore
 
 _PARTITIONS = 32
 _MOST_LEVELS = 4  # only a single huge basket needs that many
-_MIX = 0x9E3779B97F4A7C15
 _WORKING_BYTES_PER_BYTE = 3
 _LEAST_ROOM = 1 << 16
 _ITEMS_IN_A_BATCH = 1 << 21
@@ -81,7 +81,9 @@ def group_lines(pieces: Iterable[Lines], resources: Resources, level: int = 0) -
 def partition_lines(pieces: Iterable[Lines], count: int, level: int = 0) -> KeyedBlocks:
     """Gives all the lines of a basket the same partition. Each `level` mixes the hash anew."""
     for piece in pieces:
-        hashes = _kernel.hash_names(piece.keys) * np.uint64(pow(_MIX, level + 1, 2**64))
+        hashes = _kernel.hash_names(piece.keys) * np.uint64(
+            pow(int(HASH_MULTIPLIER), level + 1, 2**64)
+        )
         of_basket = ((hashes >> np.uint64(32)) % np.uint64(count)).astype(np.min_scalar_type(count))
         for partition, positions in enumerate(positions_by_key(of_basket[piece.baskets], count)):
             if len(positions):
