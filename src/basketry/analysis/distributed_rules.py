@@ -16,12 +16,12 @@ from basketry.analysis.rule_making import RuleMaker, count_splits, rule_sides
 from basketry.engines.rounds import Dataset, Engine, Mapper, Reducer, Round, Task
 from basketry.mining.job import LazyRows
 from basketry.model.arrays import (
-    HASH_MULTIPLIER,
     Blocks,
     Int64s,
     KeyedBlocks,
     Lists,
     positions_by_key,
+    scrambled,
 )
 from basketry.model.errors import InputError
 from basketry.model.figures import Figures, add_round
@@ -83,8 +83,7 @@ def _items_in_sides(by_length: LengthCounts, max_consequent: int) -> int:
 
 def _by_home(itemsets: Lists, keys: int) -> Iterator[tuple[int, Int64s]]:
     offsets, items = itemsets.trimmed()
-    hashes = (items.astype(np.uint64) + np.uint64(1)) * HASH_MULTIPLIER
-    hashes = (hashes ^ (hashes >> np.uint64(32))) * HASH_MULTIPLIER
+    hashes = scrambled(items)
     homes = (np.add.reduceat(hashes, offsets[:-1]) >> np.uint64(32)) % np.uint64(keys)
     for home, positions in enumerate(positions_by_key(homes.astype(np.uint16), keys)):
         if len(positions):

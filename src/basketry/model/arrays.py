@@ -239,3 +239,10 @@ class Texts(NamedTuple):
 
 def text_scalar(text: str) -> pa.Scalar:
     return Texts.of([text]).to_arrow()[0]
+
+
+def scrambled(numbers: Array) -> Array:
+    """A 64-bit hash of each whole number, the same on every machine."""
+    hashes = (numbers.astype(np.uint64) + np.uint64(1)) * HASH_MULTIPLIER
+    mixed: Array = (hashes ^ (hashes >> np.uint64(32))) * HASH_MULTIPLIER
+    return mixed

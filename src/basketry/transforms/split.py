@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basketry.model.arrays import HASH_MULTIPLIER, Int64s, Texts
+from basketry.model.arrays import Int64s, Texts, scrambled
 from basketry.model.baskets import KEY_HASH, NO_TIME, TIME, Batch
 from basketry.model.errors import InputError, OptionError, plural, quoted
 from basketry.model.scan_report import ScanReport
@@ -143,11 +143,7 @@ def _with_keys(whole: BasketSource, resources: Resources) -> Iterator[tuple[Batc
         keys = batch.basket_columns.get(TIME)
         if keys is None:
             positions = np.arange(position, position + batch.baskets.size, dtype=np.uint64)
-            hashes = (
-                batch.basket_columns.get(KEY_HASH, positions) + np.uint64(1)
-            ) * HASH_MULTIPLIER
-            keys = (
-                ((hashes ^ (hashes >> np.uint64(32))) * HASH_MULTIPLIER) >> np.uint64(1)
-            ).astype(np.int64)
+            hashes = scrambled(batch.basket_columns.get(KEY_HASH, positions))
+            keys = (hashes >> np.uint64(1)).astype(np.int64)
         position += batch.baskets.size
         yield batch, keys
