@@ -5,7 +5,7 @@ import math
 from pathlib import PurePath
 
 from basketry.cli.finding import SOURCE
-from basketry.cli.messages import describe_input, say, with_flags
+from basketry.cli.messages import describe_input, say
 from basketry.cli.parser import Given, command
 from basketry.model.errors import plural
 from basketry.model.options import checked
@@ -16,6 +16,7 @@ from basketry.pipeline.reading import READ_GROUPS
 from basketry.pipeline.run import Run
 from basketry.readers.synthetic import SyntheticBaskets
 from basketry.system.resources import Resources
+from basketry.writers.flags import with_flags
 from basketry.writers.output import Output
 
 

@@ -12,7 +12,8 @@ from basketry.cli.baskets import explain, generate, inspect
 from basketry.cli.finding import best, count, mine, rules
 from basketry.cli.messages import say
 from basketry.cli.parser import Command, parse
-from basketry.cli.saved import recommend, report
+from basketry.cli.reporting import report
+from basketry.cli.saved import recommend
 from basketry.model.errors import BasketryError, OptionError, OutputError
 
 _KILLED_BY = 128

@@ -1,8 +1,5 @@
 """What is said on standard error: errors, notes and the summary of a run."""
 
-import ast
-import re
-import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -15,15 +12,7 @@ from basketry.model.names import is_placeholder
 from basketry.pipeline.run import Run
 from basketry.readers.basket_source import BasketSource
 from basketry.results.origin import Origin
-from basketry.writers.spelling import visible
-
-_OPTION = re.compile(r"`([a-z_]+)(?:=([^`]+))?`")
-_SEPARATOR_WORDS = {" ": "space", "\t": "tab", ",": "comma"}
-
-
-def with_flags(text: str) -> str:
-    """Respells `min_count=5` as --min-count 5, and disarms control characters."""
-    return "\n".join(map(visible, _OPTION.sub(_as_flag, text).split("\n")))
+from basketry.writers.flags import with_flags
 
 
 def say(text: str) -> None:
@@ -63,22 +52,6 @@ def summarise(run: Run, origin: Origin, rows: int, seconds: float) -> None:
             rows > 1
         )
     say(f"{found} {kind}{threshold}, in {seconds:.2f} s.")
-
-
-def _as_flag(match: re.Match[str]) -> str:
-    flag = "--" + match[1].replace("_", "-")
-    try:
-        value = True if match[2] is None else ast.literal_eval(match[2])
-    except (ValueError, SyntaxError):
-        return match[0]
-    if value is ...:
-        return flag
-    if value is None:
-        return f"{flag} none"
-    if isinstance(value, bool):
-        return flag if value else f"--no-{flag[2:]}"
-    values = value if isinstance(value, list) else [value]
-    return " ".join(f"{flag} {shlex.quote(_SEPARATOR_WORDS.get(str(v), str(v)))}" for v in values)
 
 
 def _figure_lines(figures: Figures, with_groups: bool) -> Iterator[str]:

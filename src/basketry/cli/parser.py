@@ -6,42 +6,52 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from basketry.cli.messages import with_flags
 from basketry.model.options import PATHS, Option, declared
 from basketry.readers.sources import Paths
+from basketry.writers.flags import with_flags
 
 Given = dict[str, Any]
 """The options that were typed, by name."""
 
 
+class Argument(NamedTuple):
+    """The positional argument of a command."""
+
+    name: str
+    help: str
+    metavar: str = ""
+    """What `--help` calls it, if not its name. A SOURCE may be several paths."""
+
+    @property
+    def shown(self) -> str:
+        return self.metavar or self.name.upper()
+
+
 class Command(NamedTuple):
     run: Callable[[Given], None]
     """Its name is the command's, and its docstring is the command's help."""
-    argument: tuple[str, str] | None
-    """The name and the help of the positional argument."""
+    argument: Argument | None
     panels: Mapping[str, Sequence[Any]]
     """The groups of options under each heading of the help."""
 
 
 def command(
-    argument: tuple[str, str] | None, **panels: Sequence[Any]
+    argument: tuple[str, ...] | None, **panels: Sequence[Any]
 ) -> Callable[[Callable[[Given], None]], Command]:
-    return lambda run: Command(run, argument, panels)
+    return lambda run: Command(run, Argument(*argument) if argument else None, panels)
 
 
 def parser_of(command: Command) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         f"basketry {command.run.__name__}",
-        f"%(prog)s {command.argument[0].upper() + ' ' if command.argument else ''}[options]",
+        f"%(prog)s {command.argument.shown + ' ' if command.argument else ''}[options]",
         command.run.__doc__,
         argument_default=argparse.SUPPRESS,
         allow_abbrev=False,
     )
-    if command.argument:
-        name, text = command.argument
-        parser.add_argument(
-            name, metavar=name.upper(), nargs="+" if name == "source" else None, help=text
-        )
+    if argument := command.argument:
+        nargs = "+" if argument.shown == "SOURCE" else None
+        parser.add_argument(argument.name, metavar=argument.shown, nargs=nargs, help=argument.help)
     for title, groups in command.panels.items():
         panel = parser.add_argument_group(title)
         for name, option in declared(*groups).items():
@@ -66,7 +76,7 @@ def parse(command: Command, words: list[str]) -> Given:
     # A value of two dashes survives with a space after it, which an item's name loses again.
     given = vars(parser.parse_intermixed_args([re.sub(r"^--.*=--$", r"\g<0> ", w) for w in joined]))
     for name, value in given.items():
-        if name == "source" or (name in options and options[name].kind is PATHS):
+        if isinstance(value, list) and (name not in options or options[name].kind is PATHS):
             given[name] = Paths(value)
         elif name in options and value == options[name].kind.spelled_none:
             given[name] = None

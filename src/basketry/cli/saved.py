@@ -1,7 +1,6 @@
 """The commands that use a saved result."""
 
-from dataclasses import dataclass, fields
-from pathlib import PurePath
+from dataclasses import fields
 
 import pyarrow as pa
 
@@ -12,27 +11,13 @@ from basketry.api.ruleset import Rules
 from basketry.cli.messages import say
 from basketry.cli.parser import Given, command
 from basketry.model.arrays import Lists, Texts
-from basketry.model.errors import InputError, OptionError
+from basketry.model.errors import InputError
 from basketry.model.items import Items
-from basketry.model.options import TEXT, checked, option
-from basketry.report import require_charts, write_html
+from basketry.model.options import checked
 from basketry.results.origin import COLUMN_FORMATS
 from basketry.writers.document import Document
-from basketry.writers.output import PATH, Output
+from basketry.writers.output import Output
 from basketry.writers.spelling import LONGEST_SHOWN_NAME, item_list
-
-
-@dataclass(frozen=True)
-class _ReportOptions:
-    output: str | None = option(
-        PATH, "The page to write, such as report.html.", short_flag="-o", required=True
-    )
-    by: str | None = option(
-        TEXT._replace(metavar="COLUMN"),
-        "Rank by this column. By default, gain for a short list, lift for other rules, "
-        "and count for itemsets.",
-    )
-    title: str | None = option(TEXT, "The heading of the page.")
 
 
 @command(("rules", "Rules that were saved as Parquet."), Cart=[CartOptions], Output=[Output])
@@ -48,20 +33,6 @@ def recommend(given: Given) -> None:
         say(f"Note: {note}")
     with output.open([path]) as stream:
         output.chosen().write(_document(offers, origin.items, format_name == "table"), stream)
-
-
-@command(("rules", "Rules or itemsets that were saved as Parquet."), Report=[_ReportOptions])
-def report(given: Given) -> None:
-    """Write one offline page with a summary, charts, and a table to search, sort and filter."""
-    wanted, path = checked(_ReportOptions, given), given["rules"]
-    if wanted.output is not None and ".htm" not in PurePath(wanted.output).name.lower():
-        raise OptionError("A report is a web page. Give `output` a name that ends in .html.")
-    require_charts()
-    (output := Output(wanted.output, "html")).check([path])
-    saved = inner_of(load(path).sort(wanted.by))
-    with output.open([path]) as stream:
-        write_html(saved.for_people(), stream, wanted.title)
-    say(f"Wrote a report on {saved.headline()}.")
 
 
 def _document(offers: list[Recommendation], items: Items, is_table: bool) -> Document:
