@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from basketry.model.arrays import NO_ITEM, Array, Block, Flags, Int32s, Lists, Texts, offsets_of
 from basketry.model.columns import Columns, TextColumn, columns_from_block, columns_to_block
+from basketry.model.typed_columns import as_text
 
 # The columns that transforms make. No column of a source has such a name.
 TIME = "\0time"
@@ -26,7 +27,6 @@ IS_REFUND = "\0refund"
 """The lines that `quantity` drops. A reader that carries columns leaves that to a transform."""
 NOTE = "\0note "
 """Before a note's text: what each row adds to its count, unless `where` removes the row."""
-NO_TIME = np.iinfo(np.int64).min
 PLAIN = "\0plain"
 """Stands for the column that is plainly the one for an option, if there is one."""
 
@@ -52,16 +52,22 @@ class Batch:
         """The basket of each line."""
         return np.repeat(np.arange(self.baskets.size, dtype=np.int32), self.baskets.lengths)
 
-    def cells(self, column: str) -> Any:
-        """A column of the lines, or else of the baskets."""
-        return (self.line_columns if column in self.line_columns else self.basket_columns)[column]
+    def column(self, name: str) -> Array | TextColumn:
+        """A source's column of the lines, or else of the baskets. It may be a typed one."""
+        columns = self.line_columns if name in self.line_columns else self.basket_columns
+        found: Array | TextColumn = columns[name]
+        return found
+
+    def cells(self, column: str) -> TextColumn:
+        """The same column as text."""
+        return as_text(self.column(column))
 
     def first_cells(self, column: str, is_blank: Flags | None = None) -> TextColumn:
         """A column of text with a cell for each basket: the first that is not blank.
 
         `is_blank` flags the names to pass over. A basket with no other has a new, last name.
         """
-        cells: TextColumn = self.cells(column)
+        cells = self.cells(column)
         is_blank = cells.is_blank if is_blank is None else is_blank
         is_of_lines = column in self.line_columns
         offsets = self.baskets.trimmed().offsets if is_of_lines else np.arange(len(cells.codes) + 1)
@@ -119,10 +125,10 @@ class Batch:
 
     def renamed(self, codes: Int32s, names: Texts) -> Batch:
         """Item i becomes `codes[i]` of the new names. With NO_ITEM, its lines are dropped."""
-        lines = self.line_columns
-        if lines and not (is_kept := codes[self.baskets.flat] != NO_ITEM).all():
-            lines = lines.where(is_kept)
-        return replace(self, baskets=self.baskets.recode(codes), names=names, line_columns=lines)
+        baskets, lines = self.baskets.recode(codes), self.line_columns
+        if lines and len(baskets.flat) < len(self.baskets.flat):
+            lines = lines.where((codes != NO_ITEM).take(self.baskets.flat))
+        return replace(self, baskets=baskets, names=names, line_columns=lines)
 
     def to_block(self) -> Block:
         columns = columns_to_block(self.basket_columns, self.line_columns)
@@ -135,6 +141,12 @@ class Batch:
             return given
         baskets, names, integers = Lists(*given[:2]), Texts(*given[2:4]), bool(given[4][0])
         return cls(baskets, names, integers, *columns_from_block(given[5:]))
+
+
+def text_parts(batches: Iterable[Batch], column: str) -> Iterator[TextColumn]:
+    """The parts of a column that are text, and so show how its dates or amounts are written."""
+    parts = (batch.column(column) for batch in batches)
+    return (part for part in parts if isinstance(part, TextColumn))
 
 
 class NamedColumn(NamedTuple):

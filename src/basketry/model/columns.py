@@ -33,11 +33,23 @@ class TextColumn(NamedTuple):
         return cls(*Texts.of(cells).numbered())
 
     @classmethod
+    def end_to_end(cls, parts: Sequence[TextColumn]) -> TextColumn:
+        """As `join`, but quicker, since a name may then stand once for each part."""
+        ends = offsets_of([len(part.codes) for part in parts])
+        starts = offsets_of([part.names.size for part in parts]).astype(np.int32)
+        codes = np.empty(ends[-1], np.int32)
+        for part, start, own in zip(parts, starts, np.split(codes, ends[1:-1]), strict=False):
+            np.add(part.codes, start, out=own)
+        return cls(codes, Texts.join([part.names for part in parts]))
+
+    @classmethod
     def join(cls, parts: Sequence[TextColumn]) -> TextColumn:
-        codes, names = Texts.join([part.names for part in parts]).numbered()
-        starts = offsets_of([part.names.size for part in parts])
-        own = [codes[start:][part.codes] for part, start in zip(parts, starts, strict=False)]
-        return cls(np.concatenate(own), names)
+        """The cells of all the parts, with names that are distinct."""
+        whole = parts[0] if len(parts) == 1 else cls.end_to_end(parts)
+        codes, names = whole.names.numbered()
+        return cls(
+            whole.codes if names.size == whole.names.size else codes.take(whole.codes), names
+        )
 
     @property
     def is_blank(self) -> Flags:

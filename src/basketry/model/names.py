@@ -38,6 +38,8 @@ def as_item(value: object) -> Item:
     """A Python value as an item. A missing value becomes the empty name, which is not data."""
     if isinstance(value, str):
         return str.__str__(value)
+    if type(value) in (int, float):  # the abstract types below are slow to check
+        return _number_as_item(value)
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return ""
     if isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):

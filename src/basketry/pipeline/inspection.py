@@ -11,8 +11,9 @@ import numpy as np
 from basketry.mining.job import Job
 from basketry.mining.pfp.variants import auto
 from basketry.mining.planning.thresholds import falling_min_counts, trial_of
+from basketry.model.arrays import NO_TIME
 from basketry.model.attributes import of_columns
-from basketry.model.baskets import NO_TIME, TIME, VALUE
+from basketry.model.baskets import TIME, VALUE
 from basketry.model.errors import InputError, OptionError
 from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.names import Item, is_placeholder

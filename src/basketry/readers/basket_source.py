@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
@@ -130,9 +130,7 @@ class BasketSource:
         for at, transform in enumerate(transforms):
             if not transform.is_fitted:
                 spool = BlockStore(resources.memory // 4)
-                for batch in batches:
-                    for earlier in transforms[applied:at]:
-                        batch = earlier.apply(batch, report)
+                for batch in _applied(batches, transforms[applied:at], resources, report):
                     spool.put(0, batch.to_block())
                 scan = partial(_batches_in, spool)
                 transforms[at] = transform.fitted(scan)
@@ -140,7 +138,7 @@ class BasketSource:
                     transforms[at + 1 :] = [later.informed(scan) for later in transforms[at + 1 :]]
                 batches, applied = map(Batch.of, spool.drain(0)), at
         self.transforms = tuple(transforms)
-        return transformed(batches, transforms[applied:], report)
+        return transformed(_applied(batches, transforms[applied:], resources, report), (), report)
 
     def _placing_errors(self, resources: Resources, report: ScanReport) -> Iterator[Batch]:
         try:
@@ -179,6 +177,28 @@ class BasketSource:
             raise InputError(f"{self.reading.name} changed while in use. Read it again.")
         self.report, self._shape, self._integers = report, shape, integers
         self._cache, self._may_fit = cache, cache is not None
+
+
+def _applied(
+    batches: Iterable[Batch],
+    transforms: Sequence[Transform],
+    resources: Resources,
+    report: ScanReport,
+) -> Iterator[Batch]:
+    """Applies the transforms to several batches at once, each with a report of its own."""
+
+    def apply(batch: Batch) -> tuple[Batch, ScanReport]:
+        own = ScanReport()
+        for transform in transforms:
+            batch = transform.apply(batch, own)
+        return batch, own
+
+    if not transforms:
+        yield from batches
+        return
+    for batch, own in resources.for_batches().map(apply, batches):
+        report.add(own)
+        yield batch
 
 
 def _batches_in(spool: BlockStore) -> Iterator[Batch]:

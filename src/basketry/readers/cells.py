@@ -19,12 +19,12 @@ from basketry.model.arrays import (
     Texts,
     offsets_of,
     text_scalar,
-    to_arrow,
     to_numpy,
 )
 from basketry.model.columns import TextColumn
 from basketry.model.errors import InputError
 from basketry.model.names import as_item, tidy_name
+from basketry.model.typed_columns import spelled
 
 Column: TypeAlias = "pa.Array | list[Any]"
 """Python values stay in a list, since Arrow has no column of mixed types."""
@@ -194,28 +194,8 @@ def flatten(lists: list[Any]) -> tuple[Any, Coded]:
 
 
 def text_column(column: Column) -> TextColumn:
-    """The tidy text of each cell. Arrow spells numbers and times, which is far quicker."""
-    if not isinstance(column, list) and column.type == pa.float32():
-        column = column.cast(pa.string()).cast(pa.float64())  # 2.55, and not 2.549999952
-    if isinstance(column, list) or not (
-        column.type == pa.float64() or pa.types.is_timestamp(column.type)
-    ):
-        cells = Coded.of(column).tidied()
-        return TextColumn(cells.codes, cells.names)
-    import pyarrow.compute as pc
-
-    encoded = column.dictionary_encode(null_encoding="encode")
-    if column.type == pa.float64():  # whole ones are spelled as integers, as in `as_item`
-        values = to_numpy(encoded.dictionary.fill_null(to_arrow(np.array([np.inf]))[0]))
-        is_whole = (values == np.floor(values)) & (abs(values) < 2.0**63)
-        whole = to_arrow(np.where(is_whole, values, 0).astype(np.int64)).cast(pa.large_string())
-        others = to_arrow(np.where(np.isfinite(values), values, np.nan)).cast(pa.large_string())
-        names = pc.if_else(to_arrow(is_whole), whole, others)
-    else:
-        times = encoded.dictionary
-        times = pc.local_timestamp(times) if column.type.tz else times
-        try:
-            names = times.cast(pa.timestamp("s")).cast(pa.large_string())
-        except pa.ArrowInvalid:  # some have fractions of a second
-            names = pc.replace_substring_regex(times.cast(pa.large_string()), r"\.0+$", "")
-    return TextColumn(to_numpy(encoded.indices), Texts.from_arrow(names.fill_null(text_scalar(""))))
+    """The tidy text of each cell."""
+    if not isinstance(column, list) and (text := spelled(column)):
+        return text
+    cells = Coded.of(column).tidied()
+    return TextColumn(cells.codes, cells.names)

@@ -2,21 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from operator import call
 from typing import NoReturn
 
 import numpy as np
 
+from basketry import _kernel
 from basketry.model.arrays import Int32s, Int64s, Texts
 from basketry.model.columns import Columns, TextColumn
 from basketry.model.errors import InputError, quoted
 from basketry.readers.cells import text_column, tidy
 from basketry.readers.options import ReadOptions
 from basketry.readers.sources import open_source, paths_in
-from basketry.readers.table import Locate, Piece, place_of_cell
+from basketry.readers.table import Locate, place_of_cell
 from basketry.system.resources import Resources
+
+
+class _Index:
+    """Numbers the distinct keys once, for all the batches. A cluster's task numbers them again."""
+
+    def __init__(self, keys: Texts) -> None:
+        self._keys, self._dictionary = keys, _kernel.Dictionary()
+        self.codes = self._dictionary.add(keys)
+
+    def __reduce__(self) -> tuple[type[_Index], tuple[Texts]]:
+        return _Index, (self._keys,)
+
+    def find(self, keys: Texts) -> Int32s:
+        return self._dictionary.find(keys)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +40,8 @@ class ProductTable:
     name: str
     path: str | None
     columns: Columns
-    """All are text. Once `keyed`, they have a row for each of `keys`, and then a blank one."""
-    keys: Texts | None = None
+    """All are text. Once `keyed`, they have a row for each distinct key, and then a blank one."""
+    index: _Index | None = None
     locate: Locate | None = None
 
     @classmethod
@@ -37,19 +53,16 @@ class ProductTable:
         name, files, source = open_source(given, options)
         names, resources = source.plan.columns, Resources.of()
 
-        def as_text(load: Callable[[], Piece]) -> list[TextColumn]:
-            return list(map(text_column, load().columns))
-
-        pieces = (
-            list(resources.map(as_text, source.table(range(len(names)), resources)))
-            if source.table
-            else []
-        )
+        loads = source.table(range(len(names)), resources) if source.table else ()
+        pieces = [piece.columns for piece in resources.map(call, loads)]
         if not pieces or len(names) < 2:
             raise InputError(
                 f"`products` is a table of items and other columns, but {name} is not."
             )
-        columns = Columns(zip(names, map(TextColumn.join, zip(*pieces, strict=True)), strict=True))
+        texts = (
+            Columns(zip(names, resources.map(text_column, own), strict=True)) for own in pieces
+        )
+        columns = Columns.join(list(texts))
         path = files[0] if len(files) == 1 else None
         return cls(name, path, columns, None, partial(place_of_cell, name, source))
 
@@ -66,26 +79,29 @@ class ProductTable:
     ) -> ProductTable:
         """Finds the key. A product may be listed twice, unless that is with other `used` values."""
         key = next(filter(None, map(self.find, item_columns)), next(iter(self.columns)))
-        codes, keys = tidy(self.columns[key].names, ignore_case=ignore_case).numbered()
-        products = TextColumn(codes[self.columns[key].codes], keys)
-        first_rows = np.unique(products.codes, return_index=True)[1]
+        keys = self.columns[key]
+        index = _Index(tidy(keys.names, ignore_case=ignore_case))
+        products = index.codes[keys.codes]
+        first_rows = np.unique(products, return_index=True)[1]
+        first_copies = first_rows[products]
+        is_again = first_copies != np.arange(len(products))
+        again = np.flatnonzero(is_again & ~keys.is_blank[keys.codes])
         columns = Columns()
-        for name, cells in self.columns.items():
-            is_other = (
-                cells.codes != cells.codes[first_rows][products.codes]
-            ) & ~products.is_blank[products.codes]
-            if not is_other.any():
-                columns[name] = TextColumn.join([cells.take(first_rows), TextColumn.of([""])])
+        for name, (codes, names) in self.columns.items():
+            later, first = names.take(codes[again]), names.take(codes[first_copies[again]])
+            values = Texts.join([later, first]).numbered()[0]
+            others = again[values[: len(again)] != values[len(again) :]]
+            if not len(others):
+                with_blank = np.append(codes[first_rows], np.int32(names.size))
+                columns[name] = TextColumn(with_blank, Texts.join([names, Texts.of([""])]))
             elif name in used:
-                self._refuse(
-                    key, name, np.flatnonzero(products.codes == products.codes[is_other.argmax()])
-                )
-        return ProductTable(self.name, self.path, columns, keys)
+                self._refuse(key, name, np.flatnonzero(products == products[others[0]]))
+        return ProductTable(self.name, self.path, columns, index)
 
     def rows_of(self, products: Texts) -> Int32s:
         """The row of each product. One that is missing gets NO_ITEM, which is the blank row."""
-        assert self.keys
-        return products.places_in(self.keys)
+        assert self.index
+        return self.index.find(products)
 
     def columns_for(self, products: TextColumn, wanted: Iterable[str] | None = None) -> Columns:
         rows = self.rows_of(products.names)
@@ -94,7 +110,7 @@ class ProductTable:
         )
         return Columns(
             {
-                name: TextColumn(cells.codes[rows][products.codes], cells.names)
+                name: TextColumn(cells.codes.take(rows).take(products.codes), cells.names)
                 for name, cells in own
             }
         )

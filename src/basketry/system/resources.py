@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
@@ -26,6 +26,7 @@ MOST_THREADS = 1024
 # glibc reserves 72 MB of address space for a thread's stack and heap, and jobs have two sets of
 # threads, Python's and the kernel's. Half of a cap stays for the data.
 _ADDRESS_SPACE_PER_THREAD = 300 * 2**20
+_ROOM_FOR_A_BATCH = 512 * 2**20
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -75,6 +76,10 @@ class Resources:
         finally:
             for future in pending:
                 future.cancel()
+
+    def for_batches(self) -> Resources:
+        """The same, with only as many threads as have room to work on a large batch each."""
+        return replace(self, threads=max(1, min(self.threads, self.memory // _ROOM_FOR_A_BATCH)))
 
     def piece(self, parts: int, least: int, most: int) -> int:
         """How many bytes a thread takes at once, if each thread may hold that many such parts."""

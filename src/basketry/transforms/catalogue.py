@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from basketry import _kernel
 from basketry.model.arrays import NO_ITEM, Texts, to_arrow, to_numpy
 from basketry.model.attributes import CODE, LEVEL, of_columns, value_sets
 from basketry.model.baskets import Batch, NamedColumn, Reading
@@ -57,7 +56,7 @@ class Catalogue(Transform):
     exclude: tuple[str, ...] = ()
     ignore_case: bool = False
     sold: Columns | None = field(default=None, compare=False)
-    """Each distinct product with its values of the other columns, and its number of lines."""
+    """Each distinct product with its values of `own`, and its number of lines."""
     names: ProductNames | None = field(default=None, compare=False)
 
     def serving(self, needs: Needs, given: Mapping[str, Any]) -> Catalogue:
@@ -126,44 +125,32 @@ class Catalogue(Transform):
                 _distinct(Columns({_PRODUCT: TextColumn(batch.baskets.flat, batch.names)} | cells))
             )
         sold = _distinct(Columns.join(parts))
-        if self.table:
-            sold.update(self.table.columns_for(sold[_PRODUCT]) | sold)
         fitted = replace(self, sold=sold)
-        return (
-            replace(fitted, names=_names(sold, self.name, self.ignore_case))
-            if self.name
-            else fitted
-        )
+        if not self.name:
+            return fitted
+        return replace(fitted, names=_names(fitted._with_table(sold), self.name, self.ignore_case))
 
     def apply(self, batch: Batch, report: ScanReport) -> Batch:
-        if self.table:
-            is_missing = (self.table.rows_of(batch.names) == NO_ITEM) & (
-                _kernel.count_items(batch.baskets, batch.names.size) > 0
-            )
-            report.names["missing"].update(
-                batch.names.take(np.flatnonzero(is_missing)).to_strings()
-            )
         if self.exclude:  # a product may be named by its code or its name, whatever is mined
             unwanted = np.zeros(batch.names.size, bool)
             for names in (batch.names, self.called(batch.names)):
                 unwanted |= (is_named := names.is_among(self.exclude))
                 report.names["excluded"].update(names.take(np.flatnonzero(is_named)).to_strings())
             batch = batch.without(batch.names.take(np.flatnonzero(unwanted)).to_strings())
+        if self.level:
+            return self._at_levels(batch, report)
+        if self.names:
+            return replace(batch.renamed(*self.called(batch.names).numbered()), integers=False)
+        return batch
+
+    def _at_levels(self, batch: Batch, report: ScanReport) -> Batch:
         products = TextColumn(batch.baskets.flat, batch.names)
-        if not self.level:
-            return (
-                replace(batch.renamed(*self.called(batch.names).numbered()), integers=False)
-                if self.names
-                else batch
-            )
         columns = Columns({name: batch.cells(key) for name, key in self.own.items()})
-        if self.table:
-            columns.update(self.table.columns_for(products, self.level) | columns)
-        levels = self._items(Columns(columns | {_PRODUCT: products}))
+        levels = self._items(self._with_table(Columns(columns | {_PRODUCT: products}), self.level))
         for level, cells in zip(self.level, levels, strict=True):
-            is_left_out = cells.is_blank[cells.codes] & ~products.is_blank[products.codes]
+            left_out = products.codes[cells.is_blank.take(cells.codes)]
             report.skipped[f"Lines with no {quoted(level)}, which were left out: {{}}."] += int(
-                is_left_out.sum()
+                np.count_nonzero(~products.is_blank[left_out])
             )
         # If the lines have columns, `DropSourceColumns` drops the blank ones at less cost.
         batch = batch.with_items(levels)
@@ -173,11 +160,12 @@ class Catalogue(Transform):
         """Each item's values of the other columns, and its code if it is called by a name."""
         if self.sold is None:
             return Columns()
-        items = self._items(self.sold)
+        sold = self._with_table(self.sold)
+        items = self._items(sold)
         labels = np.concatenate([own.names.places_in(names)[own.codes] for own in items])
         asked = {*self.level, *(column.name for column in self.attributes)}
         columns = Columns()
-        for name, cells in self.sold.items():
+        for name, cells in sold.items():
             if name in asked or name not in (_LINES, _PRODUCT, self.name):
                 most = None if name in asked else _MOST_VALUES_PER_ITEM * names.size
                 repeated = cells.take(np.tile(np.arange(len(cells.codes)), len(items)))
@@ -192,7 +180,11 @@ class Catalogue(Transform):
         return columns
 
     def notes(self, report: ScanReport) -> list[str]:
-        if not (self.table and (missing := sorted(report.names["missing"] - {""}))):
+        if not (self.table and self.sold):
+            return []
+        products = self.sold[_PRODUCT].names
+        unlisted = products.take(np.flatnonzero(self.table.rows_of(products) == NO_ITEM))
+        if not (missing := sorted(set(unlisted.to_strings()) - {""})):
             return []
         some = listed(missing[:3])
         return [f"Products that are not in {self.table.name}: {len(missing):,}, such as {some}."]
@@ -210,6 +202,12 @@ class Catalogue(Transform):
         return Texts.join([known, codes]).take(
             np.where(places == NO_ITEM, known.size + np.arange(codes.size), places)
         )
+
+    def _with_table(self, columns: Columns, wanted: Sequence[str] | None = None) -> Columns:
+        """Rows of products with the table's columns too."""
+        if not self.table:
+            return columns
+        return Columns(columns | self.table.columns_for(columns[_PRODUCT], wanted) | columns)
 
     def _items(self, columns: Columns) -> list[TextColumn]:
         """The items that each row of products and their columns gives, one for each level."""
@@ -237,6 +235,10 @@ def _distinct(columns: Columns) -> Columns:
         pairs = groups.astype(np.int64) * cells.names.size + cells.codes
         groups = to_numpy(to_arrow(pairs).dictionary_encode().indices) if len(pairs) else groups
     lines = np.bincount(groups, columns.get(_LINES)).astype(np.int64)
+    if not others:  # each group is one name, so no row need be looked for
+        used = np.flatnonzero(lines)
+        products = TextColumn(np.arange(len(used), dtype=np.int32), first.names.take(used))
+        return Columns({_PRODUCT: products, _LINES: lines[used]})
     rows = np.zeros(len(lines), np.int64)
     rows[groups] = np.arange(len(groups))
     return Columns(columns.take(rows[lines > 0]) | {_LINES: lines[lines > 0]})

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from basketry import _kernel
-from basketry.model.arrays import Lists, Texts
-from basketry.model.baskets import NO_TIME, STRATUM, TIME, VALUE, Batch, NamedColumn, Reading
+from basketry.model.arrays import NO_TIME, Lists, Texts
+from basketry.model.baskets import STRATUM, TIME, VALUE, Batch, NamedColumn, Reading
 from basketry.model.columns import Columns, TextColumn
 from basketry.model.errors import OptionError, listed
 from basketry.model.names import tidy_name

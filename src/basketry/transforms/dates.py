@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from basketry.model.baskets import NO_TIME, PLAIN, TIME, Batch, NamedColumn, Reading
+from basketry.model.arrays import NO_TIME, Int64s
+from basketry.model.baskets import PLAIN, TIME, Batch, NamedColumn, Reading, text_parts
+from basketry.model.columns import TextColumn
 from basketry.model.errors import CellError
 from basketry.model.options import TEXT, option
 from basketry.model.scan_report import ScanReport
@@ -59,15 +61,21 @@ class Dates(Transform):
         from basketry.readers.values.times import TimeReader
 
         reader = TimeReader(str(self.date), self.date_format, self.is_day_first)
-        return reader.fitted(batch.cells(reader.column) for batch in scan())
+        return reader.fitted(text_parts(scan(), reader.column))
 
     def apply(self, batch: Batch, report: ScanReport) -> Batch:
         assert self.reader
-        cells = batch.cells(self.reader.column)
-        times = self.reader.checked(cells)[cells.codes]
+        times = batch.column(self.reader.column)
+        if isinstance(times, TextColumn):
+            times = self.reader.checked(times).take(times.codes)
         if self.reader.column in batch.line_columns and len(times):
-            # NO_TIME is the least integer, so taking 1 wraps it round to the greatest.
-            times -= 1
-            times = np.minimum.reduceat(times, batch.baskets.trimmed().offsets[:-1]) + 1
+            times = _earliest(times, batch.baskets.trimmed().offsets[:-1])
         report.skipped["Baskets with no date: {}."] += int(np.count_nonzero(times == NO_TIME))
         return batch.with_basket_column(TIME, times)
+
+
+def _earliest(times: Int64s, starts: Int64s) -> Int64s:
+    earliest: Int64s = np.minimum.reduceat(times, starts)
+    if earliest.min() == NO_TIME:  # the least integer, so taking 1 wraps it round to the greatest
+        earliest = np.minimum.reduceat(times - 1, starts) + 1
+    return earliest

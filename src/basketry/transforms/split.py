@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basketry.model.arrays import Int64s, Texts, scrambled
-from basketry.model.baskets import KEY_HASH, NO_TIME, TIME, Batch
+from basketry.model.arrays import NO_TIME, Int64s, Texts, scrambled
+from basketry.model.baskets import KEY_HASH, TIME, Batch
 from basketry.model.errors import InputError, OptionError, plural, quoted
 from basketry.model.scan_report import ScanReport
 from basketry.model.thresholds import Threshold

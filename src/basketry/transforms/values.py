@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from basketry.model.baskets import PLAIN, VALUE, Batch, NamedColumn, Reading
+from basketry.model.arrays import Floats
+from basketry.model.baskets import PLAIN, VALUE, Batch, NamedColumn, Reading, text_parts
+from basketry.model.columns import TextColumn
 from basketry.model.errors import OptionError, quoted
 from basketry.model.options import checked, option
 from basketry.model.scan_report import ScanReport
@@ -76,7 +79,7 @@ class Values(Transform):
         marks = (
             shown.get(column)
             or next(iter(shown.values()), None)
-            or find_decimal_mark(column, (b.cells(column) for b in scan()), self.has_semicolons)
+            or find_decimal_mark(column, text_parts(scan(), column), self.has_semicolons)
             for column in self.factors
         )
         return replace(self, decimal_marks=tuple(marks))
@@ -87,19 +90,23 @@ class Values(Transform):
         return {
             column: mark
             for column in self.factors
-            if (mark := shown_decimal_mark(batch.cells(column) for batch in scan())[0])
+            if (mark := shown_decimal_mark(text_parts(scan(), column))[0])
         }
 
     def apply(self, batch: Batch, report: ScanReport) -> Batch:
         from basketry.readers.values.amounts import checked_amounts
 
-        values = np.ones(len(batch.baskets.flat))
-        for column, mark in zip(self.factors, self.decimal_marks, strict=True):
-            cells = batch.cells(column)
-            values *= checked_amounts(column, cells, mark)[cells.codes]
+        def amounts(column: str, mark: str) -> Floats:
+            cells = batch.column(column)
+            if isinstance(cells, TextColumn):
+                return checked_amounts(column, cells, mark).take(cells.codes)
+            return cells
+
+        values = reduce(np.multiply, map(amounts, self.factors, self.decimal_marks))
         is_unknown = np.isnan(values)
-        values[is_unknown] = 0
-        report.skipped["Lines with no value, which counts as 0: {}."] += int(is_unknown.sum())
+        if unknown := int(np.count_nonzero(is_unknown)):
+            report.skipped["Lines with no value, which counts as 0: {}."] += unknown
+            values = np.where(is_unknown, 0, values)
         return batch.with_line_column(VALUE, values)
 
     def notes(self, report: ScanReport) -> list[str]:

@@ -19,6 +19,7 @@ from basketry.readers.options import ReadOptions
 CELLS_IN_A_PIECE = 1 << 21
 BYTES_PER_CELL = 8
 _MOST_SAMPLE_CELLS = 200_000
+_SINGLE = (str, int, float)
 
 
 def sample_rows(width: int) -> int:
@@ -115,5 +116,5 @@ def _is_list(value: object) -> bool:
 
 
 def _text(value: Any) -> str:
-    is_single = isinstance(value, str) or not isinstance(value, Iterable)
+    is_single = isinstance(value, _SINGLE) or not isinstance(value, Iterable)
     return str(as_item(value)) if is_single else "[...]"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from basketry.model.scan_report import Skipped
-from basketry.readers.cells import text_column
+from basketry.readers.layouts.carried import carried_columns
 from basketry.readers.table import Piece, Scan, Table
 
 
@@ -17,7 +17,7 @@ def parse_table(table: Table, scan: Scan) -> Iterator[Any]:
 
     def work(load: Callable[[], Piece]) -> tuple[Any, Skipped]:
         piece = load()
-        piece.carried.update(zip(plan.carried, map(text_column, piece.columns[own:]), strict=True))
+        piece.carried.update(carried_columns(piece.columns[own:], scan))
         piece.columns = piece.columns[:own]
         return convert(piece), piece.skipped
 

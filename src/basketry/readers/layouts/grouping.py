@@ -7,9 +7,11 @@ partitions them in the same way, by a shuffle.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import chain
+from operator import call
 from typing import NamedTuple
 
 import numpy as np
@@ -25,11 +27,11 @@ from basketry.model.arrays import (
     Lists,
     Texts,
     block_bytes,
-    offsets_of,
     positions_by_key,
 )
 from basketry.model.baskets import Batch
 from basketry.model.columns import Columns, columns_from_block, columns_to_block, without_unused
+from basketry.readers.layouts.line_columns import ColumnsInParts
 from basketry.system.resources import Resources
 from basketry.system.spill import BlockStore
 
@@ -38,6 +40,7 @@ _MOST_LEVELS = 4  # only a single huge basket needs that many
 _WORKING_BYTES_PER_BYTE = 3
 _LEAST_ROOM = 1 << 16
 _ITEMS_IN_A_BATCH = 1 << 21
+_ITEMS_IN_A_BATCH_WITH_COLUMNS = 1 << 19
 
 
 class Lines(NamedTuple):
@@ -75,7 +78,7 @@ def group_lines(pieces: Iterable[Lines], resources: Resources, level: int = 0) -
         if gathered.nbytes * _WORKING_BYTES_PER_BYTE > room and level < _MOST_LEVELS:
             yield from _group_on_disk(chain(gathered.take_lines(), pieces), resources, level + 1)
             return
-    yield from gathered.take_batches()
+    yield from gathered.take_batches(resources)
 
 
 def partition_lines(pieces: Iterable[Lines], count: int, level: int = 0) -> KeyedBlocks:
@@ -134,52 +137,28 @@ class _Gathered:
             baskets, items, columns = self._lines.pop(0)
             yield Lines(baskets, items, keys, names, self._integers, columns)
 
-    def take_batches(self) -> Iterator[Batch]:
+    def take_batches(self, resources: Resources) -> Iterator[Batch]:
         if not self._lines:
             return
         basket_count = len(self._keys)
         self._keys.take_names()
         names = Texts(*self._names.take_names())
         baskets, items = (np.concatenate([part[at] for part in self._lines]) for at in (0, 1))
-        parts = _ColumnsInParts([(len(part[0]), part[2]) for part in self._lines])
-        has_columns = bool(self._lines[0][2])
+        parts = [(len(part[0]), part[2]) for part in self._lines if part[2]]
         self._lines.clear()
         lists = Lists(*_kernel.group_lines(baskets, items, basket_count))
-        order = np.arange(len(items) if has_columns else 0, dtype=np.int32)
-        if has_columns and (baskets[1:] < baskets[:-1]).any():
-            order = _kernel.group_lines(baskets, order, basket_count)[1]
-        del baskets, items
-        for start, stop in lists.spans(_ITEMS_IN_A_BATCH):
-            own = parts.pop(order[lists.offsets[start] : lists.offsets[stop]])
-            offsets, items = lists.slice(start, stop).trimmed()
+        del items
+        columns = ColumnsInParts(parts, baskets, basket_count) if parts else None
+        del baskets, parts
+
+        def batch_of(own: Lists, make_columns: Callable[[], Columns] = Columns) -> Batch:
+            offsets, items = own.trimmed()
             items, used = without_unused(items, names)
-            yield Batch(Lists(offsets, items), used, self._integers, line_columns=own)
+            return Batch(Lists(offsets, items), used, self._integers, line_columns=make_columns())
 
-
-class _ColumnsInParts:
-    """The lines' other columns, as they were read. They are too large to be joined at once."""
-
-    def __init__(self, parts: list[tuple[int, Columns]]) -> None:
-        self._left = [size for size, _ in parts]
-        self._parts = [columns for _, columns in parts]
-        self._starts = offsets_of(self._left)
-        self._no_lines = self._parts[0].take(np.empty(0, np.int32))
-
-    def pop(self, lines: Int32s) -> Columns:
-        """The columns of these lines. A part is freed once all of its lines have been taken."""
-        order = None if (lines[1:] > lines[:-1]).all() else np.argsort(lines)
-        rising = lines if order is None else lines[order]
-        taken = []
-        for at, own in enumerate(np.split(rising, np.searchsorted(rising, self._starts[1:-1]))):
-            if len(own):
-                part, start = self._parts[at], self._starts[at]
-                is_whole = len(own) == self._starts[at + 1] - start
-                taken.append(part if is_whole else part.take(own - start))
-                self._left[at] -= len(own)
-                self._parts[at] = part if self._left[at] else self._no_lines
-        columns = Columns.join(taken or [self._no_lines])
-        if order is None:
-            return columns
-        places = np.empty_like(order)
-        places[order] = np.arange(len(order))
-        return columns.take(places)
+        if columns is None:
+            yield from (batch_of(lists.slice(*span)) for span in lists.spans(_ITEMS_IN_A_BATCH))
+            return
+        slices = (lists.slice(*span) for span in lists.spans(_ITEMS_IN_A_BATCH_WITH_COLUMNS))
+        tasks = (partial(batch_of, own, columns.pop(*own.offsets[[0, -1]])) for own in slices)
+        yield from resources.for_batches().map(call, tasks)

@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from basketry.model.arrays import Flags, Texts
-from basketry.model.baskets import NO_TIME
+from basketry.model.arrays import NO_TIME, Flags, Texts
 from basketry.model.columns import TextColumn
 from basketry.model.errors import OptionError, quoted
 from basketry.model.names import tidy_name

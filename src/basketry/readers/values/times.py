@@ -12,8 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from basketry.model.arrays import Int64s, Texts, to_numpy
-from basketry.model.baskets import NO_TIME
+from basketry.model.arrays import NO_TIME, Int64s, Texts, to_numpy
 from basketry.model.columns import TextColumn
 from basketry.model.errors import CellError
 from basketry.readers.values.text import is_missing, matching, numbers_in, parts_of
@@ -48,7 +47,7 @@ class TimeReader:
         """Finds out from the whole column whether its day or its month comes first."""
         lead, doubtful = 0, None
         for cells in parts if self.format is None else ():
-            if _iso_times(cells.names) is None:
+            if not _are_year_first(cells.names):
                 days = _split(cells.names)[0]
                 first, second = np.array([_numbers_in(day) for day in days.names.to_strings()]).T
                 lead += int((first > 12).sum() - (second > 12).sum())
@@ -131,6 +130,12 @@ def microseconds_of(moment: date) -> int:
 def time_text(time: int) -> str:
     moment = _EPOCH + int(time) * datetime.resolution
     return moment.isoformat(" ", "seconds") if time % DAY else moment.date().isoformat()
+
+
+def _are_year_first(cells: Texts) -> bool:
+    """A date that starts with a day or a month has no digit in its second or third place."""
+    starts = cells.offsets[:-1][np.diff(cells.offsets) > 2]
+    return all((cells.data[at:].take(starts) - ord("0") < 10).all() for at in (1, 2))
 
 
 def _iso_times(cells: Texts) -> Int64s | None:
