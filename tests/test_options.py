@@ -9,7 +9,7 @@ import pytest
 
 import basketry as bk
 from basketry.analysis.rule_options import RuleOptions, SideOptions
-from basketry.analysis.shortlist.options import ShortListOptions
+from basketry.analysis.shortlist.options import RelatedOptions, ShortListOptions
 from basketry.analysis.significance import SignificanceOptions
 from basketry.cli.main import COMMANDS
 from basketry.cli.parser import parser_of
@@ -27,6 +27,7 @@ GROUPS = {
     bk.read: READ_GROUPS,
     bk.generate: (SyntheticBaskets,),
     bk.best: (ShortListOptions, SideOptions, EngineChoice, MachineOptions),
+    bk.related: (RelatedOptions, SideOptions, EngineChoice, MachineOptions),
     bk.mine: RUNNING,
     bk.count: RUNNING,
     bk.rules: (*RUNNING, RuleOptions, jobs.RecountOptions),

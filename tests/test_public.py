@@ -37,7 +37,7 @@ def returned_objects():
     figures = rules.figures
     yield from (next(iter(rules)), next(iter(bk.mine(SHOP))), *rules.recommend("Gin", top=1))
     yield from (bk.inspect(SHOP), bk.explain(SHOP, antecedent="Gin", consequent="Limes"))
-    yield rules.plot()
+    yield from (rules.plot(), rules.recommend_all([["Gin"]]), rules.evaluate([["Gin", "Limes"]]))
     yield from (figures, figures.rounds[0], figures.rounds[-1].groups[0])
 
 

@@ -26,12 +26,15 @@ export TSAN_OPTIONS="halt_on_error=1:ignore_noninstrumented_modules=1"
 
 tests=(tests/mining/test_{auto,rules}.py)
 tests+=(tests/shortlist/test_oracle.py::test_every_thread_count_and_instruction_set)
+tests+=(tests/offers/test_recommending.py::test_threads_share_one_index)
 tests+=(tests/test_under_stress.py::test_several_threads_share_baskets_and_results)
 if [[ "$sanitizers" == thread ]]; then
     # Limits on length change nothing that the threads share.
     tests+=(--deselect tests/mining/test_auto.py::test_lengths_select_from_the_answer)
 else
     tests+=(tests/mining/test_{contract,edge_cases}.py)
+    tests+=(tests/offers/test_related.py::test_{against_brute_force,beyond_memory})
+    tests+=(tests/offers/test_recommending.py::test_offers_by_{confidence,evidence})
     tests+=(tests/kernel tests/analysis tests/readers/test_text.py)
     tests+=(tests/shortlist/test_oracle.py::test_{in_the_smallest_batches,a_p_value_that_equals_its_limit_passes})
 fi

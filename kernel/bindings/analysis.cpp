@@ -1,6 +1,5 @@
 #include "bindings/arrays.hpp"
 #include "rules/fisher.hpp"
-#include "rules/recommender.hpp"
 #include "rules/redundancy.hpp"
 
 namespace basketry::bindings {
@@ -35,30 +34,11 @@ auto redundant(const ListsInput& input, const Input<Item>& consequents, const Co
   }));
 }
 
-void make_recommender(Recommender* place, const ListsInput& left, const ListsInput& right,
-                      size_t item_count) {
-  const nb::gil_scoped_release released;
-  const Lists antecedents = as_lists(left, item_count), consequents = as_lists(right, item_count);
-  require(antecedents.size == consequents.size, "the sides of the rules differ in number");
-  new (place) Recommender(antecedents, consequents, item_count);
-}
-
-auto recommend(const Recommender& recommender, const ListsInput& carts, size_t top) {
-  require(top > 0, "top is 0");
-  Recommendations recommendations = without_gil(
-      [&] { return recommender.recommend(as_lists(carts, recommender.item_count()), top); });
-  return std::pair(to_arrays(std::move(recommendations.items)),
-                   to_array(std::move(recommendations.rules)));
-}
-
 }  // namespace
 
 void bind_analysis(nb::module_& module) {
   module.def("fisher_p", p_values);
   module.def("find_redundant", redundant);
-  nb::class_<Recommender>(module, "Recommender")
-      .def("__init__", make_recommender)
-      .def("recommend", recommend);
 }
 
 }  // namespace basketry::bindings

@@ -33,12 +33,13 @@ auto pairs_of(const Counter& counter, Item begin, Item end, Count least) {
 }
 
 auto partners_of(const Counter& counter, const Input<Item>& items,
-                 const Input<std::uint8_t>& is_wanted) {
+                 const Input<std::uint8_t>& is_wanted, Count least, bool in_order) {
   const size_t item_count = counter.occurrences.item_count();
   require(is_wanted.size() == item_count, "there must be a flag for each item");
+  require(least > 0, "the least count must be positive");
   PartnerCounts partners = without_gil([&] {
     return count_partners(counter.occurrences, within(as_span(items), 0, item_count),
-                          as_span(is_wanted));
+                          as_span(is_wanted), least, in_order);
   });
   return std::pair(to_array(std::move(partners.cells)), to_array(std::move(partners.counts)));
 }
@@ -59,6 +60,7 @@ auto by_stratum(const Counter& counter, const Input<std::int32_t>& stratum_of, s
 void bind_counting(nb::module_& module) {
   nb::class_<Counter>(module, "Counter")
       .def("__init__", make_counter)
+      .def("__len__", [](const Counter& counter) { return counter.occurrences.size(); })
       .def("count_pairs", pairs_of)
       .def("count_partners", partners_of)
       .def("count_by_stratum", by_stratum)

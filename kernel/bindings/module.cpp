@@ -21,4 +21,5 @@ NB_MODULE(_kernel, module) {
   bind_rules(module);
   bind_analysis(module);
   bind_best(module);
+  bind_offers(module);
 }

@@ -3,32 +3,42 @@
 namespace basketry {
 
 PartnerCounts count_partners(const Occurrences& baskets, std::span<const Item> items,
-                             std::span<const std::uint8_t> is_wanted) {
-  constexpr Item kStride = 16;  // a run of counters that one test can pass over
+                             std::span<const std::uint8_t> is_wanted, Count least, bool in_order) {
+  constexpr size_t kSortedOneIn = 32;  // more partners than that are quicker to sweep up
   const Item width = baskets.item_count();
   const auto lowest = static_cast<Item>(
       std::ranges::find_if(is_wanted, [](std::uint8_t flag) { return flag; }) - is_wanted.begin());
-  std::vector<Count> counters(static_cast<size_t>(width) + kStride);
+  // A counter holds `zero` plus its count. Raising `zero` clears them all.
+  std::vector<std::uint32_t> counters(width);
+  std::uint32_t zero = 0;
+  Buffer<Item> found(static_cast<size_t>(width) + 1);
   PartnerCounts partners;
   std::int64_t origin = 0;
   for (Item item : items) {
-    baskets.visit_each(baskets.of(item), [&, lowest](Occurrences::Basket basket) {
+    if (zero > std::uint32_t{1} << 31) std::ranges::fill(counters, zero = 0);
+    const std::uint32_t enough = zero + least;
+    Item* end = found.data();
+    baskets.visit_each(baskets.of(item), [&, lowest, zero, enough](Occurrences::Basket basket) {
       for (std::int32_t at = basket.length - 1; at >= 0 && basket.first_item[at] >= lowest; --at) {
-        counters[basket.first_item[at]] += basket.weight;
+        const Item partner = *end = basket.first_item[at];
+        end += (counters[partner] = std::max(counters[partner], zero) + 1) == enough;
       }
     });
-    counters[item] = 0;
-    for (Item start = lowest; start < width; start += kStride) {
-      Count any = 0;
-      for (Item step = 0; step < kStride; ++step) any |= counters[start + step];
-      if (any == 0) continue;
-      for (Item partner = start; partner < start + kStride; ++partner) {
-        const Count count = std::exchange(counters[partner], 0);
-        if (count == 0 || !is_wanted[partner]) continue;
-        partners.cells.push_back(origin + partner);
-        partners.counts.push_back(count);
+    if (in_order && (end - found.data()) * kSortedOneIn < static_cast<size_t>(width - lowest)) {
+      std::sort(found.data(), end);
+    } else if (in_order) {
+      end = found.data();
+      for (Item partner = lowest; partner < width; ++partner) {
+        *end = partner;
+        end += counters[partner] >= enough;
       }
     }
+    for (Item partner : std::span(found.data(), end)) {
+      if (partner == item || !is_wanted[partner]) continue;
+      partners.cells.push_back(origin + partner);
+      partners.counts.push_back(static_cast<Count>(counters[partner] - zero));
+    }
+    zero += static_cast<std::uint32_t>(baskets.of(item).size());
     origin += width;
   }
   return partners;

@@ -6,14 +6,16 @@
 namespace basketry {
 
 struct PartnerCounts {
-  Buffer<std::int64_t>
-      cells;             // the item's position * the number of all items + its partner; rising
-  Buffer<Count> counts;  // none is 0
+  Buffer<std::int64_t> cells;  // the item's position * the number of all items + its partner
+  Buffer<Count> counts;
 };
 
-// Only items that `is_wanted` flags count as partners. The items of each basket must rise. It is
-// fastest when the wanted items have the highest numbers.
+// Gives the pairs with a count of `least` or more, which is positive. Each item's stand together,
+// and with `in_order` its partners rise. Only items that `is_wanted` flags count as partners.
+//
+// The baskets have no weights, and their items rise. It is fastest when the wanted items have the
+// highest numbers. An item takes time for its own baskets only, however many items there are.
 PartnerCounts count_partners(const Occurrences& baskets, std::span<const Item> items,
-                             std::span<const std::uint8_t> is_wanted);
+                             std::span<const std::uint8_t> is_wanted, Count least, bool in_order);
 
 }  // namespace basketry

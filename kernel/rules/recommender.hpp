@@ -1,4 +1,4 @@
-// Scores carts against rules. A rule is known by its rank: rule 0 is the best.
+// Offers items for carts, by the rules that they match and by the items' own scores.
 #pragma once
 
 #include "base/buffer.hpp"
@@ -6,37 +6,72 @@
 
 namespace basketry {
 
-struct Recommendations {
-  ListsBuilder items;    // for each cart, best first
-  Buffer<Offset> rules;  // the best rule behind each of those items
+// Of equal scores, the higher count wins, then the shorter rule, and then the first by its items.
+// So the order of the rules changes nothing.
+struct ScoredRules {
+  Lists antecedents;
+  Lists consequents;
+  std::span<const std::int64_t> counts;
+  std::span<const double> scores;
 };
 
+struct BestSellers {
+  std::span<const Item> items;     // by falling score
+  std::span<const double> scores;  // of every item
+};
+
+struct Offers {
+  ListsBuilder items;    // for each cart, best first
+  Buffer<Offset> rules;  // the best rule behind each of those items, or -1 for a best-seller
+  Buffer<double> scores;
+};
+
+// All of its methods are safe from several threads. The items of a cart or a basket must rise.
 class Recommender {
  public:
-  Recommender(Lists antecedents, Lists consequents, size_t item_count);
+  static constexpr std::uint8_t kHit = 1, kByRule = 2;
 
-  size_t item_count() const { return item_count_; }
+  // An item scores the greatest of its own score and those of its rules, and a rule wins a tie.
+  // With `adds_up` it scores their sum. The arrays must outlive this object.
+  Recommender(ScoredRules rules, BestSellers best_sellers, bool adds_up);
 
-  // Up to `top` items for each cart, which is in rising order. Safe from several threads.
-  Recommendations recommend(Lists carts, size_t top) const;
+  size_t item_count() const { return best_sellers_.scores.size(); }
+
+  // Up to `top` items for each cart.
+  Offers recommend(Lists carts, size_t top) const;
+
+  // Hides each item of each basket in turn. Gives flags for each: kHit if it is among the offers
+  // for the rest, and kByRule if a rule is behind any of those.
+  Buffer<std::uint8_t> hide_each(Lists baskets, size_t top) const;
 
  private:
-  struct Recommendation {
-    Offset rule;
+  struct Offer {
+    double score;
+    std::int64_t count;  // of a best-seller, a negative number that falls with its place
+    std::int32_t rule;
     Item item;
-    auto operator<=>(const Recommendation&) const = default;
   };
 
-  struct Entry {
-    Offset best_below;
-    std::vector<Recommendation> recommendations;  // best first
+  struct Node {
+    double best_below;  // the greatest score here or at a longer antecedent
+    size_t first_offer;
   };
 
-  class TopItems;
+  class Cart;
 
-  size_t item_count_;
+  bool is_better(const Offer& one, const Offer& other) const;
+  bool wins_tie(const Offer& one, const Offer& other) const;
+  std::span<const Offer> offers_at(SubsetTrie::Node node) const {
+    return {offers_.data() + nodes_[node].first_offer,
+            offers_.data() + nodes_[node + 1].first_offer};
+  }
+
+  ScoredRules rules_;
+  BestSellers best_sellers_;
+  bool adds_up_;
   SubsetTrie trie_{1};
-  std::vector<Entry> entries_{1};
+  std::vector<Node> nodes_;
+  Buffer<Offer> offers_;  // each node's together, best first
 };
 
 }  // namespace basketry

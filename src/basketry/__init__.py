@@ -4,7 +4,7 @@ The names in `__all__` and the command line are public. Everything else may chan
 """
 
 from basketry.api.baskets import Baskets, generate, read
-from basketry.api.functions import best, count, explain, inspect, load, mine, rules
+from basketry.api.functions import best, count, explain, inspect, load, mine, related, rules
 from basketry.api.itemsets import Itemsets
 from basketry.api.ruleset import Rules
 from basketry.engines.hadoop.options import HadoopEngine
@@ -28,5 +28,6 @@ __all__ = [
     "load",
     "mine",
     "read",
+    "related",
     "rules",
 ]

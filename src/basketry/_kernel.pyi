@@ -129,11 +129,13 @@ class Counter:
     def __init__(
         self, baskets: Sequence[_Lists], item_count: int, instruction_set: str, /
     ) -> None: ...
+    def __len__(self) -> int:
+        """The number of baskets."""
     def count(self, candidates: _Lists, /) -> _Int64s: ...
     def count_pairs(self, begin: int, end: int, least: int, /) -> tuple[_Int64s, _Int32s]:
         """Cells of the triangle of pairs, and their counts."""
     def count_partners(
-        self, items: _Int32s, is_wanted: NDArray[np.uint8], /
+        self, items: _Int32s, is_wanted: NDArray[np.uint8], least: int, in_order: bool, /
     ) -> tuple[_Int64s, _Int32s]:
         """Count each of the items with every wanted item. Returns cells and their counts."""
     def count_by_stratum(
@@ -174,6 +176,16 @@ def gains(subsets: _SubsetCounts, /) -> tuple[_Int64s, _Int64s, _Floats]:
 def gain_log_p_values(subsets: _SubsetCounts, limit: float, /) -> _Floats:
     """Give the logarithm of each rule's p-value, or any value above `limit` if it is above that."""
 
+def choose_companions(
+    catalogue: tuple[_Int64s, _Int32s, int],  # as in companions.hpp
+    items: _Int32s,
+    cells: _Int64s,
+    counts: _Int64s,
+    top: int,
+    /,
+) -> _Int64s:
+    """Give the positions of each item's first pairs by gain."""
+
 # kernel/rules
 class ItemsetIndex:
     def __init__(self, itemsets: _Lists, /) -> None: ...
@@ -195,6 +207,15 @@ def find_redundant(
 ) -> NDArray[np.uint8]: ...
 
 class Recommender:
-    def __init__(self, antecedents: _Lists, consequents: _Lists, item_count: int, /) -> None: ...
-    def recommend(self, carts: _Lists, top: int, /) -> tuple[_Lists, _Int64s]:
-        """The items for each cart, best first, and the rule behind each."""
+    def __init__(
+        self,
+        rules: tuple[_Lists, _Lists, _Int64s, _Floats],  # these two are as in recommender.hpp
+        best_sellers: tuple[_Int32s, _Floats],
+        adds_up: bool,
+        /,
+    ) -> None: ...
+    def recommend(self, carts: _Lists, top: int, /) -> tuple[_Lists, _Int64s, _Floats]:
+        """The items for each cart, best first, with the rule behind each (or -1) and its score."""
+    def hide_each(self, baskets: _Lists, top: int, /) -> NDArray[np.uint8]:
+        """For each item of each basket, 1 if the rest would get it offered, plus 2 if a rule is
+        behind any of their offers."""

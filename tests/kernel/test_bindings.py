@@ -44,9 +44,17 @@ def counter(baskets, items, candidates, *pairs):
     return made.count(candidates), made.count_pairs(*pairs)
 
 
+def recommender(rules, best_sellers, items, carts, top):
+    for adds_up in (False, True):
+        scores = np.full(min(max(items, 0), 9), 0.3)
+        made = _kernel.Recommender((*rules, rules[2] / 9), (best_sellers, scores), adds_up)
+        made.recommend(carts, top), made.hide_each(carts, top)
+
+
 def partners(baskets, items, given, is_wanted, stratum_of, strata, candidates):
     made = _kernel.Counter(baskets, items, "portable")
-    made.count_partners(given, is_wanted), made.count_by_stratum(stratum_of, strata, candidates)
+    made.count_partners(given, is_wanted, 1, True), made.count_partners(given, is_wanted, 2, False)
+    made.count_by_stratum(stratum_of, strata, candidates)
 
 
 def parent_rules(items, length, columns, pairs, pair_counts, rows, counts, least):
@@ -108,10 +116,8 @@ CALLS = {
     "rule_sides": (_kernel.rule_sides, SETS, 2),
     "fisher_p": (_kernel.fisher_p, COUNTS, COUNTS + 1, COUNTS + 2, 20),
     "redundant": (_kernel.find_redundant, SETS, np.zeros(7, np.int32), COUNTS, COUNTS + 1),
-    "recommender": (
-        lambda left, right, items, *cart: _kernel.Recommender(left, right, items).recommend(*cart),
-        *(SETS, SETS, 3, SETS, 2),
-    ),
+    "recommender": (recommender, (SETS, SETS, COUNTS), CODES, 3, SETS, 2),
+    "companions": (_kernel.choose_companions, (COUNTS[:3], CODES, 9), CODES, COUNTS, COUNTS, 2),
     **{
         f"{name}, {target}": searcher(getattr(_kernel, f"search_{name}"), target)
         for name in ("auto", "fpgrowth", "nlist")

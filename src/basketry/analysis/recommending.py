@@ -1,27 +1,47 @@
-"""What to offer with a cart: the consequents of the most confident rules that it matches."""
+"""What to offer with a cart: the items that score highest, by a rule or as best-sellers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from basketry import _kernel
-from basketry.model.arrays import Flags, Int64s, Lists
-from basketry.model.attributes import CODE
+from basketry.analysis.evidence import evidence
+from basketry.model.arrays import NO_ITEM, Flags, Floats, Int32s, Int64s, Lists, offsets_of
+from basketry.model.columns import Columns
 from basketry.model.items import Items
 from basketry.model.names import Item
-from basketry.model.options import COUNT, ITEMS, option
+from basketry.model.options import COUNT, choice, option
 from basketry.model.rows import Rows
+
+NO_RULE = -1
+HIT, BY_RULE = 1, 2
+"""The flags of a trial: the hidden item was offered; a rule was behind some offer."""
 
 _MOST_REMEMBERED = 1 << 16  # the same few rules win in most carts
 
 
 @dataclass(frozen=True)
-class CartOptions:
-    cart: tuple[str, ...] = option(ITEMS, "The items that are in the cart.")
-    top: int = option(COUNT, "How many items to offer.", default=5)
+class RankingOptions:
+    by: str = option(
+        choice("confidence", "evidence"),
+        "Rank each offer by its most confident rule (confidence), or by adding up all the rules "
+        "that the cart meets (evidence).",
+        default="confidence",
+    )
+
+
+@dataclass(frozen=True)
+class OfferOptions(RankingOptions):
+    top: int = option(COUNT, "How many items to offer for a cart.", default=5)
+
+
+@dataclass(frozen=True)
+class EvaluationOptions(RankingOptions):
+    top: int = option(COUNT, "How many offers may find the hidden item.", default=3)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,62 +58,114 @@ class Recommendation:
     best_seller: bool
 
 
+class Offers(NamedTuple):
+    labels: Lists
+    """For each cart, best first."""
+    rules: Int64s
+    """The row of the rule behind each, or NO_RULE."""
+    scores: Floats
+
+
+class Stock(NamedTuple):
+    """What a recommender must know of the items."""
+
+    items: Items
+    total: int | None
+    is_context: Flags
+    asked: Sequence[int]
+    """An item of context is offered only if it is among these, and never for context alone."""
+
+    def usable(self, rules: Rows) -> Rows:
+        if not self.is_context.any():
+            return rules
+        context, (left, right) = np.flatnonzero(self.is_context).tolist(), rules.sides
+        is_alone = left.hits(context) + right.hits(context) == rules.lengths
+        return rules.where(~is_alone & (right.hits(set(context) - set(self.asked)) == 0))
+
+
 class Recommender:
-    """Rules are ranked by confidence, then by count, and then as the simpler one."""
+    """An index of rules, which any number of threads may use at once. Carts are rising labels."""
 
     def __init__(
-        self, rules: Rows, items: Items, total: int | None, is_context: Flags, asked: Sequence[int]
+        self, rules: Rows, stock: Stock, by: str = "confidence", best_sellers: bool = True
     ) -> None:
-        """An item of context is offered only if `asked` for, and never for context alone."""
-        if is_context.any():
-            context, (left, right) = np.flatnonzero(is_context).tolist(), rules.sides
-            is_alone = left.hits(context) + right.hits(context) == rules.lengths
-            rules = rules.where(~is_alone & (right.hits(list(set(context) - set(asked))) == 0))
-        keys = [*(side.ranks() for side in rules.sides), rules.lengths, -rules.counts]
-        self._rules = rules.take(np.lexsort([*keys, -rules.counts / rules["antecedent_count"]]))
-        self._items = items
-        self._total = total
+        items, total, is_context, _ = self.stock = stock
+        self.rules = rules = stock.usable(rules)
+        # Where the number of baskets is unknown, so is the support, and any rule goes first.
+        own_scores = items.counts / total if total else np.zeros(len(items))
+        if by == "evidence":
+            scores, own_scores = evidence(rules, own_scores)
+        else:
+            scores = rules.counts / rules["antecedent_count"]
+        sold = items.label_of_rank
+        sold = sold[(items.counts[sold] > 0) & ~is_context[sold] & best_sellers]
         self._index = _kernel.Recommender(
-            self._rules["antecedent"], self._rules["consequent"], len(items)
+            (rules["antecedent"], rules["consequent"], rules.counts, scores),
+            (sold[np.argsort(-own_scores[sold], kind="stable")], own_scores),
+            by == "evidence",
         )
-        self._label_of = {name: label for label, name in enumerate(items.names.to_strings())}
-        if codes := items.columns.get(CODE):
-            self._label_of = {
-                code: at for at, code in enumerate(codes.to_strings()) if code
-            } | self._label_of
-        is_sold = (items.counts_by_rank > 0) & ~is_context[items.label_of_rank]
-        self._best_sellers: list[int] = items.label_of_rank[is_sold].tolist()
-        self._recommendation = lru_cache(_MOST_REMEMBERED)(self._by_rule)
+        self._recommendation = lru_cache(_MOST_REMEMBERED)(self._one)
 
-    def offers(self, carts: Lists, top: int) -> tuple[Lists, Int64s]:
-        """Takes carts of rising labels. Gives the labels to offer, best first, and their rules."""
-        labels, rules = self._index.recommend(carts, max(1, min(top, len(self._items))))
-        return Lists(*labels), rules
+    def offers(self, carts: Lists, top: int) -> Offers:
+        labels, rules, scores = self._index.recommend(carts, self._at_most(top))
+        return Offers(Lists(*labels), rules, scores)
 
-    def recommend(self, names: tuple[str, ...], top: int) -> list[Recommendation]:
-        cart = {self._label_of[name] for name in names if name in self._label_of}
-        carts = Lists(np.array([0, len(cart)]), np.array(sorted(cart), np.int32))
-        labels, rules = self.offers(carts, top)
-        offered = labels.items.tolist()
-        found = list(map(self._recommendation, offered, rules.tolist()))
-        return found + list(
-            islice(self._fill(cart.union(offered)), min(top, len(self._items)) - len(found))
+    def trials(self, baskets: Lists, top: int) -> NDArray[np.uint8]:
+        """Hides each item of each basket in turn, and gives the flags of each trial."""
+        return self._index.hide_each(baskets, self._at_most(top))
+
+    def recommend(self, cart: Sequence[int], top: int) -> list[Recommendation]:
+        labels, rules, _ = self.offers(one_cart(cart), top)
+        return list(map(self._recommendation, labels.items.tolist(), rules.tolist()))
+
+    def reasons(self, labels: Int32s, rows: Int64s) -> Columns:
+        """The fields of each offer's `Recommendation`, but for the item. What it lacks is NaN."""
+        is_by_rule, total = rows != NO_RULE, self.stock.total
+        own = rows[is_by_rule]
+        both, left, right = (
+            self.rules[name][own] for name in ("count", "antecedent_count", "consequent_count")
+        )
+        confidences, lifts = np.full((2, len(rows)), np.nan)
+        counts, lengths = self.stock.items.counts[labels], np.zeros(len(rows), np.int64)
+        antecedents = self.rules["antecedent"].take(own)
+        confidences[is_by_rule], counts[is_by_rule] = both / left, both
+        lifts[is_by_rule] = both * float(total or np.nan) / (left.astype(np.float64) * right)
+        lengths[is_by_rule] = antecedents.lengths
+        return Columns(
+            confidence=confidences,
+            lift=lifts,
+            count=counts,
+            antecedent=Lists(offsets_of(lengths), antecedents.items),
+            best_seller=~is_by_rule,
         )
 
-    def _by_rule(self, label: int, rule: int) -> Recommendation:
-        left, values = self._rules["antecedent"], self._items.python_values
-        count, left_count = (
-            int(self._rules.counts[rule]),
-            int(self._rules["antecedent_count"][rule]),
-        )
-        by_chance = left_count * int(self._rules["consequent_count"][rule])
-        lift = None if self._total is None else count * self._total / by_chance
-        antecedent = left.items[left.offsets[rule] : left.offsets[rule + 1]].tolist()
-        reason = tuple(values[at] for at in antecedent)
-        return Recommendation(values[label], count / left_count, lift, count, reason, False)
+    def _at_most(self, top: int) -> int:
+        return max(1, min(top, len(self.stock.items)))
 
-    def _fill(self, taken: set[int]) -> Iterator[Recommendation]:
-        for label in self._best_sellers:
-            if label not in taken:
-                count = int(self._items.counts[label])
-                yield Recommendation(self._items.python_values[label], None, None, count, (), True)
+    def _one(self, label: int, row: int) -> Recommendation:
+        """As `reasons`, which takes far longer for a single offer."""
+        (items, total, _, _), rules = self.stock, self.rules
+        values = items.python_values
+        if row == NO_RULE:
+            return Recommendation(values[label], None, None, int(items.counts[label]), (), True)
+        both, left = int(rules.counts[row]), int(rules["antecedent_count"][row])
+        by_chance = float(left) * int(rules["consequent_count"][row])
+        lift = None if total is None else both * float(total) / by_chance
+        offsets, labels = rules["antecedent"]
+        reason = tuple(values[at] for at in labels[offsets[row] : offsets[row + 1]].tolist())
+        return Recommendation(values[label], both / left, lift, both, reason, False)
+
+
+def one_cart(labels: Sequence[int]) -> Lists:
+    known = sorted(set(labels) - {NO_ITEM})
+    return Lists(np.array([0, len(known)]), np.array(known, np.int32))
+
+
+def contenders(rules: Rows, stock: Stock, cart: Sequence[int], top: int) -> Rows:
+    """Those of some rules that may be behind an offer by confidence, whatever the others are."""
+    offsets, labels = rules["antecedent"].trimmed()
+    is_lacking = np.ones(len(stock.items), bool)
+    is_lacking[one_cart(cart).items] = False
+    is_met = ~np.logical_or.reduceat(is_lacking[labels], offsets[:-1])
+    recommender = Recommender(rules.where(is_met), stock, best_sellers=False)
+    return recommender.rules.take(np.unique(recommender.offers(one_cart(cart), top).rules))

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from basketry.analysis.rule_options import RuleOptions, SideOptions
-from basketry.analysis.shortlist.options import ShortListOptions
+from basketry.analysis.shortlist.options import RelatedOptions, ShortListOptions
 from basketry.api.front import run_job
 from basketry.api.itemsets import Itemsets
 from basketry.api.ruleset import Rules
@@ -72,6 +72,39 @@ def best(
         (('gin',), ('tonic',), 0.25, 7.5)
     """
     return Rules(run_job(jobs.best, locals()))
+
+
+@documented(RelatedOptions, SideOptions, EngineChoice, MachineOptions)
+def related(
+    source: object,
+    *,
+    top: int | None = 10,
+    min_count: int = 2,
+    across: str | None = None,
+    containing: Item | Iterable[Item] | None = None,
+    antecedent: Item | Iterable[Item] | None = None,
+    consequent: Item | Iterable[Item] | None = None,
+    antecedent_in: Item | Iterable[Item] | None = None,
+    consequent_in: Item | Iterable[Item] | None = None,
+    engine: str | EngineOptions | None = None,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    progress: bool | None = None,
+) -> Rules:
+    """Finds what is frequently bought together with each item of the whole catalogue.
+
+    Args:
+        source: `Baskets`, or anything that `read` takes with no options.
+
+    Returns:
+        For each item, from the best-seller down, its first `top` pairs by falling `gain`.
+
+    Example:
+        >>> found = related([["gin", "tonic"]] * 2 + [["tonic"], ["tea"]])
+        >>> [(rule.antecedent, rule.consequent, rule.gain) for rule in found]
+        [(('tonic',), ('gin',), 0.5), (('gin',), ('tonic',), 0.5)]
+    """
+    return Rules(run_job(jobs.related, locals()))
 
 
 @documented(ItemsetOptions, MethodOptions, MachineOptions)

@@ -72,7 +72,8 @@ class Result(Front[ResultTable]):
         """Gives the rows in falling order of the column `by` (rising for `p_value`).
 
         By default that is `count` for itemsets, `gain` for a short list (rising with `apart`) and
-        `lift` for other rules. Ties go by length and items.
+        `lift` for other rules. Ties go by length and items. The result of `related` goes by
+        `antecedent_count`, and within each item by `gain`.
         """
         return type(self)(self._inner.first(by=by))
 

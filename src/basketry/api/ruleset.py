@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING
 
-from basketry.analysis.recommending import CartOptions, Recommendation
+from basketry.analysis.recommending import EvaluationOptions, OfferOptions, Recommendation
 from basketry.analysis.rule_options import RuleOptions
 from basketry.analysis.significance import SignificanceOptions
-from basketry.api.front import inner_of
+from basketry.api.front import Front, inner_of
 from basketry.api.result import Result
+from basketry.model.arrays import NO_ITEM
+from basketry.model.errors import InputError, listed
 from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.names import Item
 from basketry.model.options import checked, documented
-from basketry.model.thresholds import Number, whole_number
+from basketry.model.thresholds import Number
 from basketry.pipeline import checks
 from basketry.pipeline.run import Run
 from basketry.report import plot_rules
 from basketry.results.filtering import filtered
 
 if TYPE_CHECKING:
+    from basketry.api.offers import Offers
+    from basketry.pipeline.evaluation import Evaluation
     from basketry.report.charts.picture import Picture
 
 
@@ -62,7 +67,7 @@ class Rule:
 
 
 class Rules(Result):
-    """Rules as `best`, `rules` or `load` gives them. Iterating gives each `Rule`."""
+    """Rules as `best`, `related`, `rules` or `load` gives them. Iterating gives each `Rule`."""
 
     def __iter__(self) -> Iterator[Rule]:
         return self._inner.records(Rule, [member.name for member in fields(Rule)])
@@ -135,21 +140,80 @@ class Rules(Result):
         with Run(vars(self._inner.origin.machine)) as run:
             return Rules(checks.validate(run, self._inner, inner_of(baskets)))
 
-    @documented(CartOptions)
-    def recommend(self, cart: Item | Iterable[Item], top: int = 5) -> list[Recommendation]:
-        """Offers items for one cart.
+    @documented(OfferOptions)
+    def recommend(
+        self, cart: Item | Iterable[Item], top: int = 5, *, by: str = "confidence"
+    ) -> list[Recommendation]:
+        """Offers items for one cart. The first call builds an index, which all threads share.
 
         Args:
+            cart: The items that are in the cart. A warning names those that the rules do not know.
 
         Returns:
-            The offers by falling confidence, and then best-sellers to fill up.
+            The offers, best first. An item scores its best rule's confidence, or its own support
+            if that is greater.
 
         Example:
             >>> [offer.item for offer in bk.rules([["tea", "milk"]], min_count=1).recommend("tea")]
             ['milk']
         """
-        table = self._inner
-        return table.recommender.recommend(table.origin.names(cart), whole_number("top", top))
+        if hasattr(type(cart), "columns") or isinstance(cart, Front):
+            raise InputError("recommend takes the items of one cart. For many, use recommend_all.")
+        wanted, table = checked(OfferOptions, locals()), self._inner
+        names, label_by_name = table.origin.names(cart), table.origin.items.label_by_name
+        recommender = table.recommender(wanted.by)
+        if unknown := [name for name in names if name not in label_by_name]:
+            warnings.warn(f"The rules do not know {listed(unknown)}.", stacklevel=2)
+        return recommender.recommend([label_by_name.get(n, NO_ITEM) for n in names], wanted.top)
+
+    @documented(OfferOptions)
+    def recommend_all(self, baskets: object, *, top: int = 5, by: str = "confidence") -> Offers:
+        """Offers items for any number of carts, as `recommend` would for each.
+
+        Args:
+            baskets: The carts: `Baskets`, or anything that `read` takes.
+
+        Returns:
+            A table with a row for each offer. Its `basket` is the source's key, or else the cart's
+            position from 1.
+
+        Example:
+            >>> found = bk.rules([["tea", "milk"]], min_count=1)
+            >>> found.recommend_all([["tea"], ["milk"]]).to_arrow()["item"].to_pylist()
+            ['milk', 'tea']
+        """
+        from basketry.api.offers import Offers
+        from basketry.pipeline.offers import recommend_all
+
+        wanted = checked(OfferOptions, locals())
+        with Run(vars(self._inner.origin.machine)) as run:
+            return Offers(recommend_all(run, self._inner, inner_of(baskets), wanted))
+
+    @documented(EvaluationOptions)
+    def evaluate(self, baskets: object, *, top: int = 3, by: str = "confidence") -> Evaluation:
+        """Hides each item of each basket in turn, and asks whether the rest would get it offered.
+
+        Args:
+            baskets: Later baskets than the rules came from: `Baskets`, or anything that `read`
+                takes. The very same ones get a warning.
+
+        Returns:
+            The number of `baskets`, the `hit_rate`, the `best_seller_hit_rate` and the `coverage`.
+
+        Example:
+            >>> found = bk.related([["gin", "tonic"]] * 2 + [["tea"]] * 3)
+            >>> score = found.evaluate([["gin", "tonic"]], top=1)
+            >>> score.hit_rate, score.best_seller_hit_rate
+            (1.0, 0.0)
+        """
+        from basketry.pipeline.evaluation import SAME_BASKETS, evaluate
+
+        wanted = checked(EvaluationOptions, locals())
+        with Run(vars(self._inner.origin.machine)) as run:
+            found = evaluate(run, self._inner, inner_of(baskets), wanted.top, wanted.by)
+        if SAME_BASKETS in found.notes:
+            warnings.warn(SAME_BASKETS, stacklevel=2)
+        return found
 
     def plot(self, kind: str = "scatter") -> Picture:
         """Draws these rules.

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from basketry.analysis.rule_options import RuleOptions, SideOptions
-from basketry.analysis.shortlist.options import ShortListOptions
+from basketry.analysis.shortlist.options import RelatedOptions, ShortListOptions
 from basketry.analysis.significance import SignificanceOptions
 from basketry.cli.messages import say, summarise
 from basketry.cli.parser import Given, command
@@ -37,6 +37,7 @@ _RUNNING = {
     "Running": [MachineOptions, MethodOptions, _SummaryOptions],
     **{name.title(): [flags] for name, flags in ENGINE_FLAGS.items()},
 }
+_RUNNING_ONE_WAY = _RUNNING | {"Running": [MachineOptions, EngineChoice, _SummaryOptions]}
 
 
 @command(
@@ -45,11 +46,24 @@ _RUNNING = {
     Rules=[ShortListOptions, SideOptions],
     Checks=[ValidationOptions],
     Output=[ResultOutput],
-    **_RUNNING | {"Running": [MachineOptions, EngineChoice, _SummaryOptions]},
+    **_RUNNING_ONE_WAY,
 )
 def best(given: Given) -> None:
     """Find the few rules that gain the most baskets over every simpler rule. Start here."""
     _find(jobs.best, given)
+
+
+@command(
+    SOURCE,
+    Input=READ_GROUPS,
+    Rules=[RelatedOptions, SideOptions],
+    Checks=[ValidationOptions],
+    Output=[ResultOutput],
+    **_RUNNING_ONE_WAY,
+)
+def related(given: Given) -> None:
+    """Find what is frequently bought together with each item of the whole catalogue."""
+    _find(jobs.related, given)
 
 
 @command(

@@ -9,18 +9,21 @@ from typing import NoReturn
 
 import basketry
 from basketry.cli.baskets import explain, generate, inspect
-from basketry.cli.finding import best, count, mine, rules
+from basketry.cli.finding import best, count, mine, related, rules
 from basketry.cli.messages import say
+from basketry.cli.offers import evaluate, recommend
 from basketry.cli.parser import Command, parse
 from basketry.cli.reporting import report
-from basketry.cli.saved import recommend
 from basketry.model.errors import BasketryError, OptionError, OutputError
 
 _KILLED_BY = 128
 
 COMMANDS: dict[str, Command] = {
     command.run.__name__: command
-    for command in (best, rules, mine, count, inspect, recommend, explain, report, generate)
+    for command in (
+        *(best, report, related, recommend, evaluate),
+        *(rules, mine, count, inspect, explain, generate),
+    )
 }
 
 

@@ -47,7 +47,7 @@ def summarise(run: Run, origin: Origin, rows: int, seconds: float) -> None:
         f" with a count of {settings['min_count']:,} or more" if "min_count" in settings else ""
     )
     found = f"Found {Decimal(rows):,}"
-    if settings.get("top") == rows:
+    if settings.get("top") == rows and not origin.is_related:
         found = ("Found the best" if origin.is_short_list else "Kept the first") + f" {rows:,}" * (
             rows > 1
         )

@@ -21,6 +21,8 @@ STRATUM = "\0stratum"
 """A number for each basket, which is the same for baskets that are alike."""
 KEY_HASH = "\0key"
 """A hash of each basket's key."""
+KEY = "\0key text"
+"""Each basket's key, as text."""
 VALUE = "\0value"
 """Each line's value."""
 IS_REFUND = "\0refund"
@@ -174,6 +176,8 @@ class Reading:
     """The source's own name for each column that travels with the baskets, by its key."""
     plain: Mapping[str, str] = field(default_factory=dict)
     """The column that is plainly the `date`, `customer`, `price`, `value` or `quantity`."""
+    keys: tuple[str, ...] = ()
+    """The columns whose values tell one basket from another."""
     given: Mapping[str, Any] = field(default_factory=dict)
     """The options of `read` that the user gave."""
 

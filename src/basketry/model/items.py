@@ -100,17 +100,18 @@ class Items:
         labels: list[int] = self.labels_of(Texts.of(names)).tolist()
         return labels
 
+    @cached_property
+    def label_by_name(self) -> dict[str, int]:
+        """An item that is called by a name is also found by its code."""
+        codes = self.columns[CODE].to_strings() if CODE in self.columns else []
+        by_code = {code: label for label, code in enumerate(codes) if code}
+        return by_code | {name: label for label, name in enumerate(self.names.to_strings())}
+
     def labels_named(self, name: str, *, may_be_several: bool = False) -> list[int]:
         """The item with that name or code. It may also stand for a column or a category."""
-        (label,) = self.labels_of_strings([name])
-        if label != NO_ITEM:
-            return [label]
-        found = np.zeros(len(self), bool)
-        if codes := self.columns.get(CODE):
-            found = codes.names.is_among([name])[codes.codes]
-        if may_be_several and not found.any():
-            found = under(self.names, self.columns, name)
-        labels: list[int] = np.flatnonzero(found).tolist()
+        if name in self.label_by_name or not may_be_several:
+            return [self.label_by_name.get(name, NO_ITEM)]
+        labels: list[int] = np.flatnonzero(under(self.names, self.columns, name)).tolist()
         return labels or [NO_ITEM]
 
     def named(self, option: str, names: Sequence[str]) -> tuple[list[int], tuple[str, ...]]:

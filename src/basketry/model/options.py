@@ -68,6 +68,12 @@ def option(
     return field(default=value, metadata={"option": declaration})
 
 
+def like(group: Any, name: str) -> Any:
+    """Declares a field as the same option that another group has."""
+    kind, help, default, short_flag, required = declared(group)[name]
+    return option(kind, help, default=default, short_flag=short_flag, required=required)
+
+
 def declared(*groups: Any) -> dict[str, Option]:
     """The options of these dataclasses, by name."""
     members = (member for group in groups for member in fields(group))

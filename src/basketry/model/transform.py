@@ -25,6 +25,8 @@ class Needs(NamedTuple):
 
     date: bool = False
     key: bool = False
+    key_text: bool = False
+    """Whether the key is to be shown. A hash of it is enough for `key`."""
     value: bool = False
     customer: bool = False
     stratum: str | None = None

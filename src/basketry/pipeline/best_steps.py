@@ -16,13 +16,11 @@ from basketry.analysis.shortlist.ranking import ShortList, Worth
 from basketry.analysis.shortlist.roles import Roles
 from basketry.analysis.shortlist.scoring import DRIVER_SHARE_ONE_IN, Scorer, log_critical_value
 from basketry.analysis.shortlist.search import RuleSearch
-from basketry.analysis.shortlist.separation import Across, Nesting
+from basketry.analysis.shortlist.separation import separations_of
 from basketry.analysis.shortlist.worth import CustomerCounter, mean_values
 from basketry.mining.job import Job
-from basketry.model.attributes import LEVEL, column_named
-from basketry.model.baskets import NamedColumn, Reading
+from basketry.model.baskets import Reading
 from basketry.model.errors import OptionError, listed, plural, quoted
-from basketry.model.items import Items
 from basketry.model.options import settings_of
 from basketry.model.rows import Rows
 from basketry.model.transform import Needs
@@ -52,7 +50,9 @@ def find_best(
     origin = origin_of(run, baskets, job, counts)
     labels, notes = origin.labels_by_option({"containing": wanted.containing, **sides.names})
     counter = BasketCounter(job, wanted.within)
-    roles = Roles.of(job.items, origin.is_context(), _separations(job.items, wanted), **labels)
+    roles = Roles.of(
+        job.items, origin.is_context(), separations_of(job.items, wanted.across), **labels
+    )
     search = partial(_search, counter, roles, counts.distinct, worth)
     rules = search(wanted)
 
@@ -70,11 +70,8 @@ def find_best(
 
 
 def needs_of_short_list(wanted: ShortListOptions) -> Needs:
-    attributes = (NamedColumn("across", wanted.across),) if wanted.across else ()
-    own = Needs(
-        value=wanted.by == "value", customer=bool(wanted.min_customers), attributes=attributes
-    )
-    return own.joined(needs_of_strata(wanted.within))
+    own = Needs(value=wanted.by == "value", customer=bool(wanted.min_customers))
+    return own.joined(wanted.needs).joined(needs_of_strata(wanted.within))
 
 
 def worth_of(job: Job, reading: Reading) -> Worth:
@@ -96,18 +93,6 @@ def _check_columns(reading: Reading, wanted: ShortListOptions) -> None:
                 f"{option} needs {what}, and no column of {reading.name} is plainly that. "
                 f"Name one as {' or '.join(f'`{name}`' for name in names)}.{columns}"
             )
-
-
-def _separations(items: Items, wanted: ShortListOptions) -> list[Across | Nesting]:
-    separations: list[Across | Nesting] = [Nesting(items)] if LEVEL in items.columns else []
-    if wanted.across:
-        if (column := column_named(items.columns, wanted.across)) is None:
-            raise OptionError(
-                f"`across` names {quoted(wanted.across)}, which these baskets lack, and their "
-                "source cannot be read again. Give the source itself."
-            )
-        separations.append(Across(items, column))
-    return separations
 
 
 def _search(

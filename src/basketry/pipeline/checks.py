@@ -13,19 +13,20 @@ from basketry.analysis.validation import VALIDATION_COLUMNS, validated
 from basketry.model.errors import OptionError, needs_total, plural
 from basketry.model.options import PATHS, SWITCH, TEXT, Kind, checked, declared, option
 from basketry.model.transform import Needs
-from basketry.pipeline.other_baskets import read_other
+from basketry.pipeline.other_baskets import notes_on_conditions, read_other
 from basketry.pipeline.run import Run
-from basketry.readers.basket_source import BasketSource
 from basketry.results.filtering import with_step
 from basketry.results.table import ResultTable
 from basketry.transforms.split import NEEDS_OF_A_SPLIT, Holdout, checked_holdout
+
+HOLDOUT = Kind("Number | date", checked_holdout, "SHARE|DATE")
 
 
 @dataclass(frozen=True)
 class ValidationOptions:
     validate: object = option(PATHS, "Count the rules again in these other baskets.")
     holdout: Holdout | None = option(
-        Kind("Number | date", checked_holdout, "SHARE|DATE"),
+        HOLDOUT,
         "Find the rules in the earlier baskets, and validate them in the later ones: the latest "
         "share, such as 25%, or those from a date on.",
     )
@@ -86,7 +87,7 @@ def validate(run: Run, table: ResultTable, source: object) -> ResultTable:
     origin = table.origin
     baskets = read_other(run, origin, source)
     rules = validated(table.joined(), partial(run.recount, origin.items, baskets), baskets)
-    if origin.is_short_list:
+    if origin.has_gains:
         from basketry.analysis.shortlist.counts import BasketCounter
         from basketry.analysis.shortlist.scoring import Scorer
         from basketry.analysis.shortlist.verdict import with_verdicts
@@ -97,8 +98,7 @@ def validate(run: Run, table: ResultTable, source: object) -> ResultTable:
         scorer = Scorer(counter, origin.settings.get("within"), bool(origin.settings.get("apart")))
         rules = with_verdicts(rules, scorer)
     origin = replace(origin, files=(*origin.files, *baskets.reading.files))
-    if (where := baskets.reading.choices.get("where")) and not isinstance(source, BasketSource):
-        origin = origin.with_notes([f"`where={list(where)!r}` applies to the other baskets too."])
+    origin = origin.with_notes(notes_on_conditions(baskets, source))
     table = table.with_rows(rules, origin.with_settings(validation_baskets=len(baskets)))
     is_reordered = table.sorted_by in VALIDATION_COLUMNS | VERDICT_COLUMNS
     return replace(table, sorted_by=None) if is_reordered else table

@@ -27,6 +27,7 @@ from basketry.results.table import ResultTable
 from basketry.system.progress import Deadline
 from basketry.transforms.bins import Bins
 from basketry.transforms.catalogue import Catalogue
+from basketry.transforms.split import Half
 
 _ADVICE_SECONDS = 2
 _KEPT_CHOICES = ("quantity", "ignore_case")
@@ -136,6 +137,8 @@ def origin_of(run: Run, baskets: BasketSource, job: Job, counts: ItemCounts) -> 
     settings |= {name: value for name, value in reading.choices.items() if name in _KEPT_CHOICES}
     for transform in baskets.transforms:
         settings |= transform.choices()
+    if isinstance(baskets, Half):
+        settings["baskets_before_split"] = len(baskets.whole)
     notes = (*baskets.notes, *counts.notes, *job.notes)
     if not (wanted.has_threshold or wanted.top_sets_threshold) and job.total:
         notes += (advice.chosen(job.min_count, job.total),)

@@ -3,14 +3,15 @@
 from dataclasses import dataclass, replace
 
 from basketry.analysis.rule_options import RuleOptions, SideOptions
-from basketry.analysis.shortlist.options import ShortListOptions
+from basketry.analysis.shortlist.options import RelatedOptions, ShortListOptions
 from basketry.analysis.significance import SignificanceOptions
 from basketry.model.errors import InputError, OptionError, plural
 from basketry.model.itemset_options import ItemsetOptions
-from basketry.model.options import PATHS, checked, declared, option
+from basketry.model.options import LENGTH, PATHS, checked, declared, like, option
 from basketry.model.rows import LengthCounts
 from basketry.model.transform import Needs
 from basketry.pipeline.checks import (
+    HOLDOUT,
     CheckOptions,
     ValidationOptions,
     apply_checks,
@@ -37,6 +38,25 @@ class RecountOptions:
         PATHS,
         "For rules from closed, maximal or selected itemsets: the baskets that were mined.",
     )
+
+
+@dataclass(frozen=True)
+class RecipeOptions:
+    """How `basketry evaluate` finds its rules, unless it is given some."""
+
+    holdout: Holdout = option(
+        HOLDOUT,
+        "Find the rules in the earlier baskets, and evaluate them in the later ones: the latest "
+        "share, or those from a date on.",
+        default="25%",
+    )
+    companions: int = option(
+        LENGTH._replace(spelled_none=0),
+        "How many companions to keep for each item, or 0 for all.",
+        default=100,
+    )
+    min_count: int = like(RelatedOptions, "min_count")
+    across: str | None = like(RelatedOptions, "across")
 
 
 def mine(run: Run, source: object) -> ResultTable:
@@ -89,16 +109,35 @@ def best(run: Run, source: object) -> ResultTable:
 
     wanted, sides = checked(ShortListOptions, run.given), checked(SideOptions, run.given)
     wanted.check_sides(sides)
-    checks = checked(ValidationOptions, run.given)
-    baskets = run.read(
-        source, needs_of_short_list(wanted).joined(needs_of_entries(sides)).joined(checks.needs)
-    )
-    others = _read_other(run, source, checks.validate, needs_of_strata(wanted.within))
-    run.check_output()
-    if checks.holdout:
-        baskets, others = _held_out(run, baskets, checks.holdout)
+    needs = needs_of_short_list(wanted).joined(needs_of_entries(sides))
+    baskets, others = _with_others(run, source, needs)
     table = find_best(run, baskets, wanted, sides)
     return table if others is None else validate(run, table, others)
+
+
+def related(run: Run, source: object) -> ResultTable:
+    from basketry.pipeline.related_steps import find_related, items_with_companions
+
+    wanted, sides = checked(RelatedOptions, run.given), checked(SideOptions, run.given)
+    wanted.check_sides(sides)
+    baskets, others = _with_others(run, source, wanted.needs.joined(needs_of_entries(sides)))
+    table = find_related(run, baskets, wanted, sides)
+    if run.output:
+        covered, items = items_with_companions(table), len(table.origin.items)
+        run.remarks.append(f"{covered:,} of {plural(items, 'item')} have companions.")
+    return table if others is None else validate(run, table, others)
+
+
+def related_and_later(run: Run, source: object) -> tuple[ResultTable, BasketSource]:
+    """Finds the companions in the earlier baskets, and gives the later ones to evaluate on."""
+    from basketry.pipeline.related_steps import find_related
+
+    recipe = checked(RecipeOptions, run.given)
+    wanted = RelatedOptions(top=recipe.companions, min_count=recipe.min_count, across=recipe.across)
+    baskets = run.read(source, wanted.needs.joined(NEEDS_OF_A_SPLIT))
+    run.check_output()
+    earlier, later = _held_out(run, baskets, recipe.holdout, "evaluate")
+    return find_related(run, earlier, wanted, SideOptions()), later
 
 
 def split_baskets(run: Run, source: object) -> tuple[BasketSource, BasketSource]:
@@ -106,13 +145,24 @@ def split_baskets(run: Run, source: object) -> tuple[BasketSource, BasketSource]
     return split(run.read(source, NEEDS_OF_A_SPLIT), holdout, run.resources)
 
 
+def _with_others(
+    run: Run, source: object, needs: Needs
+) -> tuple[BasketSource, BasketSource | None]:
+    """Reads the baskets to find rules in, and those to validate them in, if any are asked for."""
+    checks = checked(ValidationOptions, run.given)
+    baskets = run.read(source, needs.joined(checks.needs))
+    others = _read_other(run, source, checks.validate, needs_of_strata(needs.stratum))
+    run.check_output()
+    return _held_out(run, baskets, checks.holdout) if checks.holdout else (baskets, others)
+
+
 def _held_out(
-    run: Run, baskets: BasketSource, holdout: Holdout
+    run: Run, baskets: BasketSource, holdout: Holdout, purpose: str = "validate"
 ) -> tuple[BasketSource, BasketSource]:
     run.resources.progress.stage("Read")
     earlier, later = split(baskets, holdout, run.resources)
     held_out = f"Held out {later.size:,} of {plural(len(baskets), 'basket')}"
-    run.remarks.append(f"{held_out}, {later.chosen_by} to validate the rules.")
+    run.remarks.append(f"{held_out}, {later.chosen_by} to {purpose} the rules.")
     return earlier, later
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from basketry.model.attributes import CODE
 from basketry.model.errors import InputError
-from basketry.model.transform import Transform
+from basketry.model.transform import Needs, Transform
 from basketry.pipeline.reading import read_options_in
 from basketry.pipeline.run import Run
 from basketry.readers.basket_source import BasketSource
@@ -35,7 +35,24 @@ _RELEASED = {
     "ignore_case",
 }
 _OF_FILES = ("sep", "header", "encoding", "sheet", "skip", "quote")
+_OF_PRODUCTS = ("products", "level", "exclude", "ignore_case")
 _NOT_OF_ITEMS = ("price", "value", "customer")
+
+
+def read_carts(run: Run, origin: Origin, source: object) -> BasketSource:
+    """Carts often come from another system, so the columns that they lack are worked out anew."""
+    needs, plain = Needs(key_text=True), {"ignore_case": origin.settings.get("ignore_case")}
+    if isinstance(source, BasketSource) or not _has_columns(source):
+        return as_in(origin, run.read(source, needs, **plain), run.resources)
+    dates = () if "context" in origin.read_options else ("date", "date_format")
+    remembered = _remembered(run, origin, source, "where", "name", *dates)
+    try:
+        return as_in(origin, run.read(source, needs, **remembered), run.resources)
+    except InputError:
+        own = {name: value for name, value in remembered.items() if name in _OF_PRODUCTS}
+        if own == remembered:
+            raise
+    return as_in(origin, run.read(source, needs, **own), run.resources)
 
 
 def read_other(run: Run, origin: Origin, source: object) -> BasketSource:
@@ -44,19 +61,18 @@ def read_other(run: Run, origin: Origin, source: object) -> BasketSource:
     plain = {"ignore_case": origin.settings.get("ignore_case")}
     if isinstance(source, BasketSource) or not _has_columns(source):
         return as_in(origin, run.read(source, needs, **plain), run.resources)
-    left_out = {
-        *_NOT_OF_ITEMS,
-        *(() if paths_in(source) else _OF_FILES),
-        *read_options_in(run.given),
-    }
-    left_out |= set() if is_workbook(source) else {"sheet"}
-    remembered = {
-        name: value for name, value in origin.read_options.items() if name not in left_out
-    }
-    if remembered and not origin.is_short_list and origin.read_options.keys() <= _RELEASED:
+    remembered = _remembered(run, origin, source)
+    if remembered and not origin.has_gains and origin.read_options.keys() <= _RELEASED:
         with suppress(InputError):
             return run.read(source, needs, **plain)
     return as_in(origin, run.read(source, needs, **remembered), run.resources)
+
+
+def notes_on_conditions(baskets: BasketSource, source: object) -> list[str]:
+    """Says so if `read_other` has dropped rows of the source, by a condition that it remembers."""
+    if (where := baskets.reading.choices.get("where")) and not isinstance(source, BasketSource):
+        return [f"`where={list(where)!r}` applies to the other baskets too."]
+    return []
 
 
 def as_in(origin: Origin, baskets: BasketSource, resources: Resources) -> BasketSource:
@@ -84,6 +100,18 @@ def as_in(origin: Origin, baskets: BasketSource, resources: Resources) -> Basket
         )
 
     return baskets.rebuilt(change, resources)
+
+
+def _remembered(run: Run, origin: Origin, source: object, *unwanted: str) -> dict[str, Any]:
+    """The result's options of `read` that suit this source, and that the run does not replace."""
+    left_out = {
+        *unwanted,
+        *_NOT_OF_ITEMS,
+        *(() if paths_in(source) else _OF_FILES),
+        *read_options_in(run.given),
+    }
+    left_out |= set() if is_workbook(source) else {"sheet"}
+    return {name: value for name, value in origin.read_options.items() if name not in left_out}
 
 
 def _has_columns(source: object) -> bool:

@@ -12,7 +12,7 @@ from basketry.system.progress import Progress
 from basketry.writers.output import Output
 
 _MOST_SORTED_ROWS = 1_000_000
-_ROWS_ON_A_TERMINAL = 25
+ROWS_ON_A_TERMINAL = 25
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ def write_result(table: ResultTable, output: ResultOutput) -> None:
 def present_result(table: ResultTable, output: ResultOutput, progress: Progress) -> int:
     """Writes a result for the command, sorted unless it is large. Gives the number of rows."""
     if output.shows_best:
-        document = table.for_people(max(_ROWS_ON_A_TERMINAL, table.origin.settings.get("top", 0)))
+        asked = 0 if table.origin.is_related else table.origin.settings.get("top", 0)
+        document = table.for_people(max(ROWS_ON_A_TERMINAL, asked))
         progress.close()
         with output.open() as stream:
             output.chosen().write(document, stream)

@@ -115,12 +115,16 @@ def _serving(needs: Needs, resources: Resources, baskets: BasketSource) -> Baske
         baskets.needs.attributes,
     )
     lacks_key = needs.key and not baskets.needs.key and "date" not in reading.choices
-    if baskets.reopen and (lacking or has_more or (lacks_key and reading.layout == "lines")):
+    lacks_text = needs.key_text and not baskets.needs.key_text and reading.keys
+    if baskets.reopen and (
+        lacking or has_more or lacks_text or (lacks_key and reading.layout == "lines")
+    ):
         baskets.check()
         return baskets.reopen(joined, resources)
-    if lacking or joined.stratum != baskets.needs.stratum:
+    if lacking or lacks_text or joined.stratum != baskets.needs.stratum:
+        purpose = "their keys" if lacks_text else "`within`"
         way_out = (
-            f"Give {lacking[0]} to read." if lacking else "For `within`, give the source itself."
+            f"Give {lacking[0]} to read." if lacking else f"For {purpose}, give the source itself."
         )
         raise OptionError(
             f"These baskets lack a column, and {reading.name} cannot be read again. {way_out}"

@@ -94,6 +94,10 @@ class Run:
         self._files += paths
         return load_saved(paths[0])
 
+    def protect(self, path: str) -> None:
+        """Counts a file among the inputs, which no output may replace."""
+        self._files.append(path)
+
     def check_output(self) -> None:
         """Refuses a bad place for the output, once the inputs are known and before any work."""
         output = self.output

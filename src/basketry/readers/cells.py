@@ -96,6 +96,12 @@ def is_plain_numbers(column: Column) -> bool:
     return any(is_kind(column.type) for is_kind in kinds)
 
 
+def holds_integers(column: Column) -> bool:
+    if isinstance(column, list):
+        return all(type(cell) is int for cell in column)
+    return pa.types.is_signed_integer(column.type) and not column.null_count
+
+
 def without_views(array: pa.Array) -> pa.Array:
     """Arrow cannot drop the missing lists from a column of lists of string views."""
     if array.null_count and is_list_type(array.type) and array.type.value_type == pa.string_view():

@@ -52,7 +52,7 @@ def describe_reading(
         raise OptionError(f"`item_sep` is for lists, but {name} is read as {plan.layout}.")
     choices = source.choices | plan.choices() | {name: v for name, v in given.items() if v}
     carried = {key: plan.columns[at] for key, at in plan.carried.items()}
-    columns = tuple(plan.columns), carried, plan.plain
+    columns = tuple(plan.columns), carried, plan.plain, plan.key_names
     return Reading(
         name, plan.layout, choices, source.notes + plan.notes, files, source.size, *columns
     )

@@ -16,8 +16,11 @@ def as_arrow(table: ResultTable) -> pa.Table:
 
 
 def as_plain_arrow(table: ResultTable) -> pa.Table:
-    """Has plain strings in place of dictionary-encoded ones."""
-    plain = as_arrow(table)
+    return with_plain_strings(as_arrow(table))
+
+
+def with_plain_strings(plain: pa.Table) -> pa.Table:
+    """The same table, with no dictionary-encoded items."""
     for place, column in enumerate(plain.schema):
         if pa.types.is_large_list(column.type) and pa.types.is_dictionary(column.type.value_type):
             chunks = [

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
 
 from basketry.analysis.measures import MEASURES, measurer
+from basketry.analysis.recommending import Stock
 from basketry.analysis.shortlist.columns import (
     APART_GAINS,
     EXPORT_COLUMNS,
@@ -19,6 +21,7 @@ from basketry.analysis.validation import VALIDATION_COLUMNS
 from basketry.model.arrays import Flags, Lists, to_arrow
 from basketry.model.attributes import of_columns
 from basketry.model.columns import TextColumn
+from basketry.model.errors import OptionError
 from basketry.model.figures import Figures
 from basketry.model.items import Items
 from basketry.model.names import option_names
@@ -74,14 +77,22 @@ class Origin:
         return "itemsets" if "itemset" in self.no_rows else "rules"
 
     @property
-    def is_short_list(self) -> bool:
+    def has_gains(self) -> bool:
         return "gain" in self.no_rows
+
+    @property
+    def is_short_list(self) -> bool:
+        return "gain_p_value" in self.no_rows
+
+    @property
+    def is_related(self) -> bool:
+        return self.has_gains and not self.is_short_list
 
     @property
     def formats(self) -> dict[str, ColumnFormat]:
         """How each column is ranked and shown."""
         formats = dict(COLUMN_FORMATS)
-        if self.is_short_list:
+        if self.has_gains:
             formats |= {
                 name: formats[name]._replace(is_minor=True) for name in _MINOR_IN_A_SHORT_LIST
             }
@@ -105,6 +116,22 @@ class Origin:
     def is_context(self) -> Flags:
         """Which items came from `context`."""
         return of_columns(self.items.names, self.settings.get("context", ()))
+
+    def stock(self, by: str) -> Stock:
+        """The items for a recommender. It refuses rules that cannot give offers in that order."""
+        if self.settings.get("apart"):
+            raise OptionError(
+                "Pairs that were found with `apart` avoid each other, so they are no offers."
+            )
+        if by == "evidence" and not self.has_gains:
+            raise OptionError(
+                "`by='evidence'` adds up gains, and these rules have none. Find them with related."
+            )
+        steps = (self.settings, *self.settings.get("filters", ()))
+        sides = (step.get(key, ()) for step in steps for key in ("consequent", "consequent_in"))
+        names = self.names(list(chain(*sides)))
+        asked = [label for n in names for label in self.items.labels_named(n, may_be_several=True)]
+        return Stock(self.items, self.total, self.is_context(), asked)
 
     def resources(self) -> Resources:
         return Resources.of(**vars(self.machine))

@@ -1,6 +1,7 @@
 """The order of rows: by one column, then by length, and then by items.
 
-Rules of equal gain and length go by confidence before that, as in the short list.
+Rules of equal gain and length go by confidence before that, as in the short list. The
+usual order of `related` is by the antecedent's count, and within each item by gain.
 """
 
 from collections.abc import Iterable
@@ -10,11 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from basketry.analysis.measures import ON_REQUEST
+from basketry.analysis.shortlist.columns import scaled_gains
 from basketry.model.arrays import Array
 from basketry.model.errors import check_choice, needs_total
 from basketry.model.rows import ColumnFormat, Rows
 from basketry.results.origin import Origin
 from basketry.system.resources import interruptibly
+
+BY_ITEM = "antecedent_count"
+"""The column that the result of `related` is in the order of."""
 
 _ROWS_BETWEEN_CUTS = 1_000_000
 
@@ -27,6 +32,8 @@ def ranking_column(origin: Origin, by: str | None) -> str:
         usual, others = "confidence" if origin.total is None else "lift", list(ON_REQUEST)
         if origin.is_short_list:
             usual = "gain_value" if origin.settings.get("by") == "value" else "gain"
+        elif origin.is_related:
+            usual = BY_ITEM
     names = dict.fromkeys(origin.column_names + others)
     numbers = (name for name in names if not isinstance(origin.no_rows.get(name), tuple))
     check_choice("by", by or usual, numbers)
@@ -69,5 +76,7 @@ def _keys(origin: Origin, rows: Rows, by: str) -> Array:
 
 def _order(origin: Origin, rows: Rows, by: str) -> NDArray[np.intp]:
     ranks: list[Array] = [side.ranks() for side in reversed(rows.sides)]
+    if origin.is_related and by == BY_ITEM:
+        ranks.insert(1, ~scaled_gains(rows, origin.total or 0))
     ranks += [_keys(origin, rows, "confidence")] if by in ("gain", "gain_value") else []
     return np.lexsort([*ranks, rows.lengths, _keys(origin, rows, by)])

@@ -1,6 +1,8 @@
 """Opens the Parquet files that writers/parquet.py saves."""
 
 import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -21,43 +23,70 @@ from basketry.results.table import ResultTable
 from basketry.system.paths import without_secrets
 from basketry.writers.parquet import FORMAT_VERSION, METADATA_KEY
 
+_ROWS_IN_A_CHUNK = 1 << 15
+# Arrow then gives each name once, with numbers, as the file has them.
+_ITEM_COLUMNS = [f"{name}.list.element" for name in ("itemset", "antecedent", "consequent")]
+
 
 def load_saved(path: str) -> ResultTable:
-    files = find_files(path)
-    described, chunks = None, []
-    beside = description_of_parts(files[0])
-    for file in files:
+    """Reads every column, so that damage to any is found."""
+    saved = SavedResult(path)
+    return ResultTable(saved.origin, LocalStore(saved.chunks(None)))
+
+
+class SavedResult:
+    """A saved file or folder of parts, whose rows have not been read yet."""
+
+    def __init__(self, path: str) -> None:
+        self._path, self._files = path, find_files(path)
+        self._beside = description_of_parts(self._files[0])
+        with self._open(self._files[0]) as (saved, description):
+            self._description, self._rows = description, int(description["rows"])
+            self.origin = _origin(description, saved.schema_arrow)
+
+    def chunks(self, columns: Sequence[str] | None) -> Iterator[Rows]:
+        """Reads those stored columns, or with None all. At the end it fails if rows are missing."""
+        rows, items, no_rows = 0, self.origin.items, self.origin.no_rows
+        wanted = Rows({name: no_rows[name] for name in columns or no_rows})
+        for file in self._files:
+            with self._open(file) as (saved, description):
+                if description != self._description:
+                    raise InputError(
+                        f"{file.name} is not part of the same result as {self._files[0].name}."
+                    )
+                # Each group of rows has dictionaries of its own, so no batch may span two.
+                for group in range(saved.num_row_groups):
+                    for batch in saved.iter_batches(_ROWS_IN_A_CHUNK, [group], columns):
+                        rows += len(batch)
+                        yield _rows(batch, wanted, items)
+        if rows != self._rows:
+            raise InputError(
+                f"{without_secrets(self._path)} has {rows:,} rows of a result of {self._rows:,}. "
+                "Load it as it was saved, with no part missing or added, and every row."
+            )
+
+    @contextmanager
+    def _open(self, file: InputFile) -> Iterator[tuple[pq.ParquetFile, dict[str, Any]]]:
         try:
             with file.open_seekable() as stream:
                 saved = _opened(stream, file)
-                description = _description(saved, file, beside)
-                if described not in (None, description):
-                    raise InputError(
-                        f"{file.name} is not part of the same result as {files[0].name}."
-                    )
-                if described is None:
-                    described, origin = description, _origin(description, saved.schema_arrow)
-                    whole_rows = int(description["rows"])
-                chunks += [
-                    _rows(batch, origin.no_rows, origin.items) for batch in saved.iter_batches()
-                ]
+                yield saved, _description(saved, file, self._beside)
         except (pa.ArrowException, OSError, KeyError, TypeError, ValueError) as error:
             raise InputError(
                 f"{file.name} is damaged, or is not a Parquet file that basketry saved: {error}"
             ) from error
-    assert described
-    rows = sum(chunk.size for chunk in chunks)
-    if rows != whole_rows:
-        raise InputError(
-            f"{without_secrets(path)} has {rows:,} rows of a result of {whole_rows:,}. "
-            "Load it as it was saved, with no part missing or added, and every row."
-        )
-    return ResultTable(origin, LocalStore(chunks))
 
 
 def _opened(stream: pa.NativeFile, file: InputFile) -> pq.ParquetFile:
     try:
-        return pq.ParquetFile(stream, page_checksum_verification=True)
+        saved = pq.ParquetFile(stream)
+        encoded = [column.path for column in saved.schema if column.path in _ITEM_COLUMNS]
+        return pq.ParquetFile(
+            stream,
+            metadata=saved.metadata,
+            read_dictionary=encoded,
+            page_checksum_verification=True,
+        )
     except pa.ArrowInvalid:
         raise InputError(
             f"{file.name} is not a saved result, or is cut off or corrupted. To save one, mine the "
@@ -117,7 +146,8 @@ def _rows(batch: pa.RecordBatch, no_rows: Rows, items: Items) -> Rows:
 def _labels(name: str, column: pa.Array, items: Items) -> Lists:
     if not (pa.types.is_list(column.type) or pa.types.is_large_list(column.type)):
         raise TypeError(f"{name} is not a column of lists")
-    labels = items.labels_of(Texts.from_arrow(column.flatten()))
+    encoded = column.flatten().dictionary_encode()
+    labels = items.labels_of(Texts.from_arrow(encoded.dictionary))[to_numpy(encoded.indices)]
     if (labels == NO_ITEM).any():
         raise ValueError("a row has an item that the metadata lacks")
     return Lists(offsets_of(to_numpy(column.value_lengths())), labels)

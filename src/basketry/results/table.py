@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain, repeat
+from dataclasses import dataclass, field, replace
+from itertools import repeat
+from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
 
 from basketry.analysis.recommending import Recommender
 from basketry.model.arrays import Lists
-from basketry.model.errors import OptionError, plural
+from basketry.model.errors import plural
 from basketry.model.rows import ColumnFormat, Rows
 from basketry.results.origin import Origin
-from basketry.results.ranking import first_rows, ranking_column
+from basketry.results.ranking import BY_ITEM, first_rows, ranking_column
 from basketry.results.store import LocalStore, RowStore, StreamStore
 from basketry.writers.document import Document
 
@@ -30,6 +30,8 @@ class ResultTable:
     origin: Origin
     store: RowStore
     sorted_by: str | None = None
+    _recommenders: dict[tuple[str, bool], Recommender] = field(default_factory=dict, init=False)
+    _lock: Lock = field(default_factory=Lock, init=False)
 
     def __len__(self) -> int:
         assert self.store.size is not None, "a stream has no size until it has been read"
@@ -74,7 +76,9 @@ class ResultTable:
 
     def for_people(self, k: int = sys.maxsize) -> Document:
         """The first k rows, with the column that ranks them, and how many there are in all."""
-        table = self.ranked(k)
+        # The first few items of `related` would say little, so a glimpse has its greatest gains.
+        is_glimpse = self.origin.is_related and self.sorted_by in (None, BY_ITEM) and k < len(self)
+        table = self.first(k, "gain") if is_glimpse else self.ranked(k)
         origin, by = table.origin, str(table.sorted_by)
         if by not in origin.column_names:
             origin = origin.with_settings(measures=[*origin.settings.get("measures", ()), by])
@@ -103,17 +107,10 @@ class ResultTable:
                 )
                 yield from map(make, *columns)
 
-    @cached_property
-    def recommender(self) -> Recommender:
-        origin = self.origin
-        if origin.settings.get("apart"):
-            raise OptionError(
-                "Pairs that were found with `apart` avoid each other, so they are no offers."
-            )
-        steps = (origin.settings, *origin.settings.get("filters", ()))
-        sides = (step.get(key, ()) for step in steps for key in ("consequent", "consequent_in"))
-        names = origin.names(list(chain(*sides)))
-        asked = [
-            label for n in names for label in origin.items.labels_named(n, may_be_several=True)
-        ]
-        return Recommender(self.joined(), origin.items, origin.total, origin.is_context(), asked)
+    def recommender(self, by: str = "confidence", best_sellers: bool = True) -> Recommender:
+        """Builds the index at the first call. Other threads wait for it."""
+        with self._lock:
+            if (key := (by, best_sellers)) not in self._recommenders:
+                stock = self.origin.stock(by)
+                self._recommenders[key] = Recommender(self.joined(), stock, by, best_sellers)
+            return self._recommenders[key]

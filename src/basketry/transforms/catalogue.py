@@ -125,10 +125,10 @@ class Catalogue(Transform):
                 _distinct(Columns({_PRODUCT: TextColumn(batch.baskets.flat, batch.names)} | cells))
             )
         sold = _distinct(Columns.join(parts))
-        fitted = replace(self, sold=sold)
         if not self.name:
-            return fitted
-        return replace(fitted, names=_names(fitted._with_table(sold), self.name, self.ignore_case))
+            return replace(self, sold=sold)
+        names = _names(self._with_table(sold), self.name, self.ignore_case)
+        return replace(self, sold=sold, names=names)
 
     def apply(self, batch: Batch, report: ScanReport) -> Batch:
         if self.exclude:  # a product may be named by its code or its name, whatever is mined

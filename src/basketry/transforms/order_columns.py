@@ -17,7 +17,7 @@ from basketry.model.transform import BatchScan, Needs, Transform
 from basketry.readers.layouts.lines import is_bad_quantity
 from basketry.readers.options import ReadOptions
 
-_OPTIONS_OF_BASKETS = ("where", "date", "customer", "context", "within", "basket")
+_OPTIONS_OF_BASKETS = ("where", "date", "customer", "context", "within", "basket", "key")
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,8 @@ def write_parquet(document: Document, stream: BinaryIO) -> None:
         if group:
             writer.write_table(pa.Table.from_batches(group))
         # Last, so that a run which fails while writing to a pipe leaves nothing that `load` opens.
-        writer.add_key_value_metadata({METADATA_KEY: json.dumps(describe(document, rows))})
+        if document.kind in ("itemsets", "rules"):
+            writer.add_key_value_metadata({METADATA_KEY: json.dumps(describe(document, rows))})
 
 
 def describe(document: Document, rows: int) -> dict[str, object]:

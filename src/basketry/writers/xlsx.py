@@ -74,6 +74,8 @@ def _write_rows(workbook: Any, document: Document, heading: Any) -> None:
                     )
                 _write_text(sheet, row_number, at, value, styles[at])
                 widths[at] = max(widths[at], len(value) + 2)
+            elif isinstance(value, bool):
+                sheet.write_boolean(row_number, at, value)
             elif value == math.inf:
                 sheet.write_string(row_number, at, "∞", styles[at])
             elif value is not None:

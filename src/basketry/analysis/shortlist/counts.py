@@ -64,7 +64,8 @@ class BasketCounter:
         self._counted = 0
 
     @cached_property
-    def _data(self) -> Dataset:
+    def data(self) -> Dataset:
+        """Blocks of offsets, items and each basket's stratum."""
         mapper = partial(
             _encode,
             self.job.items,
@@ -92,7 +93,7 @@ class BasketCounter:
 
         Each item's pairs stand together, with rising partners.
         """
-        job, width, data = self.job, len(self.item_counts), self._data
+        job, width, data = self.job, len(self.item_counts), self.data
         cells = len(items) * int(is_partner.sum())
         shares = max(job.engine.parallelism, _PIECES_PER_THREAD * job.resources.threads)
         keys = min(max(shares, cells // _MOST_CELLS_IN_A_PIECE), len(items))
@@ -109,7 +110,7 @@ class BasketCounter:
 
     def subsets(self, name: str, rules: Int32s, masks: Int64s, by_stratum: bool) -> SubsetCounts:
         """Counts the subsets that the masks take of each rule. A mask of 0 may come first."""
-        job, data, is_empty = self.job, self._data, masks == 0
+        job, data, is_empty = self.job, self.data, masks == 0
         itemsets, rows = self._distinct_subsets(rules, masks[~is_empty])
         strata = self.strata.values if by_stratum else None
         totals = self.strata.totals if by_stratum else np.array([job.total])
@@ -137,8 +138,8 @@ class BasketCounter:
         return Lists.join(itemsets), rows.reshape(len(rules), len(masks))
 
     def _summed(self, name: str, mapper: Mapper) -> tuple[Int64s, Int64s]:
-        data = self._data
-        return _sum_by_cell(self.job.engine.stream(self.job.round(name, mapper), data))
+        data = self.data
+        return sum_by_cell(self.job.engine.stream(self.job.round(name, mapper), data))
 
 
 def in_batches(parts: Iterable[Block], sizes: Iterator[int]) -> Blocks:
@@ -172,8 +173,6 @@ def _encode(
     task: Task,
     batches: Iterator[Batch | Block],
 ) -> KeyedBlocks:
-    """Gives blocks of offsets, items and each basket's stratum."""
-
     def encoded(given: Batch | Block) -> tuple[int, Block]:
         batch = Batch.of(given)
         baskets = whole = items.encode(batch, codes)
@@ -187,7 +186,7 @@ def _encode(
     return task.resources.map(encoded, batches)
 
 
-def _counters(
+def counters_with_strata(
     task: Task, blocks: Blocks, item_count: int
 ) -> Iterator[tuple[_kernel.Counter, Int64s]]:
     """Counters that together cover a partition, each with the strata of its baskets."""
@@ -204,14 +203,15 @@ def _counters(
 
 
 def _count_strata(task: Task, blocks: Blocks) -> KeyedBlocks:
-    yield 0, _sum_by_cell(np.unique(strata, return_counts=True) for _, _, strata in blocks)
+    yield 0, sum_by_cell(np.unique(strata, return_counts=True) for _, _, strata in blocks)
 
 
 def _count_all_partners(item_count: int, task: Task, blocks: Blocks) -> KeyedBlocks:
     totals = np.zeros(item_count, np.int64)
     for offsets, items, _ in blocks:
         baskets = EncodedBaskets(offsets, items).lists
-        np.add.at(totals, baskets.flat, np.repeat(baskets.lengths - 1, baskets.lengths))
+        others = np.repeat(baskets.lengths - 1.0, baskets.lengths)
+        totals += np.bincount(baskets.flat, others, item_count).astype(np.int64)
     yield 0, (np.flatnonzero(totals), totals[totals > 0])
 
 
@@ -219,20 +219,20 @@ def _count_pairs(
     groups: list[Int32s], is_partner: NDArray[np.uint8], task: Task, blocks: Blocks
 ) -> KeyedBlocks:
     def count(counter: _kernel.Counter, items: Int32s) -> Block:
-        cells, counts = counter.count_partners(items, is_partner)
+        cells, counts = counter.count_partners(items, is_partner, 1, True)
         return narrowed(cells), narrowed(counts)
 
-    for counter, _ in _counters(task, blocks, len(is_partner)):
+    for counter, _ in counters_with_strata(task, blocks, len(is_partner)):
         yield from enumerate(task.resources.map(partial(count, counter), groups))
 
 
 def _sum_pairs(least: int, task: Task, blocks: Blocks) -> Blocks:
-    cells, counts = _sum_by_cell(blocks)
+    cells, counts = sum_by_cell(blocks)
     kept = counts >= least
     yield np.array([task.number]), cells[kept], counts[kept]
 
 
-def _sum_by_cell(blocks: Iterable[Block]) -> tuple[Int64s, Int64s]:
+def sum_by_cell(blocks: Iterable[Block]) -> tuple[Int64s, Int64s]:
     """Adds up blocks of distinct, rising cells and their counts."""
     cells = counts = np.empty(0, np.int64)
     for more_cells, more_counts in blocks:
@@ -251,7 +251,7 @@ def _count_itemsets(
 ) -> Int64s:
     task.resources.progress.advance(so_far)  # each round starts the bar anew
     counts = np.zeros(itemsets.size * (1 if strata is None else len(strata)), np.int64)
-    for counter, own_strata in _counters(task, blocks, item_count):
+    for counter, own_strata in counters_with_strata(task, blocks, item_count):
         count: Callable[[Lists], Int64s] = counter.count
         if strata is not None:
             columns = np.searchsorted(strata, own_strata).astype(np.int32)

@@ -1,17 +1,61 @@
-"""The options that say which short list is wanted."""
+"""The options that say which short list, or which companions, are wanted."""
 
 from dataclasses import dataclass
 
 from basketry.analysis.rule_options import SideOptions
+from basketry.model.baskets import NamedColumn
 from basketry.model.errors import OptionError
 from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.options import COUNT, ITEMS, LENGTH, SHARE, SWITCH, choice, option
 from basketry.model.thresholds import Threshold
+from basketry.model.transform import Needs
 from basketry.readers.options import COLUMN
 
 
 @dataclass(frozen=True)
-class ShortListOptions:
+class _ItemOptions:
+    """Which items a rule must hold, and which it must keep apart."""
+
+    across: str | None = option(
+        COLUMN._replace(annotation="str"),
+        "Keep only rules from one value of this column, such as a department, to another.",
+    )
+    containing: tuple[str, ...] = option(ITEMS, "Keep only rules that hold all of these items.")
+
+    @property
+    def needs(self) -> Needs:
+        return Needs(attributes=(NamedColumn("across", self.across),) if self.across else ())
+
+    def check_named(self, sides: SideOptions, longest: int, way_out: str) -> None:
+        if len(set(sides.consequent)) > 1:
+            raise OptionError(
+                "These rules have one item on their right. To allow any of several, name them "
+                "with `consequent_in`."
+            )
+        named = len({*self.containing, *sides.antecedent, *sides.consequent})
+        if (needed := max(named, len(set(sides.antecedent)) + 1)) > longest:
+            raise OptionError(f"A rule with the named items has {needed} items. {way_out}.")
+
+
+@dataclass(frozen=True)
+class RelatedOptions(_ItemOptions):
+    top: int = option(
+        LENGTH._replace(spelled_none=0),
+        "How many companions to give for each item. None (0 on the command line) keeps them all.",
+        default=10,
+    )
+    min_count: int = option(
+        COUNT, "Keep only pairs that are in at least this many baskets.", default=2
+    )
+
+    def check_sides(self, sides: SideOptions) -> None:
+        self.check_named(
+            sides, 2, "These rules are pairs, so name any of several items with `antecedent_in`"
+        )
+
+
+@dataclass(frozen=True)
+class ShortListOptions(_ItemOptions):
     top: int = option(COUNT, "How many rules to give.", default=20)
     max_length: int = option(
         LENGTH._replace(spelled_none=0),
@@ -40,14 +84,9 @@ class ShortListOptions:
         COLUMN._replace(annotation="str"),
         "Compare only baskets that are alike in this: size, a column, weekday, month or hour.",
     )
-    across: str | None = option(
-        COLUMN._replace(annotation="str"),
-        "Keep only rules from one value of this column, such as a department, to another.",
-    )
     min_customers: int | None = option(
         COUNT, "Keep only rules that at least so many customers follow."
     )
-    containing: tuple[str, ...] = option(ITEMS, "Keep only rules that hold all of these items.")
 
     def check_together(self) -> None:
         self.thresholds.check_together()
@@ -55,15 +94,8 @@ class ShortListOptions:
             raise OptionError("A rule has two items or more, so `max_length` must be at least 2.")
 
     def check_sides(self, sides: SideOptions) -> None:
-        if len(set(sides.consequent)) > 1:
-            raise OptionError(
-                "A rule of the short list has one item on its right. To allow any of several, "
-                "name them with `consequent_in`."
-            )
-        named = len({*self.containing, *sides.antecedent, *sides.consequent})
-        if (needed := max(named, len(set(sides.antecedent)) + 1)) > self.longest:
-            way_out = "`apart` finds only pairs" if self.apart else "Raise `max_length` to that"
-            raise OptionError(f"A rule with the named items has {needed} items. {way_out}.")
+        way_out = "`apart` finds only pairs" if self.apart else "Raise `max_length` to that"
+        self.check_named(sides, self.longest, way_out)
 
     @property
     def longest(self) -> int:

@@ -46,6 +46,11 @@ class Roles(NamedTuple):
             among(antecedent_in), is_consequent, is_required, is_context[labels], separations
         )
 
+    @property
+    def judges_whole_rules(self) -> bool:
+        """Whether a rule can be unwanted although each of its items may stand where it does."""
+        return bool(self.separations or self.is_required.any() or self.is_context.any())
+
     def missing(self, rules: Int32s) -> Int64s:
         """How many of the required items each rule lacks."""
         if not (required := int(self.is_required.sum())):

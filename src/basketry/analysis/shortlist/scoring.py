@@ -81,8 +81,7 @@ class Scorer:
 
     def count(self, rules: Int32s, own_counts: Int64s | None = None) -> SubsetCounts:
         """Counts every subset of some rules of one length. Counted pairs need no round."""
-        if (total := self.counter.job.total) > MOST_BASKETS:
-            raise LimitError("Gains can be worked out for at most 4 billion baskets. Use a sample.")
+        check_total(total := self.counter.job.total)
         length = rules.shape[1]
         if length == 2 and own_counts is not None and not self.within:
             totals, singles = np.full(len(rules), total), self.counter.item_counts[rules]
@@ -111,6 +110,11 @@ class Scorer:
             lambda start: function((counts, rows[start : start + step], sizes, self.apart)),
             range(0, max(len(rows), 1), step),
         )
+
+
+def check_total(total: int) -> None:
+    if total > MOST_BASKETS:
+        raise LimitError("Gains can be worked out for at most 4 billion baskets. Use a sample.")
 
 
 def log_critical_value(alpha: float, item_count: int, length: int) -> float:

@@ -6,8 +6,9 @@ from itertools import permutations, product
 import numpy as np
 
 from basketry.model.arrays import Flags, Int32s
-from basketry.model.attributes import LEVEL, values_of
+from basketry.model.attributes import LEVEL, column_named, values_of
 from basketry.model.columns import TextColumn
+from basketry.model.errors import OptionError, quoted
 from basketry.model.items import Items
 
 
@@ -59,3 +60,15 @@ class Nesting:
             own = np.flatnonzero(is_of_level[one])  # at its own level, an item has just one value
             allowed[own] &= ~across.share(one[own], other[own])
         return allowed
+
+
+def separations_of(items: Items, across: str | None) -> list[Across | Nesting]:
+    separations: list[Across | Nesting] = [Nesting(items)] if LEVEL in items.columns else []
+    if across:
+        if (column := column_named(items.columns, across)) is None:
+            raise OptionError(
+                f"`across` names {quoted(across)}, which these baskets lack, and their "
+                "source cannot be read again. Give the source itself."
+            )
+        separations.append(Across(items, column))
+    return separations

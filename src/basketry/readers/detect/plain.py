@@ -7,7 +7,7 @@ from dataclasses import replace
 from basketry.model.baskets import PLAIN
 from basketry.readers.detect.plan import Plan
 from basketry.readers.detect.sample import Sample, cells_at
-from basketry.readers.detect.words import letters_of
+from basketry.readers.detect.words import letters_of, role_of
 from basketry.readers.options import ReadOptions
 
 _WIDEST_TO_LOOK_AT = 500
@@ -69,18 +69,32 @@ def plain_columns(sample: Sample, plan: Plan) -> dict[str, str]:
 def with_carried_if_there(plan: Plan, sample: Sample, options: ReadOptions) -> Plan:
     """Adds the columns that a job would use if the source has them. They change no layout."""
     plain, carried = plain_columns(sample, plan), dict(plan.carried)
+    keys = _key_names(plan, options)
     position_of = {name.casefold(): at for at, name in enumerate(plan.columns)}
-    for option, name in options.carried_if_there if not sample.bare else ():
-        names = [plain.get(option) if name == PLAIN else name]
-        if option == "basket" and plan.needs_grouping and "date" not in plain:
-            names = [plan.columns[at] for at in plan.keys]
+    for option, name in options.carried_if_there:
+        names = [] if sample.bare else [plain.get(option) if name == PLAIN else name]
+        is_split_by_key = plan.needs_grouping and "date" not in plain and not sample.bare
+        if option == "key" or (option == "basket" and is_split_by_key):
+            names = [*keys]
         if option != "value" or "price" not in plain:
             carried |= {
                 own: position_of[own.casefold()]
                 for own in names
                 if own and own.casefold() in position_of
             }
-    return replace(plan, carried=carried, plain=plain)
+    return replace(plan, carried=carried, plain=plain, key_names=keys)
+
+
+def _key_names(plan: Plan, options: ReadOptions) -> tuple[str, ...]:
+    """Beside its key, a row may have other ids and its number of items."""
+    names = [plan.columns[at] for at in plan.keys]
+    if plan.needs_grouping or options.basket:
+        return tuple(names)
+    if plan.item is not None:  # beside a column of lists, no other is an item
+        names += [name for name in plan.columns if role_of(name) in ("key", "id")]
+        names = [name for name in names if name != plan.columns[plan.item]]
+    keys = [name for name in names if role_of(name) == "key"]
+    return tuple(keys or [name for name in names if role_of(name) != "size"])[:1]
 
 
 def _fit(form: re.Pattern[str], cells: Sequence[str]) -> bool:

@@ -40,6 +40,8 @@ class Plan:
     """The positions of the columns that transforms asked for, by the names that they used."""
     plain: dict[str, str] = field(default_factory=dict)
     """The column that is plainly the one for an option such as `date`."""
+    key_names: tuple[str, ...] = ()
+    """The columns whose values tell one basket from another."""
 
     @property
     def item_columns(self) -> list[int]:

@@ -6,12 +6,15 @@ from basketry.model.arrays import Array
 from basketry.model.baskets import PLAIN
 from basketry.model.columns import Columns, TextColumn
 from basketry.model.typed_columns import typed_amounts, typed_times
-from basketry.readers.cells import Column, text_column
+from basketry.readers.cells import Column, holds_integers, text_column
 from basketry.readers.table import Scan
 
 
 def carried_columns(columns: Sequence[Column], scan: Scan) -> Columns:
-    named = zip(scan.plan.carried, columns, strict=True)
+    named = list(zip(scan.plan.carried, columns, strict=True))
+    for key, column in named:
+        if key in scan.plan.key_names:
+            scan.report.names["integer keys" if holds_integers(column) else "text keys"].add(key)
     return Columns({key: _carried(column, _options_for(key, scan)) for key, column in named})
 
 

@@ -1,0 +1,77 @@
+"""How often the offers find an item that is hidden from a basket."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+import numpy as np
+
+from basketry.analysis.recommending import BY_RULE, HIT, Recommender
+from basketry.model.arrays import Array, Int64s, Lists, offsets_of
+
+_STANDARD_ERRORS = 2
+
+
+@dataclass
+class Tally:
+    """The trials of some baskets. Tallies add up exactly, in any order."""
+
+    baskets: int = 0
+    trials: int = 0
+    covered: int = 0
+    """The trials in which a rule was behind some offer."""
+    hits: Counter[int] = field(default_factory=Counter)
+    """By the size of the basket, as are the next two."""
+    best_seller_hits: Counter[int] = field(default_factory=Counter)
+    squared_leads: Counter[int] = field(default_factory=Counter)
+
+    def add(self, other: "Tally") -> None:
+        for name, value in vars(other).items():
+            setattr(self, name, getattr(self, name) + value)
+
+    @property
+    def hit_rate(self) -> float:
+        return self._mean(self.hits)
+
+    @property
+    def best_seller_hit_rate(self) -> float:
+        return self._mean(self.best_seller_hits)
+
+    @property
+    def margin(self) -> float:
+        """How far chance may move the lead over the best-sellers, at about 95%."""
+        lead = self.hit_rate - self.best_seller_hit_rate
+        variance = max(self._mean(self.squared_leads, power=2) - lead**2, 0)
+        return _STANDARD_ERRORS * math.sqrt(variance / max(self.baskets - 1, 1))
+
+    def _mean(self, by_size: Counter[int], power: int = 1) -> float:
+        return float(sum(Fraction(n, size**power) for size, n in by_size.items()) / self.baskets)
+
+
+def tally(
+    recommender: Recommender, best_sellers: Recommender, baskets: Lists, sizes: Int64s, top: int
+) -> Tally:
+    """`baskets` have only the known items. `sizes` count the others too, but no context."""
+    kept = np.flatnonzero(sizes >= 2)
+    baskets, sizes = baskets.take(kept), sizes[kept]
+    is_hidden = ~recommender.stock.is_context[baskets.flat]
+
+    def by_basket(flags: Array) -> Int64s:
+        return np.diff(offsets_of((flags != 0) & is_hidden)[baskets.offsets])
+
+    trials = recommender.trials(baskets, top)
+    hits, plain_hits = by_basket(trials & HIT), by_basket(best_sellers.trials(baskets, top) & HIT)
+    # To hide an unknown item leaves all the known ones as the cart, and is always a miss.
+    unknown = sizes - by_basket(is_hidden)
+    offers = recommender.offers(baskets.take(np.flatnonzero(unknown)), top)
+    has_rule = np.diff(offsets_of(offers.rules >= 0)[offers.labels.offsets]) > 0
+    covered = by_basket(trials & BY_RULE).sum() + unknown[unknown > 0][has_rule].sum()
+    sums = (_by_size(sizes, values) for values in (hits, plain_hits, (hits - plain_hits) ** 2))
+    return Tally(len(sizes), int(sizes.sum()), int(covered), *sums)
+
+
+def _by_size(sizes: Int64s, values: Int64s) -> Counter[int]:
+    distinct, places = np.unique(sizes, return_inverse=True)
+    sums = np.bincount(places, values).astype(np.int64)
+    return Counter(dict(zip(distinct.tolist(), sums.tolist(), strict=True)))

@@ -1,0 +1,111 @@
+"""`evaluate`: the hit rate of some rules in baskets, beside that of the best-sellers."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from basketry import _kernel
+from basketry.analysis.evaluation import Tally, tally
+from basketry.analysis.recommending import Recommender
+from basketry.model.arrays import NO_ITEM, Int64s, Lists
+from basketry.model.attributes import of_columns
+from basketry.model.errors import InputError, plural
+from basketry.model.names import option_names
+from basketry.model.rows import NO_RULES
+from basketry.pipeline.other_baskets import notes_on_conditions, read_other
+from basketry.pipeline.run import Run
+from basketry.results.table import ResultTable
+
+SAME_BASKETS = (
+    "The rules came from these very baskets, so the hit rate is too high. Evaluate them on later "
+    "ones, which a split gives."
+)
+
+_ENTRIES_IN_A_PIECE = 1 << 13
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation:
+    """How often the offers found an item that was hidden from a basket."""
+
+    baskets: int
+    """The baskets of two items or more. Each of their items was hidden in turn."""
+    hit_rate: float
+    """The mean, over those baskets, of the share of their items that were found."""
+    best_seller_hit_rate: float
+    """The same with no rules."""
+    coverage: float
+    """The share of the trials in which a rule was behind one of the offers."""
+    top: int
+    notes: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Gives the fields as a dict."""
+        return asdict(self)
+
+    def __repr__(self) -> str:
+        return "\n".join([*evaluation_lines(self), *self.notes])
+
+
+def evaluation_lines(found: Evaluation) -> list[str]:
+    offers = "was the first offer" if found.top == 1 else f"was among {found.top:,} offers"
+    return [
+        f"In {plural(found.baskets, 'basket')} of two items or more, each item was hidden in turn.",
+        f"hit rate      {found.hit_rate:6.1%}  how often it {offers} for the rest",
+        f"best-sellers  {found.best_seller_hit_rate:6.1%}  the same, with no rules",
+        f"coverage      {found.coverage:6.1%}  how often a rule was behind an offer",
+    ]
+
+
+def evaluate(
+    run: Run, table: ResultTable, source: object, top: int = 3, by: str = "confidence"
+) -> Evaluation:
+    origin, stock = table.origin, table.origin.stock(by)
+    baskets = read_other(run, origin, source)
+    run.check_output()
+    recommender, best_sellers = table.recommender(by), Recommender(NO_RULES, stock)
+    context = option_names(origin.settings.get("context"))
+    context += option_names(baskets.reading.choices.get("context"))
+    items, counts = origin.items, np.zeros(len(origin.items), np.int64)
+
+    def pieces() -> Iterator[tuple[Lists, Int64s]]:
+        for batch in baskets.scan(run.resources):
+            known, is_context = items.encode(batch), of_columns(batch.names, context)
+            np.add(counts, _kernel.count_items(known, len(items)), out=counts)
+            codes = np.where(is_context, NO_ITEM, np.arange(batch.names.size)).astype(np.int32)
+            sizes = batch.baskets.recode_as_sets(codes, len(codes)).lengths
+            for start, stop in known.spans(_ENTRIES_IN_A_PIECE):
+                yield known.slice(start, stop), sizes[start:stop]
+
+    found = Tally()
+    run.resources.progress.stage("Evaluate")
+    for own in run.resources.map(lambda p: tally(recommender, best_sellers, *p, top), pieces()):
+        found.add(own)
+    name = baskets.reading.name
+    if not found.baskets:
+        raise InputError(f"No basket of {name} has two items, so none can be hidden from the rest.")
+    if len(items) and not counts.any():
+        raise InputError(
+            f"No basket of {name} holds an item that the rules know. Check that it is read with "
+            "the same columns and options."
+        )
+    is_same = len(baskets) == origin.total and np.array_equal(counts, items.counts)
+    is_whole = len(baskets) == origin.settings.get("baskets_before_split")
+    notes = [SAME_BASKETS] if is_same or (is_whole and (counts >= items.counts).all()) else []
+    notes += _verdict(found.hit_rate - found.best_seller_hit_rate, found.margin)
+    notes += notes_on_conditions(baskets, source)
+    rates = found.hit_rate, found.best_seller_hit_rate, found.covered / found.trials
+    return Evaluation(found.baskets, *rates, top, tuple(notes))
+
+
+def _verdict(lead: float, margin: float) -> list[str]:
+    if lead <= 0:
+        return ["The rules are no better than offering the best-sellers."]
+    if lead <= margin:
+        return [
+            f"The rules may be no better than offering the best-sellers: they lead by "
+            f"{100 * lead:.1f} points, and chance can give {100 * margin:.1f}."
+        ]
+    return []

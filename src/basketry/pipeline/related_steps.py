@@ -1,0 +1,56 @@
+"""From baskets to each item's companions."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from basketry.analysis.rule_options import SideOptions
+from basketry.analysis.shortlist.companions import NO_COMPANIONS, find_companions
+from basketry.analysis.shortlist.counts import BasketCounter
+from basketry.analysis.shortlist.options import RelatedOptions
+from basketry.analysis.shortlist.roles import Roles
+from basketry.analysis.shortlist.separation import separations_of
+from basketry.model.itemset_options import ItemsetOptions
+from basketry.model.options import settings_of
+from basketry.pipeline.itemset_steps import origin_of, start_job
+from basketry.pipeline.run import Run
+from basketry.readers.basket_source import BasketSource
+from basketry.results.ranking import BY_ITEM
+from basketry.results.store import LocalStore
+from basketry.results.table import ResultTable
+
+
+def find_related(
+    run: Run, baskets: BasketSource, wanted: RelatedOptions, sides: SideOptions
+) -> ResultTable:
+    # Every item is kept with the result, so that one with no companions is still known in a cart.
+    job, counts = start_job(run, baskets, ItemsetOptions(min_count=1, max_length=2))
+    baskets.expect_last_scan()
+    run.figures.algorithm = "related"
+    origin = origin_of(run, baskets, job, counts)
+    labels, notes = origin.labels_by_option({"containing": wanted.containing, **sides.names})
+    separations = separations_of(job.items, wanted.across)
+    roles = Roles.of(job.items, origin.is_context(), separations, **labels)
+    rules = find_companions(BasketCounter(job), roles, wanted)
+    store = LocalStore(rules, run.resources.memory // 4)
+    if not store.size:
+        notes.append(_why_empty(wanted))
+
+    settings = {**origin.settings, **settings_of(wanted), **settings_of(sides)}
+    del settings["target"], settings["min_length"]
+    origin = replace(origin, no_rows=NO_COMPANIONS, settings=settings, holds_subsets=False)
+    return ResultTable(origin.with_notes(notes), store, BY_ITEM)
+
+
+def items_with_companions(table: ResultTable) -> int:
+    has_some = np.zeros(len(table.origin.items), bool)
+    for chunk in table.store.chunks():
+        has_some[chunk["antecedent"].flat] = True
+    return int(has_some.sum())
+
+
+def _why_empty(wanted: RelatedOptions) -> str:
+    cause = "No pair that meets the options occurs more often than expected"
+    if wanted.min_count == 1:
+        return f"{cause}."
+    return f"{cause}, in {wanted.min_count:,} baskets or more. A lower `min_count` may find some."
