@@ -66,7 +66,7 @@ def short_list(path: Path) -> Callable[[], Any]:
 
 def compare(name: str, path: Path) -> list[str]:
     bare, whole = (
-        measure(reading, path, is_whole, repeats=3, slow_seconds=30) for is_whole in (False, True)
+        measure(reading, path, is_whole, repeats=9, slow_seconds=30) for is_whole in (False, True)
     )
     if bare.answer != whole.answer:
         raise SystemExit(f"{name}: {whole.answer:,} baskets, where there are {bare.answer:,}.")

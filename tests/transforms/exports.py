@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import basketry as bk
-from basketry.model.arrays import NO_TIME
 from basketry.model.baskets import CUSTOMER, TIME, VALUE
+from basketry.model.times import NO_TIME
 from basketry.system.resources import Resources
 
 ITEMS = ["Bread", "Crème", "Eggs", "Jam", "Milk", "Tea, green"]

@@ -29,7 +29,6 @@ KeyedBlocks = Iterator[tuple[int, Block]]
 """What a mapper gives: each block after the key of its reducer."""
 
 NO_ITEM = -1
-NO_TIME = np.iinfo(np.int64).min
 
 
 def offsets_of(lengths: Array | Sequence[int]) -> Int64s:

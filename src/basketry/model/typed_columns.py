@@ -7,8 +7,9 @@ Amounts are 64-bit floats, or NaN.
 import numpy as np
 import pyarrow as pa
 
-from basketry.model.arrays import NO_TIME, Array, Texts, text_scalar, to_arrow, to_numpy
+from basketry.model.arrays import Array, Texts, text_scalar, to_arrow, to_numpy
 from basketry.model.columns import TextColumn
+from basketry.model.times import NO_TIME
 
 _WRITABLE_TIMES = np.array(["0001", "10000"], "datetime64[us]").view(np.int64)
 

@@ -11,7 +11,6 @@ import numpy as np
 from basketry.mining.job import Job
 from basketry.mining.pfp.variants import auto
 from basketry.mining.planning.thresholds import falling_min_counts, trial_of
-from basketry.model.arrays import NO_TIME
 from basketry.model.attributes import of_columns
 from basketry.model.baskets import TIME, VALUE
 from basketry.model.errors import InputError, OptionError
@@ -20,6 +19,7 @@ from basketry.model.names import Item, is_placeholder
 from basketry.model.options import checked
 from basketry.model.run_options import DEFAULT_MAX_RESULTS
 from basketry.model.scan_report import ScanReport
+from basketry.model.times import NO_TIME, time_text
 from basketry.model.transform import Needs
 from basketry.pipeline.itemset_steps import start_job
 from basketry.pipeline.reading import read_baskets
@@ -118,8 +118,6 @@ def _dates_and_value(
     baskets: BasketSource, resources: Resources
 ) -> tuple[dict[str, str] | None, float | None, list[str]]:
     """The span of the dates and the total value. A guessed column that cannot be read is a note."""
-    from basketry.readers.values.times import time_text
-
     times, values, doubts = [], [], []
     for needs in (Needs(date=True), Needs(value=True)):
         try:

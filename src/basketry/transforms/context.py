@@ -13,13 +13,14 @@ from typing import Any
 import numpy as np
 
 from basketry import _kernel
-from basketry.model.arrays import NO_TIME, Lists, Texts
+from basketry.model.arrays import Lists, Texts
 from basketry.model.baskets import STRATUM, TIME, VALUE, Batch, NamedColumn, Reading
 from basketry.model.columns import Columns, TextColumn
 from basketry.model.errors import OptionError, listed
 from basketry.model.names import tidy_name
 from basketry.model.options import option
 from basketry.model.scan_report import ScanReport
+from basketry.model.times import NO_TIME
 from basketry.model.transform import BatchScan, Needs, Transform
 from basketry.readers.options import COLUMNS
 

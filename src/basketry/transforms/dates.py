@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from basketry.model.arrays import NO_TIME, Int64s
+from basketry.model.arrays import Int64s
 from basketry.model.baskets import PLAIN, TIME, Batch, NamedColumn, Reading, text_parts
 from basketry.model.columns import TextColumn
 from basketry.model.errors import CellError
 from basketry.model.options import TEXT, option
 from basketry.model.scan_report import ScanReport
+from basketry.model.times import NO_TIME
 from basketry.model.transform import BatchScan, Needs, Transform
 from basketry.readers.options import COLUMN
 

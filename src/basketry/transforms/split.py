@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basketry.model.arrays import NO_TIME, Int64s, Texts, scrambled
+from basketry.model.arrays import Int64s, Texts, scrambled
 from basketry.model.baskets import KEY_HASH, TIME, Batch
 from basketry.model.errors import InputError, OptionError, plural, quoted
 from basketry.model.scan_report import ScanReport
 from basketry.model.thresholds import Threshold
+from basketry.model.times import NO_TIME, microseconds_of, time_text
 from basketry.model.transform import Needs
 from basketry.readers.basket_source import BasketSource
 from basketry.system.resources import Resources
@@ -34,11 +35,11 @@ class Holdout(NamedTuple):
 
 
 def checked_holdout(name: str, given: object) -> Holdout:
-    from basketry.readers.values.times import TimeReader, microseconds_of
-
     if isinstance(given, date):
         return Holdout(None, microseconds_of(given), str(given))
     if _DATE.fullmatch(text := str(given).strip()):
+        from basketry.readers.values.times import TimeReader
+
         if (start := int(TimeReader(name).parse(Texts.of([text]))[0])) != NO_TIME:
             return Holdout(None, start, text)
     else:
@@ -65,8 +66,6 @@ class Half(BasketSource):
 
     @property
     def chosen_by(self) -> str:
-        from basketry.readers.values.times import time_text
-
         if "date" in self.reading.choices:
             return f"those from {time_text(self.start)} on,"
         return "chosen at random since there is no `date`,"
@@ -88,8 +87,6 @@ class Half(BasketSource):
 
 def split(whole: BasketSource, holdout: Holdout, resources: Resources) -> tuple[Half, Half]:
     """Baskets with no date are earlier ones."""
-    from basketry.readers.values.times import time_text
-
     reading, has_dates = whole.reading, "date" in whole.reading.choices
     if holdout.share is None and not has_dates:
         raise OptionError(

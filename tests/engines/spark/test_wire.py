@@ -50,10 +50,10 @@ def test_large_side_data(executors):
             assert sums == {numbers.sum()}
 
 
-def test_pyspark_is_not_imported_until_it_is_needed():
+def test_slow_libraries_are_not_imported_until_they_are_needed():
     code = "import sys, basketry.cli.main; basketry.SparkEngine(); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"pyspark", "pandas"} & set(modules)
+    assert not {"pyspark", "pandas", "pyarrow.compute"} & set(modules)
 
 
 @pytest.mark.parametrize("arrays", [2**50, -1])

@@ -151,8 +151,7 @@ def _are_numbered_lines(rows: Sequence[Row], is_spaced: bool) -> bool:
     width = len(rows[0])
     if len(rows) < _MANY_ROWS or width < _FEW_ROWS:
         return False
-    numbers = ([int(cell) for cell in row if cell.isdecimal() and len(cell) < 20] for row in rows)
-    if all(len(row) == width and row == sorted(set(row)) for row in numbers):
+    if all(map(_ascends, rows)):
         return False
     columns = [cells_at(rows, at) for at in range(min(width, _MOST_COLUMNS_OF_LINES))]
     uses = Counter(cell for cells in columns for cell in set(cells))
@@ -169,6 +168,13 @@ def _are_numbered_lines(rows: Sequence[Row], is_spaced: bool) -> bool:
     are_numbers = all(is_number_or_date(cell) for cells in columns for cell in cells)
     is_narrow = width <= _MOST_COLUMNS_OF_LINES and 1 < min(sizes) <= max(sizes) / 4
     return are_numbers and is_narrow and not is_spaced
+
+
+def _ascends(row: Row) -> bool:
+    if not (all(map(str.isdecimal, row)) and max(map(len, row)) < 20):
+        return False
+    numbers = list(map(int, row))
+    return numbers == sorted(set(numbers))
 
 
 def _is_key_and_item(rows: Sequence[Row]) -> bool:

@@ -10,14 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from basketry.model.arrays import NO_TIME, Flags, Texts
+from basketry.model.arrays import Flags, Texts
 from basketry.model.columns import TextColumn
 from basketry.model.errors import OptionError, quoted
 from basketry.model.names import tidy_name
+from basketry.model.times import DAY, NO_TIME
 from basketry.readers.cells import tidy
 from basketry.readers.values.amounts import checked_amounts, find_decimal_mark, parse_amounts
 from basketry.readers.values.text import is_missing
-from basketry.readers.values.times import DAY, TimeReader
+from basketry.readers.values.times import TimeReader
 
 _CONDITION = re.compile(r"(.+?)(<=|>=|!=|==?|<|>)(.*)", re.DOTALL)
 _COMPARISONS = {

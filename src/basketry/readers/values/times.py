@@ -6,19 +6,17 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import datetime
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from basketry.model.arrays import NO_TIME, Int64s, Texts, to_numpy
+from basketry.model.arrays import Int64s, Texts, to_numpy
 from basketry.model.columns import TextColumn
 from basketry.model.errors import CellError
+from basketry.model.times import DAY, NO_TIME, microseconds_of
 from basketry.readers.values.text import is_missing, matching, numbers_in, parts_of
-
-DAY = 86_400_000_000
-"""In microseconds, as all times here are."""
 
 _DAY_AND_TIME = (
     r"(?P<day>.*?)[\sT,]*(?:(?:at )?(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
@@ -31,7 +29,6 @@ _YEAR_FIRST = re.compile(r"(\d{4})(?:(\d\d)(\d\d)|[-/.] ?(\d\d?)[-/.] ?(\d\d?)\.
 _IN_WORDS = re.compile(r".*[A-Za-z]{3}.*")
 _TIME_DIRECTIVES = re.compile(r"[\sT,]*%[HIXT].*")
 _SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?|\d{10}|\d{13}")
-_EPOCH = datetime(1970, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -118,18 +115,6 @@ class TimeReader:
             if found == again and not is_swapped:
                 return microseconds_of(found)
         return NO_TIME
-
-
-def microseconds_of(moment: date) -> int:
-    """Takes a date, or a time as it is written."""
-    if not isinstance(moment, datetime):
-        moment = datetime(moment.year, moment.month, moment.day)
-    return (moment.replace(tzinfo=None) - _EPOCH) // datetime.resolution
-
-
-def time_text(time: int) -> str:
-    moment = _EPOCH + int(time) * datetime.resolution
-    return moment.isoformat(" ", "seconds") if time % DAY else moment.date().isoformat()
 
 
 def _are_year_first(cells: Texts) -> bool:
