@@ -7,15 +7,14 @@ temporary folder, and removed afterwards.
 from __future__ import annotations
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.harness import Measurement, machine, print_table
+from benchmarks.harness import Measurement, machine, measure_command, print_table
 
 _COMMAND = [sys.executable, "-m", "basketry"]
 _SHAPE = {
@@ -30,12 +29,7 @@ _SHAPE = {
 def mine(path: Path, *options: str) -> Measurement:
     output = path.with_name("itemsets.csv")
     command = [*_COMMAND, "mine", str(path), "--sort", "--verbose", "-o", str(output), *options]
-    started = time.perf_counter()
-    _, status, usage = os.wait4(os.posix_spawn(sys.executable, command, os.environ), 0)
-    seconds = time.perf_counter() - started
-    if status:
-        raise SystemExit(f"This failed: {' '.join(command)}")
-    return Measurement(seconds, usage.ru_maxrss / 1024, output.read_bytes())
+    return replace(measure_command(command), answer=output.read_bytes())
 
 
 def compare(path: Path, supports: list[str], memory: str) -> Iterator[list[str]]:

@@ -9,6 +9,7 @@ import re
 import resource
 import signal
 import statistics
+import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -50,6 +51,20 @@ def measure_within(seconds: float, *arguments: Any, **options: Any) -> Measureme
     with suppress(BrokenProcessPool, MemoryError):
         return measure(*arguments, **options, patience=seconds)
     return None
+
+
+def measure_command(command: Sequence[str | Path]) -> Measurement:
+    """Runs a command once, from a small process so that its peak is its own. Gives its output."""
+    return measure(_command, command, repeats=1, slow_seconds=0).answer
+
+
+def _command(command: Sequence[str | Path]) -> Callable[[], Measurement]:
+    def run() -> Measurement:
+        seconds, output = _timed(lambda: subprocess.check_output(command, stderr=subprocess.PIPE))
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+        return Measurement(seconds, peak, output)
+
+    return run
 
 
 def _measure(

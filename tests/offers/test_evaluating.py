@@ -57,7 +57,7 @@ def test_baskets_that_can_show_nothing_are_refused(baskets, cause):
 
 def test_the_command(halves, tmp_path):
     earlier, later = halves
-    expected = bk.related(earlier, top=100).evaluate(later, top=2).to_dict()
+    expected = bk.related(earlier).evaluate(later, top=2).to_dict()
     done = run("evaluate", SHOP, "--top", 2, "--format", "jsonl")
     assert json.loads(done.stdout) == expected | {"notes": []}
 

@@ -53,7 +53,7 @@ class RecipeOptions:
     companions: int = option(
         LENGTH._replace(spelled_none=0),
         "How many companions to keep for each item, or 0 for all.",
-        default=100,
+        default=10,
     )
     min_count: int = like(RelatedOptions, "min_count")
     across: str | None = like(RelatedOptions, "across")
