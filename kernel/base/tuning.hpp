@@ -84,6 +84,12 @@ inline constexpr std::size_t kTextFetchedAhead = 256;
 // A dictionary with more slots than this is large.
 inline constexpr std::size_t kMostCachedSlots = 1 << 16;
 
+// Python's integers below this are numbered through a table, which grows to twice the greatest.
+inline constexpr long long kMostIndexedNumbers = 1 << 18;
+
+// A node's children are scanned for a cart's items, unless there are more than this many for each.
+inline constexpr std::ptrdiff_t kStepsInABinarySearch = 32;
+
 // An itemset index prefetches the slots of this many itemsets at once.
 inline constexpr std::size_t kItemsetsFetchedAhead = 32;
 

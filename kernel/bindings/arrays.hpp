@@ -32,6 +32,8 @@ using RowsInput = std::pair<ListsInput, std::optional<Input<Count>>>;
 
 inline constexpr size_t kAnyItem = std::numeric_limits<Item>::max();
 
+void bind_from_python(nb::module_& module);
+void bind_to_python(nb::module_& module);
 void bind_text(nb::module_& module);
 void bind_lists(nb::module_& module);
 void bind_search(nb::module_& module);

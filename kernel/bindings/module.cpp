@@ -12,6 +12,8 @@ NB_MODULE(_kernel, module) {
     }
   });
   module.def("release_freed_memory", [] { without_gil(basketry::release_freed_memory); });
+  bind_from_python(module);
+  bind_to_python(module);
   bind_text(module);
   bind_lists(module);
   bind_search(module);

@@ -8,7 +8,8 @@ namespace basketry {
 class Recommender::Cart {
  public:
   Cart(const Recommender& recommender, size_t top) : of_(recommender), top_(top) {
-    if (slots_.size() < of_.item_count()) slots_.resize(of_.item_count());
+    slots_.resize(std::max(slots_.size(), of_.item_count()));
+    is_in_cart_.resize(slots_.size());
   }
 
   // The result lasts until the next call.
@@ -16,6 +17,9 @@ class Recommender::Cart {
     ++number_;
     best_.clear();
     for (Item item : cart) slots_[item] = {number_, {kInCart, 0, -1, item}, 0};
+    for (Item item : last_cart_) is_in_cart_[item] = false;
+    last_cart_.assign(cart.begin(), cart.end());
+    for (Item item : cart) is_in_cart_[item] = true;
     of_.adds_up_ ? add_up(cart) : take_greatest(cart);
     return best_;
   }
@@ -33,6 +37,8 @@ class Recommender::Cart {
   // Kept by each thread, so that one cart takes no time in proportion to the catalogue.
   struct Scratch {
     std::vector<Slot> slots;
+    std::vector<std::uint8_t> is_in_cart;
+    std::vector<Item> last_cart;
     Word number = 0;
   };
   static Scratch& scratch() {
@@ -46,13 +52,31 @@ class Recommender::Cart {
 
   bool may_take(double score) const { return best_.size() < top_ || score >= best_.back().score; }
 
+  // Calls `enter` on each node whose antecedent is in the cart. It says whether to go deeper.
+  // A whole level is fetched from memory at once, and short rules soon raise the score to beat.
+  template <class Function>
+  void for_each_match(std::span<const Item> cart, const Function& enter) {
+    const AntecedentTree& tree = of_.tree_;
+    for (tree.add_top_nodes(cart, next_level_); !next_level_.empty();) {
+      level_.swap(next_level_);
+      next_level_.clear();
+      for (AntecedentTree::Node node : level_) {
+        __builtin_prefetch(of_.offers_at(node).data());
+        tree.prefetch_children(node);
+      }
+      for (AntecedentTree::Node node : level_) {
+        if (enter(node)) tree.add_children(node, cart, is_in_cart_.data(), next_level_);
+      }
+    }
+  }
+
   void take_greatest(std::span<const Item> cart) {
     add_best_sellers();
-    of_.trie_.visit(0, cart, [&](SubsetTrie::Node node) {
+    for_each_match(cart, [&](AntecedentTree::Node node) {
       if (!may_take(of_.nodes_[node].best_below)) return false;
       for (const Offer& offer : of_.offers_at(node)) {
         if (best_.size() == top_ && !of_.is_better(offer, best_.back())) break;
-        take(offer);
+        if (!is_in_cart_[offer.item]) take(offer);
       }
       return true;
     });
@@ -60,19 +84,23 @@ class Recommender::Cart {
 
   void take(const Offer& offer) {
     Slot& slot = slots_[offer.item];
+    size_t place = best_.size();
     if (slot.cart == number_) {
       if (!of_.is_better(offer, slot.best)) return;
-      const auto before = std::ranges::lower_bound(best_, slot.best, order());
-      if (before != best_.end()) best_.erase(before);
+      place = std::ranges::lower_bound(best_, slot.best, order()) - best_.begin();
     }
     slot = {number_, offer, 0};
-    best_.insert(std::ranges::lower_bound(best_, offer, order()), offer);
+    if (place == best_.size()) best_.emplace_back();
+    for (; place > 0 && of_.is_better(offer, best_[place - 1]); --place) {
+      best_[place] = best_[place - 1];
+    }
+    best_[place] = offer;
     if (best_.size() > top_) best_.pop_back();
   }
 
   void add_up(std::span<const Item> cart) {
     found_.clear();
-    of_.trie_.visit(0, cart, [&](SubsetTrie::Node node) {
+    for_each_match(cart, [&](AntecedentTree::Node node) {
       for (const Offer& offer : of_.offers_at(node)) {
         Slot& slot = slots_[offer.item];
         if (slot.cart != number_) {
@@ -108,38 +136,37 @@ class Recommender::Cart {
   const Recommender& of_;
   size_t top_;
   std::vector<Slot>& slots_ = scratch().slots;
+  std::vector<std::uint8_t>& is_in_cart_ = scratch().is_in_cart;
+  std::vector<Item>& last_cart_ = scratch().last_cart;
   Word& number_ = scratch().number;
   std::vector<Offer> best_;  // best first, with at most one for each item
   std::vector<Item> found_;
+  std::vector<AntecedentTree::Node> level_, next_level_;
 };
 
 Recommender::Recommender(ScoredRules rules, BestSellers best_sellers, bool adds_up)
-    : rules_(rules), best_sellers_(best_sellers), adds_up_(adds_up), nodes_(2) {
-  const size_t size = rules.antecedents.size;
-  if (size > size_t{std::numeric_limits<std::int32_t>::max()})
-    throw LimitError("there are too many rules");
-  // `first_offer` holds a node's number of offers, then their end, and at last their start.
-  Buffer<SubsetTrie::Node> node_of(size);
-  for (size_t rule = 0; rule < size; ++rule) {
-    node_of[rule] = trie_.insert(0, rules.antecedents[rule], [&](SubsetTrie::Node node) {
-      if (nodes_.size() <= trie_.size()) nodes_.emplace_back();
-      nodes_[node].best_below = std::max(nodes_[node].best_below, rules.scores[rule]);
-    });
-    nodes_[node_of[rule]].first_offer += rules.consequents[rule].size();
-  }
-  size_t end = 0;
-  for (Node& node : nodes_) node.first_offer = end += node.first_offer;
-  offers_.resize(end);
-  for (size_t rule = size; rule-- > 0;) {
-    for (Item item : rules.consequents[rule]) {
-      offers_[--nodes_[node_of[rule]].first_offer] = {rules.scores[rule], rules.counts[rule],
-                                                      static_cast<std::int32_t>(rule), item};
+    : rules_(rules),
+      best_sellers_(best_sellers),
+      adds_up_(adds_up),
+      tree_(rules.antecedents, item_count()),
+      nodes_(tree_.size() + 1) {
+  offers_.reserve(rules.consequents.total_length());
+  for (AntecedentTree::Node node = 0; node < tree_.size(); ++node) {
+    for (AntecedentTree::Rule rule : tree_.rules_at(node)) {
+      for (Item item : rules.consequents[rule]) {
+        offers_.push_back({rules.scores[rule], rules.counts[rule], rule, item});
+      }
     }
-  }
-  for (size_t node = 0; node < trie_.size(); ++node) {
-    std::sort(offers_.data() + nodes_[node].first_offer,
-              offers_.data() + nodes_[node + 1].first_offer,
+    nodes_[node + 1].first_offer = offers_.size();
+    std::sort(offers_.data() + nodes_[node].first_offer, offers_.end(),
               [this](const Offer& one, const Offer& other) { return is_better(one, other); });
+  }
+  for (AntecedentTree::Node node = tree_.size(); node-- > 0;) {
+    double& best = nodes_[node].best_below;
+    if (!offers_at(node).empty()) best = offers_at(node).front().score;
+    for (auto child = tree_.first_child(node); child < tree_.end_of_children(node); ++child) {
+      best = std::max(best, nodes_[child].best_below);
+    }
   }
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.hpp"
-#include "rules/trie.hpp"
+#include "rules/antecedent_tree.hpp"
 
 namespace basketry {
 
@@ -61,7 +61,7 @@ class Recommender {
 
   bool is_better(const Offer& one, const Offer& other) const;
   bool wins_tie(const Offer& one, const Offer& other) const;
-  std::span<const Offer> offers_at(SubsetTrie::Node node) const {
+  std::span<const Offer> offers_at(AntecedentTree::Node node) const {
     return {offers_.data() + nodes_[node].first_offer,
             offers_.data() + nodes_[node + 1].first_offer};
   }
@@ -69,7 +69,7 @@ class Recommender {
   ScoredRules rules_;
   BestSellers best_sellers_;
   bool adds_up_;
-  SubsetTrie trie_{1};
+  AntecedentTree tree_;
   std::vector<Node> nodes_;
   Buffer<Offer> offers_;  // each node's together, best first
 };

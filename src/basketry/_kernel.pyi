@@ -1,6 +1,10 @@
-"""The compiled loops. Every call releases the GIL; the headers in kernel/ give the details."""
+"""The compiled loops. Each releases the GIL unless it handles Python objects.
+
+The headers in kernel/ give the details.
+"""
 
 from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +14,21 @@ _Int64s = NDArray[np.int64]
 _Lists = tuple[_Int64s, _Int32s]  # offsets and items
 _Texts = tuple[_Int64s, NDArray[np.uint8]]  # offsets and UTF-8 bytes
 _Rows = tuple[_Lists, _Int32s | None]  # baskets and their weights
+
+_Record = TypeVar("_Record")
+
+# kernel/bindings
+def number_values(lists: list[Any], /) -> tuple[_Lists, _Texts, NDArray[np.bool_], list[Any]]:
+    """Gives the lists as codes, each code's name and whether a string has it, and other values.
+
+    Those are neither strings nor 64-bit integers. They come in order, and their code is -1.
+    """
+
+def tuples_of(lists: _Lists, values: list[Any], /) -> list[tuple[Any, ...]]: ...
+def records_of(
+    type_: type[_Record], fields: list[tuple[object, object]], size: int, /
+) -> list[_Record]:
+    """Fills each slot from a list, from 64-bit numbers or with None. NaN becomes None too."""
 
 # kernel/base
 def release_freed_memory() -> None: ...

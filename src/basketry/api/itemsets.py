@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 from basketry.api.result import Result
@@ -47,7 +47,7 @@ class Itemsets(Result):
         return cls(table_of_counts(counts, total))
 
     def __iter__(self) -> Iterator[Itemset]:
-        return self._inner.records(Itemset, [member.name for member in fields(Itemset)])
+        return self._inner.records(Itemset)
 
     @documented(ItemsetOptions)
     def filter(

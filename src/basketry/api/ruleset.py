@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from basketry.analysis.recommending import EvaluationOptions, OfferOptions, Recommendation
@@ -70,7 +70,7 @@ class Rules(Result):
     """Rules as `best`, `related`, `rules` or `load` gives them. Iterating gives each `Rule`."""
 
     def __iter__(self) -> Iterator[Rule]:
-        return self._inner.records(Rule, [member.name for member in fields(Rule)])
+        return self._inner.records(Rule)
 
     @documented(ItemsetOptions, RuleOptions)
     def filter(

@@ -70,6 +70,9 @@ class TextColumn(NamedTuple):
     def take(self, positions: Array) -> TextColumn:
         return TextColumn(*without_unused(self.codes[positions], self.names))
 
+    def slice(self, start: int, stop: int) -> TextColumn:
+        return TextColumn(self.codes[start:stop], self.names)
+
     def to_strings(self) -> list[str]:
         return list(map(self.names.to_strings().__getitem__, self.codes.tolist()))
 
@@ -86,6 +89,15 @@ class Columns(dict[str, Any]):
 
     def take(self, positions: Array) -> Self:
         return type(self)({name: column.take(positions) for name, column in self.items()})
+
+    def slice(self, start: int, stop: int) -> Self:
+        """Copies nothing."""
+        return type(self)(
+            {
+                name: own[start:stop] if isinstance(own, np.ndarray) else own.slice(start, stop)
+                for name, own in self.items()
+            }
+        )
 
     def where(self, kept: Flags) -> Self:
         return self.take(np.flatnonzero(kept))

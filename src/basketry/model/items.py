@@ -153,5 +153,4 @@ class Items:
         )
 
     def to_tuples(self, lists: Lists) -> list[tuple[Item, ...]]:
-        value_of = self.python_values.__getitem__
-        return [tuple(map(value_of, labels)) for labels in lists.to_lists()]
+        return _kernel.tuples_of(lists, self.python_values)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from basketry.results.origin import Origin
 from basketry.results.saved import SavedResult
 from basketry.results.store import LocalStore
 from basketry.results.table import ResultTable
+from basketry.system.resources import in_background
 from basketry.system.spill import BlockStore
 from basketry.writers.output import Output
 
@@ -67,9 +69,10 @@ def recommend_saved(run: Run, path: str, cart: Sequence[str], wanted: OfferOptio
 def recommend_all(run: Run, table: ResultTable, source: object, wanted: OfferOptions) -> OfferTable:
     origin = table.origin
     origin.stock(wanted.by)  # refuses the wrong rules before any work
+    index = in_background(partial(table.recommender, wanted.by))
     carts = read_carts(run, origin, source)
     run.check_output()
-    recommender, unknown = table.recommender(wanted.by), _Unknown()
+    recommender, unknown = index.result(), _Unknown()
     run.resources.progress.stage("Recommend")
 
     def score(piece: tuple[Lists, Columns]) -> tuple[int, Block]:

@@ -5,8 +5,8 @@ The work on names is done once for each distinct name, not once for each cell.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -16,6 +16,7 @@ from basketry import _kernel
 from basketry.model.arrays import (
     NO_ITEM,
     Int32s,
+    Int64s,
     Texts,
     offsets_of,
     text_scalar,
@@ -41,10 +42,10 @@ class Coded(NamedTuple):
 
     @classmethod
     def of(cls, column: Column) -> Coded:
-        try:
-            return _of_values(column) if isinstance(column, list) else _of_array(column)
-        except UnicodeError:
-            raise InputError("An item is not valid Unicode text; decode it first.") from None
+        if isinstance(column, list):
+            return flatten([column])[1]
+        with _as_unicode():
+            return _of_array(column)
 
     @classmethod
     def join(cls, parts: Sequence[Coded]) -> Coded:
@@ -147,6 +148,14 @@ def _may_be_padded(names: Texts) -> bool:
     return bool(names.data[ends].min() <= _SPACE)
 
 
+@contextmanager
+def _as_unicode() -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError:
+        raise InputError("An item is not valid Unicode text; decode it first.") from None
+
+
 def _of_values(values: list[Any]) -> Coded:
     try:
         distinct = dict.fromkeys(values)
@@ -194,9 +203,17 @@ def _of_array(array: pa.Array) -> Coded:
     return values._replace(codes=values.codes[to_numpy(encoded.indices)])
 
 
-def flatten(lists: list[Any]) -> tuple[Any, Coded]:
+def flatten(lists: list[Any]) -> tuple[Int64s, Coded]:
     """The offsets of lists of Python values, and the values end to end."""
-    return offsets_of(list(map(len, lists))), Coded.of(list(chain.from_iterable(lists)))
+    with _as_unicode():
+        (offsets, codes), (ends, data), is_text, others = _kernel.number_values(lists)
+        texts = (data[ends[at] : ends[at + 1]].tobytes().decode() for at in np.flatnonzero(is_text))
+        names, integers = Texts(ends, data), not any(map(tidy_name, texts))
+        if not others:
+            return offsets, Coded(codes, names, integers)
+        rest = _of_values(others)
+    codes[codes == NO_ITEM] = rest.codes + names.size
+    return offsets, Coded(codes, Texts.join([names, rest.names]), integers and rest.integers)
 
 
 def text_column(column: Column) -> TextColumn:

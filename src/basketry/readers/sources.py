@@ -180,7 +180,8 @@ def _open_iterable(name: str, given: Any, options: ReadOptions) -> OpenedSource:
             f"Baskets cannot be read from {name}. Give a path, a list of baskets, a frame or an "
             "Arrow stream."
         )
-    rest = map(_settled, given)
+    is_settled = type(given) in (list, tuple) and {list, tuple}.issuperset(map(type, given))
+    rest = iter(given) if is_settled else map(_settled, given)
     first = list(islice(rest, SAMPLE_ROWS))
     source = open_records(name, first, {name: lambda: chain(first, rest)}, 0, options)
     return replace(source, one_shot=True)

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 import pyarrow as pa
 
+from basketry import _kernel
 from basketry.analysis.measures import MEASURES, measurer
 from basketry.analysis.recommending import Stock
 from basketry.analysis.shortlist.columns import (
@@ -29,6 +30,8 @@ from basketry.model.rows import NO_ITEMSETS, NO_RULES, ColumnFormat, Rows
 from basketry.model.run_options import MachineOptions
 from basketry.system.resources import Resources
 from basketry.writers.document import Document
+
+Record = TypeVar("Record")
 
 _ROWS_IN_A_BATCH = 1 << 16
 
@@ -173,6 +176,17 @@ class Origin:
 
         names = self.column_names
         return pa.RecordBatch.from_arrays(list(map(converted, self.values(rows, names))), names)
+
+    def to_records(self, rows: Rows, type_: type[Record]) -> list[Record]:
+        def converted(values: Any) -> object:
+            if isinstance(values, Lists):
+                return self.items.to_tuples(values)
+            return values.to_strings() if isinstance(values, TextColumn) else values
+
+        names = self.column_names
+        columns = dict(zip(names, map(converted, self.values(rows, names)), strict=True))
+        slots = [(vars(type_)[name], columns.get(name)) for name in vars(type_)["__slots__"]]
+        return _kernel.records_of(type_, slots, rows.size)
 
     def document(self, chunks: Iterable[Rows], size: int | None = None) -> Document:
         """Some rows for a writer, out of a result of `size` rows."""

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import repeat
+from itertools import chain
 from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
 
 from basketry.analysis.recommending import Recommender
-from basketry.model.arrays import Lists
 from basketry.model.errors import plural
 from basketry.model.rows import ColumnFormat, Rows
 from basketry.results.origin import Origin
@@ -91,21 +90,11 @@ class ResultTable:
         baskets = "" if self.origin.total is None else f" in {plural(self.origin.total, 'basket')}"
         return plural(len(self), self.origin.kind.removesuffix("s")) + baskets
 
-    def records(self, make: Callable[..., Record], names: Sequence[str]) -> Iterator[Record]:
-        """Calls `make` with those columns of each row. One that the result lacks is None."""
-        items, present = self.origin.items, set(self.origin.column_names)
-        for chunk in self.store.chunks():
-            for span in chunk.sides[0].spans(_ITEMS_AT_ONCE):
-                batch = self.origin.to_batch(rows := chunk.take(np.arange(*span)))
-                columns = (
-                    items.to_tuples(rows[name])
-                    if isinstance(rows.get(name), Lists)
-                    else batch[name].to_pylist()
-                    if name in present
-                    else repeat(None)
-                    for name in names
-                )
-                yield from map(make, *columns)
+    def records(self, type_: type[Record]) -> Iterator[Record]:
+        """The rows as a dataclass with slots. A field that the result lacks is None."""
+        chunks = self.store.chunks()
+        pieces = (c.slice(*span) for c in chunks for span in c.sides[0].spans(_ITEMS_AT_ONCE))
+        return chain.from_iterable(self.origin.to_records(rows, type_) for rows in pieces)
 
     def recommender(self, by: str = "confidence", best_sellers: bool = True) -> Recommender:
         """Builds the index at the first call. Other threads wait for it."""

@@ -88,9 +88,13 @@ class Resources:
 
 def interruptibly(function: Callable[[], Output]) -> Output:
     """Runs a long native call on another thread, so that this one can answer Ctrl-C."""
+    return in_background(function).result()
+
+
+def in_background(function: Callable[[], Output]) -> Future[Output]:
     pool = ThreadPoolExecutor(1)
     try:
-        return _submit(pool, function).result()
+        return _submit(pool, function)
     finally:
         pool.shutdown(wait=False)
 

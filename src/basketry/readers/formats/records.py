@@ -79,7 +79,7 @@ def _runs(rows: Iterable[Any]) -> Iterator[list[Any]]:
 
 
 def _scan_baskets(parts: Parts, scan: Scan) -> Iterator[Batch]:
-    for run in _runs(row for rows in parts.values() for row in rows()):
+    for run in _runs(chain.from_iterable(rows() for rows in parts.values())):
         yield batch_of_lists(scan, Piece("", [run], scan.report.skipped))
 
 

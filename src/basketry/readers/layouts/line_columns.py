@@ -34,11 +34,8 @@ class ColumnsInParts:
             return lambda: self._no_lines
         if self._by_basket is None:
             cuts = np.clip(self._starts, first, end)
-            parts = [
-                _slice(self._pop(at, size), cuts[at] - self._starts[at], size)
-                for at, size in enumerate(np.diff(cuts))
-                if size
-            ]
+            spans = enumerate(zip((cuts - self._starts)[:-1], np.diff(cuts), strict=True))
+            parts = [self._pop(at, n).slice(start, start + n) for at, (start, n) in spans if n]
             return partial(_joined, parts)
         order = np.argsort(self._by_basket[first:end])
         rising = self._by_basket[first:end][order]
@@ -57,18 +54,6 @@ class ColumnsInParts:
         if not self._left[at]:
             self._parts[at] = self._no_lines
         return part
-
-
-def _slice(part: Columns, start: int, size: int) -> Columns:
-    lines = slice(start, start + size)
-    return Columns(
-        {
-            name: own._replace(codes=own.codes[lines])
-            if isinstance(own, TextColumn)
-            else own[lines]
-            for name, own in part.items()
-        }
-    )
 
 
 def _gathered(taken: Sequence[tuple[Columns, Array]], order: Array) -> Columns:
