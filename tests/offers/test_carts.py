@@ -78,6 +78,11 @@ def test_carts_are_read_as_the_baskets_were_but_for_conditions(tmp_path):
         assert first_offers(rules, tmp_path / "carts.csv") == expected
 
 
+def test_carts_need_not_hold_what_was_excluded():
+    rules = bk.related(bk.read(SHOP, exclude="Carrier bag"))
+    assert rules.recommend_all(pd.DataFrame({"cart": [1, 1], "item": ["Gin", "Eggs"]})).notes == ()
+
+
 def test_carts_of_codes_meet_rules_of_names():
     lines = pd.DataFrame({"order": [1, 1, 2, 2, 3], "sku": list("ababc")})
     lines["title"] = lines.sku.map({"a": "Gin", "b": "Tonic", "c": "Tea"})

@@ -25,8 +25,8 @@ class Needs(NamedTuple):
 
     date: bool = False
     key: bool = False
-    key_text: bool = False
-    """Whether the key is to be shown. A hash of it is enough for `key`."""
+    are_carts: bool = False
+    """Carts keep their keys as text, where a hash is enough for `key`. They may hold few items."""
     value: bool = False
     customer: bool = False
     stratum: str | None = None

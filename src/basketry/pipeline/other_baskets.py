@@ -41,7 +41,7 @@ _NOT_OF_ITEMS = ("price", "value", "customer")
 
 def read_carts(run: Run, origin: Origin, source: object) -> BasketSource:
     """Carts often come from another system, so the columns that they lack are worked out anew."""
-    needs, plain = Needs(key_text=True), {"ignore_case": origin.settings.get("ignore_case")}
+    needs, plain = Needs(are_carts=True), {"ignore_case": origin.settings.get("ignore_case")}
     if isinstance(source, BasketSource) or not _has_columns(source):
         return as_in(origin, run.read(source, needs, **plain), run.resources)
     dates = () if "context" in origin.read_options else ("date", "date_format")

@@ -115,7 +115,7 @@ def _serving(needs: Needs, resources: Resources, baskets: BasketSource) -> Baske
         baskets.needs.attributes,
     )
     lacks_key = needs.key and not baskets.needs.key and "date" not in reading.choices
-    lacks_text = needs.key_text and not baskets.needs.key_text and reading.keys
+    lacks_text = needs.are_carts and not baskets.needs.are_carts and reading.keys
     if baskets.reopen and (
         lacking or has_more or lacks_text or (lacks_key and reading.layout == "lines")
     ):

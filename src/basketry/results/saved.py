@@ -23,7 +23,8 @@ from basketry.results.table import ResultTable
 from basketry.system.paths import without_secrets
 from basketry.writers.parquet import FORMAT_VERSION, METADATA_KEY
 
-_ROWS_IN_A_CHUNK = 1 << 15
+_ROWS_IN_A_CHUNK = 1 << 14
+_BYTES_READ_AT_ONCE = 1 << 18
 # Arrow then gives each name once, with numbers, as the file has them.
 _ITEM_COLUMNS = [f"{name}.list.element" for name in ("itemset", "antecedent", "consequent")]
 
@@ -55,8 +56,11 @@ class SavedResult:
                         f"{file.name} is not part of the same result as {self._files[0].name}."
                     )
                 # Each group of rows has dictionaries of its own, so no batch may span two.
+                # Arrow's threads would each keep memory, and gain little.
                 for group in range(saved.num_row_groups):
-                    for batch in saved.iter_batches(_ROWS_IN_A_CHUNK, [group], columns):
+                    for batch in saved.iter_batches(
+                        _ROWS_IN_A_CHUNK, [group], columns, use_threads=False
+                    ):
                         rows += len(batch)
                         yield _rows(batch, wanted, items)
         if rows != self._rows:
@@ -86,6 +90,8 @@ def _opened(stream: pa.NativeFile, file: InputFile) -> pq.ParquetFile:
             metadata=saved.metadata,
             read_dictionary=encoded,
             page_checksum_verification=True,
+            pre_buffer=False,
+            buffer_size=_BYTES_READ_AT_ONCE,
         )
     except pa.ArrowInvalid:
         raise InputError(

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from basketry.model.errors import listed
 from basketry.model.names import option_names
 from basketry.model.options import ITEMS, option
 from basketry.model.scan_report import ScanReport
-from basketry.model.transform import Transform
+from basketry.model.transform import Needs, Transform
 from basketry.readers.cells import renumber
 
 
@@ -21,9 +23,13 @@ class Exclude(Transform):
     order = 50
 
     exclude: tuple[str, ...] = option(ITEMS, "Leave these items out of every basket.")
+    expects_each: bool = True
+
+    def serving(self, needs: Needs, given: Mapping[str, Any]) -> Exclude:
+        return replace(self, expects_each=not needs.are_carts) if self.exclude else self
 
     def prepared(self, reading: Reading) -> Exclude:
-        return Exclude(option_names(self.exclude, ignore_case=reading.ignore_case))
+        return replace(self, exclude=option_names(self.exclude, ignore_case=reading.ignore_case))
 
     def apply(self, batch: Batch, report: ScanReport) -> Batch:
         codes, names = renumber(batch.names, self.exclude)
@@ -33,5 +39,6 @@ class Exclude(Transform):
         return batch.renamed(codes, names)
 
     def notes(self, report: ScanReport) -> list[str]:
-        unused = sorted(set(self.exclude) - report.names["excluded"])
-        return [f"`exclude` names {listed(unused)}, which no basket holds."] if unused else []
+        if self.expects_each and (unused := sorted(set(self.exclude) - report.names["excluded"])):
+            return [f"`exclude` names {listed(unused)}, which no basket holds."]
+        return []

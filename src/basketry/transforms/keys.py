@@ -25,7 +25,7 @@ class Keys(Transform):
     keeps_text: bool = False
 
     def serving(self, needs: Needs, given: Mapping[str, Any]) -> Keys:
-        return Keys((), needs.key and not given.get("date"), needs.key_text)
+        return Keys((), needs.key and not given.get("date"), needs.are_carts)
 
     def source_columns(self) -> list[NamedColumn]:
         """The reader carries a `basket` only for order lines with no date, and a `key` always."""
