@@ -74,13 +74,9 @@ def speed(folder: Path, repeats: int) -> None:
 
 def counting_without(case: Case, shortcut: str | None) -> Callable[[], Any]:
     import basketry as bk
-    from basketry import _kernel
 
-    if shortcut:
-        patch.object(
-            _kernel, "search_nlist", partial(_kernel.search_nlist, **{shortcut: False})
-        ).start()
-    return lambda: bk.count(case.path, min_count=case.min_count, algorithm="nlist")
+    options = {"min_count": case.min_count, "algorithm": "nlist", "nlist_without": shortcut}
+    return lambda: bk.count(case.path, **options)
 
 
 def shortcuts(folder: Path, repeats: int) -> None:

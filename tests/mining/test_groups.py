@@ -74,15 +74,12 @@ def test_an_item_too_heavy_for_the_memory_gets_a_note(monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("early_abandon", [False, True])
-@pytest.mark.parametrize("superset_equivalence", [False, True])
-def test_the_shortcuts_of_nlist_change_no_answer(monkeypatch, early_abandon, superset_equivalence):
-    search = _kernel.search_nlist
-    monkeypatch.setattr(
-        _kernel, "search_nlist", lambda *order: search(*order, early_abandon, superset_equivalence)
-    )
+@pytest.mark.parametrize("early_abandon", [[], ["early_abandon"]])
+@pytest.mark.parametrize("others", [[], ["superset_equivalence", "balanced_groups"]])
+def test_the_optimisations_of_nlist_change_no_answer(early_abandon, others):
+    options = {"algorithm": "nlist", "nlist_without": early_abandon + others, "partitions": 2}
     for seed in range(8):
         baskets, min_count = random_baskets(seed)
         for target in ("all", "closed"):
-            found = bk.mine(baskets, min_count=min_count, target=target, algorithm="nlist")
+            found = bk.mine(baskets, min_count=min_count, target=target, **options)
             assert counts_of(found) == oracle.itemsets(baskets, min_count, target)

@@ -20,8 +20,6 @@ from basketry.model.arrays import (
     Int64s,
     KeyedBlocks,
     Lists,
-    positions_by_key,
-    scrambled,
 )
 from basketry.model.errors import InputError
 from basketry.model.figures import Figures, add_round
@@ -82,10 +80,7 @@ def _items_in_sides(by_length: LengthCounts, max_consequent: int) -> int:
 
 
 def _by_home(itemsets: Lists, keys: int) -> Iterator[tuple[int, Int64s]]:
-    offsets, items = itemsets.trimmed()
-    hashes = scrambled(items)
-    homes = (np.add.reduceat(hashes, offsets[:-1]) >> np.uint64(32)) % np.uint64(keys)
-    for home, positions in enumerate(positions_by_key(homes.astype(np.uint16), keys)):
+    for home, positions in enumerate(itemsets.hash_partitions(keys)):
         if len(positions):
             yield home, positions
 

@@ -2,15 +2,21 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import reduce
 
 import numpy as np
 
+from basketry import _kernel
 from basketry.analysis.recommending import BY_RULE, HIT, Recommender
-from basketry.model.arrays import Array, Int64s, Lists, offsets_of
+from basketry.model.arrays import NO_ITEM, Array, Int64s, Lists, offsets_of
+from basketry.model.attributes import of_columns
+from basketry.model.baskets import Batch
 
 _STANDARD_ERRORS = 2
+_ENTRIES_IN_A_PIECE = 1 << 13
 
 
 @dataclass
@@ -26,9 +32,10 @@ class Tally:
     best_seller_hits: Counter[int] = field(default_factory=Counter)
     squared_leads: Counter[int] = field(default_factory=Counter)
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "Tally") -> "Tally":
         for name, value in vars(other).items():
             setattr(self, name, getattr(self, name) + value)
+        return self
 
     @property
     def hit_rate(self) -> float:
@@ -49,8 +56,33 @@ class Tally:
         return float(sum(Fraction(n, size**power) for size, n in by_size.items()) / self.baskets)
 
 
-def tally(
-    recommender: Recommender, best_sellers: Recommender, baskets: Lists, sizes: Int64s, top: int
+def tally_batches(
+    recommender: Recommender,
+    best_sellers: Recommender,
+    context: Sequence[str],
+    top: int,
+    map_: Callable[..., Iterable[Tally]],
+    batches: Iterable[Batch],
+) -> tuple[Tally, Int64s]:
+    """Also gives the count of each known item in these baskets."""
+    items = recommender.stock.items
+    counts = np.zeros(len(items), np.int64)
+
+    def pieces() -> Iterator[tuple[Lists, Int64s]]:
+        for batch in batches:
+            known, is_context = items.encode(batch), of_columns(batch.names, context)
+            np.add(counts, _kernel.count_items(known, len(items)), out=counts)
+            codes = np.where(is_context, NO_ITEM, np.arange(batch.names.size)).astype(np.int32)
+            sizes = batch.baskets.recode_as_sets(codes, len(codes)).lengths
+            for start, stop in known.spans(_ENTRIES_IN_A_PIECE):
+                yield known.slice(start, stop), sizes[start:stop]
+
+    tallies = map_(lambda piece: _tally(recommender, best_sellers, top, *piece), pieces())
+    return reduce(Tally.add, tallies, Tally()), counts
+
+
+def _tally(
+    recommender: Recommender, best_sellers: Recommender, top: int, baskets: Lists, sizes: Int64s
 ) -> Tally:
     """`baskets` have only the known items. `sizes` count the others too, but no context."""
     kept = np.flatnonzero(sizes >= 2)

@@ -8,6 +8,10 @@ from basketry.model.rows import Rows
 from basketry.system.resources import interruptibly
 
 
+def pruned(rules: Rows) -> Rows:
+    return rules.where(~redundant(rules))
+
+
 def redundant(rules: Rows) -> Flags:
     """Where another rule has the same consequent, a smaller antecedent and as much confidence."""
     order = np.argsort(rules["antecedent"].lengths, kind="stable")

@@ -91,6 +91,7 @@ class Recommender:
     ) -> None:
         items, total, is_context, _ = self.stock = stock
         self.rules = rules = stock.usable(rules)
+        self.by, self._offers_best_sellers = by, best_sellers
         # Where the number of baskets is unknown, so is the support, and any rule goes first.
         own_scores = items.counts / total if total else np.zeros(len(items))
         if by == "evidence":
@@ -105,6 +106,10 @@ class Recommender:
             by == "evidence",
         )
         self._recommendation = lru_cache(_MOST_REMEMBERED)(self._one)
+
+    def __reduce__(self) -> tuple[type["Recommender"], tuple[Rows, Stock, str, bool]]:
+        """Another process builds the index again."""
+        return Recommender, (self.rules, self.stock, self.by, self._offers_best_sellers)
 
     def offers(self, carts: Lists, top: int) -> Offers:
         labels, rules, scores = self._index.recommend(carts, self._at_most(top))

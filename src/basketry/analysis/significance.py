@@ -1,12 +1,17 @@
 """Which of many tests are significant, allowing for their number."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from basketry.model.arrays import Flags, Floats
+from basketry.analysis.measures import measurer
+from basketry.model.arrays import Block, Flags, Floats, Int64s, sum_by_cell
 from basketry.model.options import SHARE, choice, option
+from basketry.model.rows import Rows
 from basketry.model.thresholds import Threshold
+
+_REST = (1 << 44) - 1  # the bits of a float after its exponent and eight more
 
 
 @dataclass(frozen=True)
@@ -20,15 +25,58 @@ class SignificanceOptions:
     )
 
 
-def significant(p_values: Floats, alpha: float, correction: str | None) -> Flags:
-    tests = len(p_values)
-    if correction in (None, "bonferroni"):
-        return p_values * (tests if correction else 1) <= alpha
-    rising = np.sort(p_values)
-    ranks = np.arange(1, tests + 1)
-    if correction == "bh":  # up to the last that passes
-        passed = rising[rising * tests <= alpha * ranks]
-    else:  # up to the first that fails
-        passed = rising[np.logical_and.accumulate(rising * (tests + 1 - ranks) <= alpha)]
-    flags: Flags = p_values <= passed.max(initial=-1)
-    return flags
+def passing(total: int, limit: float, rules: Rows) -> Rows:
+    return rules.where(_p_values(total, rules) <= limit)
+
+
+def histogram_of(total: int, exact_bins: Int64s, chunks: Iterable[Rows]) -> Block:
+    return count_p_values((_p_values(total, rules) for rules in chunks), exact_bins)
+
+
+def _p_values(total: int, rules: Rows) -> Floats:
+    p_values = measurer(rules, total)("p_value")
+    assert p_values is not None
+    return p_values
+
+
+def count_p_values(p_values: Iterable[Floats], exact_bins: Int64s) -> Block:
+    """A histogram of p-values: the bits of rising values, and how many each stands for.
+
+    A bin has the numbers that share their first bits, and its greatest stands for them all. Within
+    `exact_bins`, each number stands for itself.
+    """
+
+    def counted(values: Floats) -> Block:
+        bits = values.view(np.int64)
+        bins = bits | _REST
+        return np.unique(np.where(np.isin(bins, exact_bins), bits, bins), return_counts=True)
+
+    return sum_by_cell(map(counted, p_values))
+
+
+def greatest_passing(
+    histograms: Callable[[Int64s], Iterable[Block]], alpha: float, correction: str | None
+) -> float:
+    """The p-value up to which tests pass. `histograms` calls `count_p_values` on each partition.
+
+    A first histogram settles all but a few bins, so no machine holds all the p-values.
+    """
+    bins, counts = sum_by_cell(histograms(np.empty(0, np.int64)))
+    tests, last = int(counts.sum()), np.cumsum(counts)
+
+    def passes(bits: Int64s, ranks: Int64s) -> Flags:
+        p_values = bits.view(np.float64)
+        if correction == "bh":
+            return p_values * tests <= alpha * ranks
+        factor = tests + 1 - ranks if correction == "holm" else tests if correction else 1
+        return p_values * factor <= alpha
+
+    is_open = passes(bins & ~_REST, last) & ~passes(bins, last - counts + 1)
+    if is_open.any():
+        bins, counts = sum_by_cell(histograms(bins[is_open]))
+        last = np.cumsum(counts)
+    if correction == "holm":  # up to the first that fails
+        passed = bins[np.logical_and.accumulate(passes(bins, last - counts + 1))]
+    else:  # up to the last that passes
+        passed = bins[passes(bins, last)]
+    return float(passed.view(np.float64).max(initial=-1))

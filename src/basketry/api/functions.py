@@ -125,6 +125,7 @@ def mine(
     memory: int | str | None = None,
     max_results: int | None = DEFAULT_MAX_RESULTS,
     keep_rounds: FilePath | None = None,
+    nlist_without: str | Iterable[str] | None = None,
     progress: bool | None = None,
 ) -> Itemsets:
     """Finds the frequent itemsets.
@@ -160,6 +161,7 @@ def count(
     memory: int | str | None = None,
     max_results: int | None = DEFAULT_MAX_RESULTS,
     keep_rounds: FilePath | None = None,
+    nlist_without: str | Iterable[str] | None = None,
     progress: bool | None = None,
 ) -> dict[int, int]:
     """Counts the itemsets that `mine` would give, without listing them.
@@ -204,6 +206,7 @@ def rules(
     memory: int | str | None = None,
     max_results: int | None = DEFAULT_MAX_RESULTS,
     keep_rounds: FilePath | None = None,
+    nlist_without: str | Iterable[str] | None = None,
     progress: bool | None = None,
 ) -> Rules:
     """Finds association rules.

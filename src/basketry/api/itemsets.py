@@ -11,7 +11,7 @@ from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.names import Item
 from basketry.model.options import documented
 from basketry.model.thresholds import Number
-from basketry.results.counted import table_of_counts
+from basketry.pipeline.counted import from_counts
 from basketry.results.filtering import filtered
 
 
@@ -34,7 +34,8 @@ class Itemsets(Result):
         """Takes itemsets that were counted elsewhere.
 
         Args:
-            counts: The count of each itemset, as a mapping or as pairs.
+            counts: The count of each itemset, as a mapping or as pairs; or an RDD of pairs, or a
+                Spark DataFrame such as Spark ML's `freqItemsets`.
             total: The number of baskets. Without it, the measures that need it are null.
 
         Returns:
@@ -44,7 +45,7 @@ class Itemsets(Result):
             >>> len(Itemsets.from_counts({"tea": 15, "milk": 35, ("tea", "milk"): 12}))
             3
         """
-        return cls(table_of_counts(counts, total))
+        return cls(from_counts(counts, total))
 
     def __iter__(self) -> Iterator[Itemset]:
         return self._inner.records(Itemset)

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import pyarrow as pa
 
 from basketry.api.front import Front
-from basketry.model.options import FilePath, checked, documented
+from basketry.model.options import FilePath, documented
 from basketry.pipeline.offers import write_offers
+from basketry.pipeline.output import PartsOutput
 from basketry.results.frames import with_plain_strings
 from basketry.results.offers import OfferTable
 from basketry.system.extras import require
-from basketry.writers.output import Output
 
 if TYPE_CHECKING:
     import pandas
@@ -50,19 +50,28 @@ class Offers(Front[OfferTable]):
 
     def to_spark(self, session: Any = None) -> Any:
         """Gives a Spark DataFrame, in `session` or else in the active one."""
-        from basketry.engines.spark.output import frame_of_batches
+        return self._inner.to_spark(session)
 
-        document = self._inner.document()
-        return frame_of_batches(document.batches, document.schema, session)
-
-    @documented(Output)
-    def write(self, path: FilePath, *, format: str | None = None) -> None:
+    @documented(PartsOutput)
+    def write(self, path: FilePath, *, format: str | None = None, overwrite: bool = False) -> None:
         """Writes a file whole or not at all: CSV, TSV, JSON Lines, Parquet, Excel or a table.
+
+        Offers that are over Spark's `fetch_limit` become a folder of parts.
 
         Args:
             path: The file or URI.
         """
-        write_offers(self._inner, checked(Output, {"output": os.fspath(path), "format": format}))
+        write_offers(self._inner, PartsOutput(os.fspath(path), format, overwrite))
+
+    def close(self) -> None:
+        """Frees what Spark keeps for these offers. On one machine that is nothing."""
+        self._inner.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def __repr__(self) -> str:
         from basketry.writers.table import as_text

@@ -18,7 +18,7 @@ from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.names import Item
 from basketry.model.options import checked, documented
 from basketry.model.thresholds import Number
-from basketry.pipeline import checks
+from basketry.pipeline import checks, validation
 from basketry.pipeline.run import Run
 from basketry.report import plot_rules
 from basketry.results.filtering import filtered
@@ -138,7 +138,7 @@ class Rules(Result):
             [0.5]
         """
         with Run(vars(self._inner.origin.machine)) as run:
-            return Rules(checks.validate(run, self._inner, inner_of(baskets)))
+            return Rules(validation.validate(run, self._inner, inner_of(baskets)))
 
     @documented(OfferOptions)
     def recommend(

@@ -33,10 +33,8 @@ class _SummaryOptions:
     )
 
 
-_RUNNING = {
-    "Running": [MachineOptions, MethodOptions, _SummaryOptions],
-    **{name.title(): [flags] for name, flags in ENGINE_FLAGS.items()},
-}
+ENGINE_GROUPS = {name.title(): [flags] for name, flags in ENGINE_FLAGS.items()}
+_RUNNING = {"Running": [MachineOptions, MethodOptions, _SummaryOptions], **ENGINE_GROUPS}
 _RUNNING_ONE_WAY = _RUNNING | {"Running": [MachineOptions, EngineChoice, _SummaryOptions]}
 
 
@@ -91,7 +89,7 @@ def count(given: Given) -> None:
     """Count the frequent itemsets of each length, without listing them."""
     started, output = time.perf_counter(), checked(Output, given)
     format_name = output.one_of("table", "csv", "tsv", "jsonl", "fimi")
-    with _open_run(given, output) as run:
+    with open_run(given, output) as run:
         by_length, origin = jobs.count(run, given["source"])
     with output.open(origin.files) as stream:
         write_counts(by_length, format_name, stream)
@@ -100,7 +98,7 @@ def count(given: Given) -> None:
 
 def _find(job: Callable[[Run, object], ResultTable], given: Given) -> None:
     started, output = time.perf_counter(), checked(ResultOutput, given)
-    with _open_run(given, output) as run:
+    with open_run(given, output) as run:
         table = run.temporary(job(run, given["source"]))
         for remark in run.remarks:
             say(remark)
@@ -109,6 +107,6 @@ def _find(job: Callable[[Run, object], ResultTable], given: Given) -> None:
 
 
 @contextmanager
-def _open_run(given: Given, output: Output) -> Iterator[Run]:
+def open_run(given: Given, output: Output) -> Iterator[Run]:
     with engine_from_flags(given) as engine, Run(given | {"engine": engine}, output) as run:
         yield run

@@ -5,17 +5,19 @@ import time
 from dataclasses import dataclass
 
 from basketry.analysis.recommending import EvaluationOptions, OfferOptions
-from basketry.cli.finding import SOURCE
+from basketry.cli.finding import ENGINE_GROUPS, SOURCE, open_run
 from basketry.cli.messages import describe_input, say
 from basketry.cli.parser import Given, command
 from basketry.model.errors import OptionError
 from basketry.model.options import ITEMS, PATHS, TEXT, checked, declared, option
-from basketry.model.run_options import MachineOptions
+from basketry.model.run_options import EngineChoice, MachineOptions
 from basketry.pipeline import jobs
+from basketry.pipeline.output import PartsOutput
 from basketry.pipeline.reading import READ_GROUPS, read_options_in
-from basketry.pipeline.run import Run
 from basketry.writers.flags import with_flags
 from basketry.writers.output import Output
+
+_RUNNING = {"Running": [MachineOptions, EngineChoice], "Spark": ENGINE_GROUPS["Spark"]}
 
 
 @dataclass(frozen=True)
@@ -38,16 +40,16 @@ class _SavedRules:
 @command(
     ("rules", "Rules that were saved as Parquet."),
     Offers=[_CartOptions, OfferOptions],
-    Output=[Output],
+    Output=[PartsOutput],
     Input=READ_GROUPS,
-    Running=[MachineOptions],
+    **_RUNNING,
 )
 def recommend(given: Given) -> None:
     """Offer items for one cart or for many, by saved rules and as best-sellers."""
     from basketry.pipeline import offers
     from basketry.results.offers import OFFER_FORMATS
 
-    started, output, path = time.perf_counter(), checked(Output, given), given["rules"]
+    started, output, path = time.perf_counter(), checked(PartsOutput, given), given["rules"]
     (cart, carts), wanted = (
         vars(checked(_CartOptions, given)).values(),
         checked(OfferOptions, given),
@@ -55,12 +57,12 @@ def recommend(given: Given) -> None:
     output.one_of(*OFFER_FORMATS)
     if carts is None and (unused := next(iter(read_options_in(given)), None)):
         raise OptionError(f"`{unused}` is for reading `carts`, and none are given.")
-    with Run(given | {"engine": "local"}, output) as run:
+    with open_run(given, output) as run:
         if carts is None:
             table = offers.recommend_saved(run, path, cart, wanted)
         else:
             table = offers.recommend_all(run, offers.load_rules(run, path), carts, wanted)
-    offers.write_offers(table, output)
+        offers.write_offers(table, output)
     describe_input(run.sources, table.notes)
     if carts is not None:
         say(f"Made {table.headline()}, in {time.perf_counter() - started:.2f} s.")
@@ -72,7 +74,7 @@ def recommend(given: Given) -> None:
     Rules=[_SavedRules, jobs.RecipeOptions],
     Output=[Output],
     Input=READ_GROUPS,
-    Running=[MachineOptions],
+    **_RUNNING,
 )
 def evaluate(given: Given) -> None:
     """Measure how often the offers find an item that is hidden from a later basket."""
@@ -83,7 +85,7 @@ def evaluate(given: Given) -> None:
     path, source = checked(_SavedRules, given).rules, given["source"]
     if path and (unused := next((n for n in declared(jobs.RecipeOptions) if n in given), None)):
         raise OptionError(f"`{unused}` is for finding rules, and `rules` gives saved ones.")
-    with Run(given | {"engine": "local"}, output) as run:
+    with open_run(given, output) as run:
         if path:
             table = offers.load_rules(run, path)
         else:

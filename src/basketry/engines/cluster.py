@@ -1,17 +1,19 @@
 """What an engine offers beyond rounds, if it can keep a result on its cluster."""
 
-from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from __future__ import annotations
 
-import pyarrow as pa
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 from basketry.engines.rounds import Dataset, Engine, Round
 from basketry.model.arrays import Array, Block, Blocks
+from basketry.system.resources import Resources
+from basketry.writers import Format
+from basketry.writers.document import Document
 
-ToBatches = Callable[[Blocks], Iterator[pa.RecordBatch]]
-ToText = Callable[[Blocks], Iterator[bytes]]
-"""Gives the text of one part, in pieces of whole lines."""
+DocumentOf = Callable[[Iterable[Block]], Document]
+"""Gives the rows in some of a result's blocks, or in none."""
 
 
 class PartsFolder(NamedTuple):
@@ -22,6 +24,15 @@ class PartsFolder(NamedTuple):
     overwrite: bool
 
 
+class Parts(NamedTuple):
+    """What the tasks write."""
+
+    document_of: DocumentOf
+    format: Format
+    description: str | None
+    """What `load` needs to know of a folder of Parquet. It is written last."""
+
+
 class SideOutput(tuple[Array, ...]):
     """A block that describes a task's output for the driver, and is no part of that output."""
 
@@ -30,7 +41,17 @@ class Cluster(Engine):
     """An engine that can keep a result's rows after their job has ended, and write them itself."""
 
     options: Any
-    """They open this engine again."""
+    """They open an engine like this one."""
+    keeps_results: bool
+    """Whether a result for the user stays on the cluster, and not only one within a job."""
+    has_quick_rounds: bool
+    """Whether a round starts within a second, so that even small steps are worth one."""
+    fetch_limit: int
+    """A checked result of up to so many bytes comes to the driver, and is written as one file."""
+
+    @abstractmethod
+    def reopened(self, resources: Resources) -> Cluster:
+        """An engine for later work on what this one has kept. The caller closes it."""
 
     @abstractmethod
     def persist(self, round_: Round, data: Dataset) -> tuple[Dataset, list[Block]]:
@@ -38,29 +59,30 @@ class Cluster(Engine):
 
     @abstractmethod
     def dataset_of(self, blocks: list[Block]) -> Dataset:
-        """Takes blocks that the driver has. They move to the cluster when a round needs that."""
+        """Takes blocks that the driver has. The caller calls `free`."""
 
     @abstractmethod
-    def can_read(self, other: Any) -> bool:
-        """Whether its rounds can take a dataset that an engine with those options has kept."""
+    def can_read(self, other: Cluster) -> bool:
+        """Whether its rounds can take a dataset that the other has kept."""
+
+    def union(self, one: Dataset, other: Dataset) -> Dataset:
+        """The partitions of both. Only an engine with quick rounds is asked."""
+        raise NotImplementedError
 
     @abstractmethod
     def free(self, data: Dataset) -> None: ...
 
     @abstractmethod
-    def fetch(self, data: Dataset, size: int, subject: str) -> list[Block]:
+    def fetch(self, data: Dataset, size: int, subject: str) -> Blocks:
         """Brings a dataset of `size` bytes to the driver, or says that `subject` is too large."""
 
-    @abstractmethod
-    def to_frame(self, data: Dataset, to_batches: ToBatches, schema: pa.Schema) -> Any:
-        """The cluster's own kind of table."""
+    def to_frame(self, data: Dataset, document_of: DocumentOf, session: Any) -> Any:
+        """A Spark DataFrame, if this engine can make one in that session."""
+        return None
 
     @abstractmethod
     def check_folder(self, folder: PartsFolder) -> None:
         """Refuses a place for a folder of parts, before any work is done."""
 
     @abstractmethod
-    def write_parquet(self, frame: Any, folder: PartsFolder, description: str) -> None: ...
-
-    @abstractmethod
-    def write_text(self, data: Dataset, to_text: ToText, folder: PartsFolder) -> None: ...
+    def write_parts(self, data: Dataset, parts: Parts, folder: PartsFolder) -> None: ...

@@ -9,6 +9,7 @@ task raises ends the round, and the engine raises it again, as the same class, t
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, Protocol, runtime_checkable
 
 from basketry.model.arrays import Block, Blocks
@@ -22,6 +23,8 @@ class Task:
     number: int
     """The number of a mapper's partition, or a reducer's key."""
     resources: Resources
+    share: Fraction | None = None
+    """A mapper's part of the source's bytes, if that is known. The shares add up to 1."""
 
 
 Mapper = Callable[[Task, Iterator[Any]], Iterable[tuple[int, Block]]]

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from basketry import _kernel
-from basketry.engines.rounds import Dataset, Task
+from basketry.engines.rounds import Dataset, Mapper, Task
 from basketry.mining.encoded import runs_that_fit
 from basketry.mining.job import Job
 from basketry.model.arrays import Blocks, Int32s, Int64s, KeyedBlocks, Lists, narrowed
@@ -36,8 +36,13 @@ def to_labels(items: Items, itemsets: Lists) -> Lists:
 def count_round(
     job: Job, name: str, data: Dataset, candidates: Lists, min_count: int
 ) -> tuple[Int64s, Int64s]:
-    """The positions, rising, and the counts of the candidates that reach `min_count`."""
-    count = partial(_count_partition, candidates, len(job.items))
+    """The positions, rising, and the counts of the candidates that reach `min_count`.
+
+    `data` is encoded baskets, or the job's source itself.
+    """
+    count = partial(count_partition, candidates, len(job.items))
+    if data is job.source:
+        count = partial(_after_encoding, job.encoder(rarity_of_label(job.items)), count)
     positions, counts = sum_round(job, name, data, count, min_count)
     job.figures.rounds[-1].candidates, job.figures.rounds[-1].finds = candidates.size, len(counts)
     return positions, counts
@@ -71,11 +76,17 @@ def counters_of(blocks: Blocks, item_count: int, resources: Resources) -> Iterat
         yield _kernel.Counter(run, item_count, instruction_set())
 
 
-def _count_partition(candidates: Lists, item_count: int, task: Task, blocks: Blocks) -> Int64s:
+def count_partition(candidates: Lists, item_count: int, task: Task, blocks: Blocks) -> Int64s:
     counts = np.zeros(candidates.size, np.int64)
     for counter in counters_of(blocks, item_count, task.resources):
         counts += count_in(counter.count, candidates, task.resources)
     return counts
+
+
+def _after_encoding(
+    encode: Mapper, count: Callable[[Task, Blocks], Int64s], task: Task, batches: Blocks
+) -> Int64s:
+    return count(task, (block for _, block in encode(task, batches)))
 
 
 def _split_counts(
@@ -97,12 +108,24 @@ def _sum_counts(min_count: int, task: Task, blocks: Blocks) -> Blocks:
     yield frequent + start, total[frequent]
 
 
-def recount(job: Job, itemsets: Lists) -> Int64s:
-    """Counts any itemsets in a job's baskets. They are in labels, and none is empty."""
-    codes = rarity_of_label(job.items)
+def count_labelled(count: Callable[[Lists], Int64s], items: Items, itemsets: Lists) -> Int64s:
+    """Counts itemsets of labels, none of them empty, by a function that takes candidates."""
+    codes = rarity_of_label(items)
     candidates = itemsets.recode_as_sets(codes, len(codes))
     order = np.argsort(candidates.items[candidates.offsets[:-1]], kind="stable")
-    counts = np.zeros(itemsets.size, np.int64)
-    positions, found = count_round(job, "recount", job.encoded(codes), candidates.take(order), 1)
-    counts[order[positions]] = found
+    counts = np.empty(itemsets.size, np.int64)
+    counts[order] = count(candidates.take(order))
     return counts
+
+
+def recounter(job: Job) -> Callable[[Lists], Int64s]:
+    """Gives a function that counts any itemsets of labels in a job's baskets, in one round."""
+    data = job.encoded(rarity_of_label(job.items))
+
+    def count(candidates: Lists) -> Int64s:
+        counts = np.zeros(candidates.size, np.int64)
+        positions, found = count_round(job, "recount", data, candidates, 1)
+        counts[positions] = found
+        return counts
+
+    return partial(count_labelled, count, job.items)

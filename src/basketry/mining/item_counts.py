@@ -71,10 +71,18 @@ def count_items(
     figures: RoundFigures,
 ) -> ItemCounts:
     """`least_count` takes N, and gives the count below which an item is of no interest."""
+    round_ = item_round(least_count, keys_for(engine, source_bytes), figures)
+    return item_counts_of(list(engine.stream(round_, source)), figures)
+
+
+def keys_for(engine: Engine, source_bytes: int) -> int:
     memory = max(engine.task_memory, _LEAST_MEMORY)
     needed = -(-source_bytes * _DICTIONARY_BYTES_PER_INPUT_BYTE // memory)
-    keys = min(max(needed, engine.parallelism), _MOST_KEYS)
-    parts = list(engine.stream(item_round(least_count, keys, figures), source))
+    return min(max(needed, engine.parallelism), _MOST_KEYS)
+
+
+def item_counts_of(parts: list[Block], figures: RoundFigures) -> ItemCounts:
+    """Takes the blocks of all the reducers."""
     names, twins, rare = (
         Texts.join([Texts(*part[at : at + 2]) for part in parts]) for at in (0, 4, 6)
     )

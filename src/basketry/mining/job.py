@@ -4,13 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from basketry.engines.rounds import Dataset, Engine, Mapper, Reducer, Round, Task
 from basketry.mining.encoded import EncodedBaskets
 from basketry.mining.kept_rounds import KeptRounds
-from basketry.model.arrays import Block, Blocks, Int32s, KeyedBlocks, Lists
+from basketry.model.arrays import Block, Blocks, Int32s, KeyedBlocks, Lists, Texts
 from basketry.model.baskets import Batch
 from basketry.model.errors import plural
 from basketry.model.figures import Figures, add_round
@@ -46,6 +47,13 @@ class LazyRows(ABC):
         return None
 
 
+class NamedItemsets(NamedTuple):
+    """Itemsets whose items are positions among some names."""
+
+    names: Texts
+    itemsets: Lists
+
+
 @dataclass
 class Job:
     """One search: the baskets on their engine, their frequent items, and what is wanted."""
@@ -63,6 +71,8 @@ class Job:
     figures: Figures
     notes: tuple[str, ...] = ()
     kept_rounds: KeptRounds = field(default_factory=KeptRounds)
+    candidates: NamedItemsets | None = None
+    """SON's candidates, if they were found while the items were counted."""
 
     def round(
         self, name: str, mapper: Mapper, reducer: Reducer | None = None, keys: int = 1
@@ -107,8 +117,11 @@ class Job:
         )
 
     def encoded(self, code_of_label: Int32s) -> Dataset:
-        mapper = partial(_encode, self.items, code_of_label, self.is_large)
-        return self.engine.keep(self.round("drop rare items", mapper), self.source)
+        round_ = self.round("drop rare items", self.encoder(code_of_label))
+        return self.engine.keep(round_, self.source)
+
+    def encoder(self, code_of_label: Int32s) -> Mapper:
+        return partial(_encode, self.items, code_of_label, self.is_large)
 
 
 def _encode(

@@ -161,6 +161,12 @@ class Lists(NamedTuple):
         first_copies = _kernel.ItemsetIndex(self).find(self)
         return np.flatnonzero(first_copies == np.arange(self.size)), first_copies
 
+    def hash_partitions(self, count: int) -> list[NDArray[np.intp]]:
+        """The positions in each of up to 65,536 partitions. Equal sets share a partition."""
+        offsets, items = self.trimmed()
+        hashes = np.add.reduceat(scrambled(items), offsets[:-1]) >> np.uint64(32)
+        return positions_by_key((hashes % np.uint64(count)).astype(np.uint16), count)
+
     def to_lists(self) -> list[list[int]]:
         offsets, items = (array.tolist() for array in self.trimmed())
         return [items[start:stop] for start, stop in pairwise(offsets)]
@@ -246,3 +252,17 @@ def scrambled(numbers: Array) -> Array:
     hashes = (numbers.astype(np.uint64) + np.uint64(1)) * HASH_MULTIPLIER
     mixed: Array = (hashes ^ (hashes >> np.uint64(32))) * HASH_MULTIPLIER
     return mixed
+
+
+def sum_by_cell(blocks: Iterable[Block]) -> tuple[Int64s, Int64s]:
+    """Adds up blocks of distinct, rising cells and their counts."""
+    cells = counts = np.empty(0, np.int64)
+    for more_cells, more_counts in blocks:
+        is_first = len(cells) == 0
+        cells = np.concatenate([cells, more_cells], dtype=np.int64)
+        counts = np.concatenate([counts, more_counts], dtype=np.int64)
+        if not is_first:
+            order = np.argsort(cells, kind="stable")  # which only merges the two runs
+            starts = np.flatnonzero(np.diff(cells[order], prepend=-1))
+            cells, counts = cells[order[starts]], np.add.reduceat(counts[order], starts)
+    return cells, counts

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from basketry.model.arrays import NO_ITEM, Array, Block, Flags, Int32s, Lists, Texts, offsets_of
 from basketry.model.columns import Columns, TextColumn, columns_from_block, columns_to_block
+from basketry.model.survey import Survey
 from basketry.model.typed_columns import as_text
 
 # The columns that transforms make. No column of a source has such a name.
@@ -29,6 +30,8 @@ IS_REFUND = "\0refund"
 """The lines that `quantity` drops. A reader that carries columns leaves that to a transform."""
 NOTE = "\0note "
 """Before a note's text: what each row adds to its count, unless `where` removes the row."""
+POSITION = "\0position"
+"""Each basket's place in the source, from 0, where a cluster has worked that out."""
 PLAIN = "\0plain"
 """Stands for the column that is plainly the one for an option, if there is one."""
 
@@ -145,10 +148,15 @@ class Batch:
         return cls(baskets, names, integers, *columns_from_block(given[5:]))
 
 
-def text_parts(batches: Iterable[Batch], column: str) -> Iterator[TextColumn]:
+def cells_of(survey: Survey[Batch], column: str) -> Survey[TextColumn]:
+    return survey.through(lambda batches: (batch.cells(column) for batch in batches))
+
+
+def text_parts(survey: Survey[Batch], column: str) -> Survey[TextColumn]:
     """The parts of a column that are text, and so show how its dates or amounts are written."""
-    parts = (batch.column(column) for batch in batches)
-    return (part for part in parts if isinstance(part, TextColumn))
+    return survey.through(
+        lambda batches: (own for b in batches if isinstance(own := b.column(column), TextColumn))
+    )
 
 
 class NamedColumn(NamedTuple):

@@ -69,12 +69,17 @@ def needs_total(subject: str) -> OptionError:
     return OptionError(f"{subject} needs the number of baskets: give from_counts a total.")
 
 
-def error_named(kind: str, message: str) -> BasketryError:
-    """Makes again the error that a task of a cluster has reported."""
+def error_fields(error: BasketryError) -> list[str]:
+    """An error as a task of a cluster reports it."""
+    return [type(error).__name__, *(error.args if isinstance(error, CellError) else [str(error)])]
+
+
+def error_named(kind: str, *fields: str) -> BasketryError:
+    """Undoes `error_fields`."""
     found = globals().get(kind)
     if isinstance(found, type) and issubclass(found, BasketryError):
-        return found(message)
-    return EngineError(message)
+        return found(*fields)
+    return EngineError(*fields)
 
 
 @contextmanager
@@ -97,6 +102,10 @@ class ColumnError(InputError):
     def __init__(self, message: str, option: str = "", column: str = "") -> None:
         super().__init__(message)
         self.option, self.column = option, column
+
+
+class OutOfReachError(InputError):
+    """A cluster's task cannot open a file that the driver can."""
 
 
 class CellError(InputError):

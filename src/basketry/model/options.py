@@ -9,7 +9,6 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import field, fields
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from basketry.model.errors import OptionError, check_choice, quoted
@@ -142,7 +141,7 @@ def unchecked(name: str, value: Any) -> Any:
 
 SWITCH = Kind("bool", lambda _, value: bool(value))
 TEXT = Kind("str", unchecked, "TEXT")
-FOLDER = Kind("FilePath", lambda _, path: Path(path), "DIR")
+FOLDER = Kind("FilePath", lambda _, path: os.fspath(path), "DIR")
 PATHS = Kind("object", unchecked, "PATH", is_repeated=True)
 SIZE = Kind("int | str", parse_size, "SIZE")
 COUNT = Kind("int", whole_number, "N", int)

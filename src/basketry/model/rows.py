@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from basketry.model.arrays import Flags, Int64s, Lists, offsets_of
 from basketry.model.columns import Columns
+
+_ITEMS_IN_A_PIECE = 1 << 19
 
 LengthCounts = dict[int, int]
 """The number of itemsets, or of rules, of each length."""
@@ -62,6 +64,11 @@ class Rows(Columns):
         items = Lists.join(sides).take(np.arange(2 * self.size).reshape(2, -1).T.ravel()).items
         labels = np.arange(items.max(initial=-1) + 1, dtype=np.int32)
         return Lists(offsets_of(self.lengths), items).recode_as_sets(labels, len(labels))
+
+    def pieces(self, items: int = _ITEMS_IN_A_PIECE) -> Iterator[Rows]:
+        """The same rows, in runs with about so many items on their first side."""
+        spans = list(self.sides[0].spans(items))
+        return iter([self]) if len(spans) == 1 else (self.take(np.arange(*s)) for s in spans)
 
     def hold_all(self, labels: Iterable[int]) -> Flags:
         """Which rows hold every one of the items, on any side."""

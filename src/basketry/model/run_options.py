@@ -1,12 +1,19 @@
 """The options that say how a job is run. None of them changes its rows."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
+from basketry.model.errors import OptionError
+from basketry.model.names import option_names
 from basketry.model.options import COUNT, FOLDER, SIZE, SWITCH, Kind, choice, option, unchecked
 
 DEFAULT_MAX_RESULTS = 100_000_000
+
+_OF_NLIST = ("balanced_groups", "early_abandon", "superset_equivalence")
+
+
+def _optimisations(name: str, given: object) -> tuple[str, ...]:
+    return tuple(choice(*_OF_NLIST).check(name, own) for own in option_names(given))
 
 
 @dataclass(frozen=True)
@@ -43,4 +50,14 @@ class MethodOptions(EngineChoice):
         "Refuse a result of more rows than this. None (0 on the command line) lifts the limit.",
         default=DEFAULT_MAX_RESULTS,
     )
-    keep_rounds: Path | None = option(FOLDER, "Save what each round finds in this folder.")
+    keep_rounds: str | None = option(
+        FOLDER, "Save what each round finds in this folder, which may be on HDFS."
+    )
+    nlist_without: tuple[str, ...] = option(
+        Kind("str | Iterable[str]", _optimisations, "NAME", is_repeated=True, unset=()),
+        f"Turn off these optimisations of nlist, to compare: {', '.join(_OF_NLIST)}.",
+    )
+
+    def check_together(self) -> None:
+        if self.nlist_without and self.algorithm != "nlist":
+            raise OptionError("`nlist_without` is for `algorithm='nlist'`.")

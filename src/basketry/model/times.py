@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 import numpy as np
 
-NO_TIME = np.iinfo(np.int64).min
+NO_TIME = int(np.iinfo(np.int64).min)
 DAY = 86_400_000_000
 
 _EPOCH = datetime(1970, 1, 1)

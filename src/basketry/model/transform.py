@@ -14,10 +14,9 @@ from basketry.model.columns import Columns
 from basketry.model.errors import ColumnError, LimitError, format_size, quoted
 from basketry.model.options import settings_of
 from basketry.model.scan_report import ScanReport
+from basketry.model.survey import Survey
 
 _LONGEST_NAME = 64 << 10
-
-BatchScan = Callable[[], Iterable[Batch]]
 
 
 class Needs(NamedTuple):
@@ -80,12 +79,12 @@ class Transform(ABC):
         """False if it must see all the baskets before it can change any."""
         return True
 
-    def informed(self, scan: BatchScan) -> Self:
+    def informed(self, survey: Survey[Batch]) -> Self:
         """The transform that knows how whole columns are written, in case the kept rows hide it."""
         return self
 
-    def fitted(self, scan: BatchScan) -> Self:
-        """The transform that has learned what it needs from any number of scans."""
+    def fitted(self, survey: Survey[Batch]) -> Self:
+        """The transform that has learned what it needs from any number of questions."""
         return self
 
     @abstractmethod
@@ -98,6 +97,20 @@ class Transform(ABC):
     def notes(self, report: ScanReport) -> Sequence[str]:
         """What to tell the user once all the baskets have been scanned."""
         return ()
+
+
+def fit_all(
+    transforms: Sequence[Transform], survey_after: Callable[[Sequence[Transform]], Survey[Batch]]
+) -> tuple[Transform, ...]:
+    """Fits each in turn, to a survey of the baskets as the earlier ones leave them."""
+    steps = list(transforms)
+    for at, transform in enumerate(steps):
+        if not transform.is_fitted:
+            survey = survey_after(steps[:at])
+            steps[at] = transform.fitted(survey)
+            if transform.hides_rows:
+                steps[at + 1 :] = [later.informed(survey) for later in steps[at + 1 :]]
+    return tuple(steps)
 
 
 def transformed(

@@ -4,6 +4,11 @@ import math
 
 from basketry.model.itemset_options import ItemsetOptions
 
+SPLITS_DO_NOT_SUIT_SON = (
+    "The input's own splits do not suit `algorithm='son'`, so it took three more jobs to deal the "
+    "baskets into chunks. docs/hadoop.md says which splits do."
+)
+
 
 def chosen(min_count: int, total: int) -> str:
     return (

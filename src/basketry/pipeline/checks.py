@@ -1,25 +1,30 @@
-"""The steps that shorten or check rules: pruning, testing and validating."""
+"""The steps that shorten or check rules: pruning and testing, and then validation."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from basketry.analysis.measures import measurer
-from basketry.analysis.pruning import redundant
-from basketry.analysis.shortlist.columns import VERDICT_COLUMNS
-from basketry.analysis.significance import SignificanceOptions, significant
-from basketry.analysis.validation import VALIDATION_COLUMNS, validated
+from basketry.analysis.pruning import pruned
+from basketry.analysis.significance import (
+    SignificanceOptions,
+    greatest_passing,
+    histogram_of,
+    passing,
+)
 from basketry.model.errors import OptionError, needs_total, plural
 from basketry.model.options import PATHS, SWITCH, TEXT, Kind, checked, declared, option
 from basketry.model.transform import Needs
-from basketry.pipeline.other_baskets import notes_on_conditions, read_other
 from basketry.pipeline.run import Run
+from basketry.pipeline.validation import validate
 from basketry.results.filtering import with_step
+from basketry.results.store import Grouping, LocalStore
 from basketry.results.table import ResultTable
 from basketry.transforms.split import NEEDS_OF_A_SPLIT, Holdout, checked_holdout
 
 HOLDOUT = Kind("Number | date", checked_holdout, "SHARE|DATE")
+
+_BY_CONSEQUENT = Grouping("consequent", bytes_per_byte=5)
 
 
 @dataclass(frozen=True)
@@ -60,45 +65,32 @@ def asks_for_checks(given: Mapping[str, Any]) -> bool:
 def apply_checks(run: Run, found: ResultTable, others: object) -> ResultTable:
     checks, table = checked(CheckOptions, run.given), found
     if checks.prune:
-        table = prune(table)
+        table = run.temporary(prune(table))
     if checks.significant or run.given.keys() & declared(SignificanceOptions):
-        table = keep_significant(table, checked(SignificanceOptions, run.given))
+        table = run.temporary(keep_significant(table, checked(SignificanceOptions, run.given)))
     if len(table) < len(found):
         run.remarks.append(f"The checks kept {len(table):,} of {plural(len(found), 'rule')}.")
     if others is not None:
-        table = validate(run, table, others)
-    return table.first(by=checks.by)
+        table = run.temporary(validate(run, table, others))
+    is_on_cluster = table.store.engine is not None  # and a folder of parts has no order
+    return table if is_on_cluster and not checks.by else table.first(by=checks.by)
 
 
 def prune(table: ResultTable) -> ResultTable:
-    rules = table.joined()
-    return table.with_rows(rules.where(~redundant(rules)), with_step(table.origin, prune=True))
+    store = table.store.map_groups(_BY_CONSEQUENT, pruned) if len(table) else LocalStore([])
+    sorted_by = table.sorted_by if table.store.is_in_memory else None
+    return ResultTable(with_step(table.origin, prune=True), store.fetched_if_it_fits(), sorted_by)
 
 
 def keep_significant(table: ResultTable, test: SignificanceOptions) -> ResultTable:
-    rules, alpha = table.joined(), float(test.alpha.given)
-    if (p_values := measurer(rules, table.origin.total)("p_value")) is None:
+    alpha, total = float(test.alpha.given), table.origin.total
+    if total is None:
         raise needs_total("The test")
+    limit = greatest_passing(
+        lambda bins: table.store.summaries(partial(histogram_of, total, bins)),
+        alpha,
+        test.correction,
+    )
+    store = table.store.map(partial(passing, total, limit)).fetched_if_it_fits()
     origin = with_step(table.origin, alpha=alpha, correction=test.correction or "none")
-    return table.with_rows(rules.where(significant(p_values, alpha, test.correction)), origin)
-
-
-def validate(run: Run, table: ResultTable, source: object) -> ResultTable:
-    origin = table.origin
-    baskets = read_other(run, origin, source)
-    rules = validated(table.joined(), partial(run.recount, origin.items, baskets), baskets)
-    if origin.has_gains:
-        from basketry.analysis.shortlist.counts import BasketCounter
-        from basketry.analysis.shortlist.scoring import Scorer
-        from basketry.analysis.shortlist.verdict import with_verdicts
-
-        counter = BasketCounter(
-            run.job_on(origin.items, baskets, len(baskets)), origin.settings.get("within")
-        )
-        scorer = Scorer(counter, origin.settings.get("within"), bool(origin.settings.get("apart")))
-        rules = with_verdicts(rules, scorer)
-    origin = replace(origin, files=(*origin.files, *baskets.reading.files))
-    origin = origin.with_notes(notes_on_conditions(baskets, source))
-    table = table.with_rows(rules, origin.with_settings(validation_baskets=len(baskets)))
-    is_reordered = table.sorted_by in VALIDATION_COLUMNS | VERDICT_COLUMNS
-    return replace(table, sorted_by=None) if is_reordered else table
+    return ResultTable(origin, store, table.sorted_by)

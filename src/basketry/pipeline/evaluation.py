@@ -1,20 +1,19 @@
 """`evaluate`: the hit rate of some rules in baskets, beside that of the best-sellers."""
 
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
-from basketry import _kernel
-from basketry.analysis.evaluation import Tally, tally
+from basketry.analysis.evaluation import Tally, tally_batches
 from basketry.analysis.recommending import Recommender
-from basketry.model.arrays import NO_ITEM, Int64s, Lists
-from basketry.model.attributes import of_columns
+from basketry.engines.surveys import survey_of
 from basketry.model.errors import InputError, plural
 from basketry.model.names import option_names
 from basketry.model.rows import NO_RULES
 from basketry.pipeline.other_baskets import notes_on_conditions, read_other
+from basketry.pipeline.placing import can_work_in_place
 from basketry.pipeline.run import Run
 from basketry.results.table import ResultTable
 
@@ -22,8 +21,6 @@ SAME_BASKETS = (
     "The rules came from these very baskets, so the hit rate is too high. Evaluate them on later "
     "ones, which a split gives."
 )
-
-_ENTRIES_IN_A_PIECE = 1 << 13
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,24 +62,17 @@ def evaluate(
     origin, stock = table.origin, table.origin.stock(by)
     baskets = read_other(run, origin, source)
     run.check_output()
-    recommender, best_sellers = table.recommender(by), Recommender(NO_RULES, stock)
+    recommenders = table.recommender(by), Recommender(NO_RULES, stock)
     context = option_names(origin.settings.get("context"))
     context += option_names(baskets.reading.choices.get("context"))
-    items, counts = origin.items, np.zeros(len(origin.items), np.int64)
-
-    def pieces() -> Iterator[tuple[Lists, Int64s]]:
-        for batch in baskets.scan(run.resources):
-            known, is_context = items.encode(batch), of_columns(batch.names, context)
-            np.add(counts, _kernel.count_items(known, len(items)), out=counts)
-            codes = np.where(is_context, NO_ITEM, np.arange(batch.names.size)).astype(np.int32)
-            sizes = batch.baskets.recode_as_sets(codes, len(codes)).lengths
-            for start, stop in known.spans(_ENTRIES_IN_A_PIECE):
-                yield known.slice(start, stop), sizes[start:stop]
-
-    found = Tally()
+    question = partial(tally_batches, *recommenders, context, top)
     run.resources.progress.stage("Evaluate")
-    for own in run.resources.map(lambda p: tally(recommender, best_sellers, *p, top), pieces()):
-        found.add(own)
+    if can_work_in_place(run.engine, baskets, needs_positions=False):
+        answers = survey_of(run.engine, run.placer.source(baskets)).ask(partial(question, map))
+    else:
+        answers = [question(run.resources.map, baskets.scan(run.resources))]
+    found = reduce(Tally.add, (own for own, _ in answers))
+    items, counts = origin.items, np.sum([own for _, own in answers], axis=0)
     name = baskets.reading.name
     if not found.baskets:
         raise InputError(f"No basket of {name} has two items, so none can be hidden from the rest.")

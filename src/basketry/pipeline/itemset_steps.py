@@ -7,9 +7,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
+from basketry.engines.cluster import Cluster
 from basketry.engines.local import LocalEngine
 from basketry.mining.item_counts import ItemCounts, count_items
 from basketry.mining.job import Job, LazyRows
+from basketry.mining.levelwise.splits import count_items_and_mine
 from basketry.mining.planning.containing import Choices
 from basketry.mining.planning.planner import Planner, least_count_of_interest
 from basketry.model.errors import BasketryError
@@ -41,24 +43,26 @@ class PlannedSearch(NamedTuple):
     why_empty: Callable[[], str]
 
 
-def start_job(run: Run, baskets: BasketSource, wanted: ItemsetOptions) -> tuple[Job, ItemCounts]:
+def start_job(
+    run: Run, baskets: BasketSource, wanted: ItemsetOptions, *, mines_splits: bool = False
+) -> tuple[Job, ItemCounts]:
     """Runs the first round of every job, which counts the items."""
-    source, least = run.engine.source(baskets), partial(least_count_of_interest, wanted)
-    figures = add_round(run.figures, "count items")
-    counts = count_items(run.engine, source, baskets.reading.size, least, figures)
+    source, least = run.placer.source(baskets), partial(least_count_of_interest, wanted)
+    size, candidates = baskets.reading.size, None
+    if mines_splits:
+        figures = add_round(run.figures, "count items and mine splits")
+        counts, candidates = count_items_and_mine(run.engine, source, size, wanted, figures)
+    else:
+        counts = count_items(run.engine, source, size, least, add_round(run.figures, "count items"))
     items, total = baskets.with_item_columns(counts.frequent), counts.total
-    job = Job(
-        run.engine,
-        source,
-        run.resources,
-        items,
-        total,
-        least(total),
-        wanted,
-        run.method,
-        run.figures,
-    )
-    return job, counts
+    about = run.resources, items, total, least(total), wanted, run.method, run.figures
+    notes = (advice.SPLITS_DO_NOT_SUIT_SON,) if mines_splits and not candidates else ()
+    return Job(run.engine, source, *about, notes, candidates=candidates), counts
+
+
+def _may_mine_splits(run: Run) -> bool:
+    has_dear_rounds = isinstance(run.engine, Cluster) and not run.engine.has_quick_rounds
+    return has_dear_rounds and run.method.algorithm == "son" and run.method.partitions is None
 
 
 def plan_search(
@@ -69,8 +73,11 @@ def plan_search(
     choices: Choices = Choices(),  # noqa: B008
 ) -> PlannedSearch:
     """`named` has the items that every itemset must hold, by the option that names them."""
-    job, counts = start_job(run, baskets, wanted)
-    if wanted.has_threshold and not (wanted.top or wanted.containing or choices.lists):
+    is_one_search = wanted.has_threshold and not (wanted.top or wanted.containing or choices.lists)
+    job, counts = start_job(
+        run, baskets, wanted, mines_splits=is_one_search and _may_mine_splits(run)
+    )
+    if is_one_search:
         baskets.expect_last_scan()
     named = named or {"containing": wanted.containing}
     fold = partial(option_names, ignore_case=baskets.reading.ignore_case)

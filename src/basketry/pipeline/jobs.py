@@ -16,20 +16,20 @@ from basketry.pipeline.checks import (
     ValidationOptions,
     apply_checks,
     asks_for_checks,
-    validate,
 )
 from basketry.pipeline.itemset_steps import count_itemsets, find_itemsets
 from basketry.pipeline.other_baskets import read_other
 from basketry.pipeline.reading import needs_of_entries, read_options_in
 from basketry.pipeline.rule_steps import find_rules
 from basketry.pipeline.run import Run
+from basketry.pipeline.validation import validate
 from basketry.readers.basket_source import BasketSource
 from basketry.readers.sources import is_workbook
 from basketry.results.filtering import filtered
 from basketry.results.origin import Origin
 from basketry.results.table import ResultTable
 from basketry.transforms.context import needs_of_strata
-from basketry.transforms.split import NEEDS_OF_A_SPLIT, Holdout, checked_holdout, split
+from basketry.transforms.split import NEEDS_OF_A_SPLIT, Holdout, checked_holdout
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ def related(run: Run, source: object) -> ResultTable:
     if run.output:
         covered, items = items_with_companions(table), len(table.origin.items)
         run.remarks.append(f"{covered:,} of {plural(items, 'item')} have companions.")
-    return table if others is None else validate(run, table, others)
+    return table if others is None else validate(run, run.temporary(table), others)
 
 
 def related_and_later(run: Run, source: object) -> tuple[ResultTable, BasketSource]:
@@ -142,7 +142,8 @@ def related_and_later(run: Run, source: object) -> tuple[ResultTable, BasketSour
 
 def split_baskets(run: Run, source: object) -> tuple[BasketSource, BasketSource]:
     holdout = checked_holdout("holdout", run.given["holdout"])
-    return split(run.read(source, NEEDS_OF_A_SPLIT), holdout, run.resources)
+    baskets = run.read(source, NEEDS_OF_A_SPLIT)
+    return run.placer.split(baskets, holdout)
 
 
 def _with_others(
@@ -152,7 +153,7 @@ def _with_others(
     checks = checked(ValidationOptions, run.given)
     baskets = run.read(source, needs.joined(checks.needs))
     others = _read_other(run, source, checks.validate, needs_of_strata(needs.stratum))
-    run.check_output()
+    run.check_output(takes_parts=bool(run.given.get("overwrite")))
     return _held_out(run, baskets, checks.holdout) if checks.holdout else (baskets, others)
 
 
@@ -160,7 +161,7 @@ def _held_out(
     run: Run, baskets: BasketSource, holdout: Holdout, purpose: str = "validate"
 ) -> tuple[BasketSource, BasketSource]:
     run.resources.progress.stage("Read")
-    earlier, later = split(baskets, holdout, run.resources)
+    earlier, later = run.placer.split(baskets, holdout)
     held_out = f"Held out {later.size:,} of {plural(len(baskets), 'basket')}"
     run.remarks.append(f"{held_out}, {later.chosen_by} to {purpose} the rules.")
     return earlier, later

@@ -1,32 +1,33 @@
 """The jobs that offer items: for one cart, and for any number."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from basketry.analysis.carts import Account, block_of, score_carts, score_partition
 from basketry.analysis.recommending import OfferOptions, Recommender, contenders, one_cart
-from basketry.model.arrays import NO_ITEM, Block, Int32s, Lists, Texts
-from basketry.model.baskets import KEY
-from basketry.model.columns import Columns
-from basketry.model.errors import InputError, listed
+from basketry.engines.cluster import Parts, PartsFolder
+from basketry.engines.rounds import Round
+from basketry.engines.surveys import with_positions
+from basketry.model.columns import Columns, TextColumn
+from basketry.model.errors import InputError
+from basketry.model.figures import RoundFigures
 from basketry.model.rows import NO_RULES, Rows
 from basketry.pipeline.other_baskets import read_carts
-from basketry.pipeline.output import ROWS_ON_A_TERMINAL
+from basketry.pipeline.output import ROWS_ON_A_TERMINAL, PartsOutput
+from basketry.pipeline.placing import can_work_in_place
 from basketry.pipeline.run import Run
 from basketry.readers.basket_source import BasketSource
-from basketry.results.offers import OFFER_FORMATS, OfferTable, block_of
-from basketry.results.origin import Origin
+from basketry.results.held import Held
+from basketry.results.offers import OFFER_FORMATS, OfferRows, OfferTable
 from basketry.results.saved import SavedResult
 from basketry.results.store import LocalStore
 from basketry.results.table import ResultTable
-from basketry.system.resources import in_background
+from basketry.system.resources import Resources, in_background
 from basketry.system.spill import BlockStore
-from basketry.writers.output import Output
-
-_OFFERS_IN_A_PIECE = 1 << 16
-_MOST_UNKNOWN_NAMED = 5
 
 
 def open_rules(path: str) -> SavedResult:
@@ -57,13 +58,10 @@ def recommend_saved(run: Run, path: str, cart: Sequence[str], wanted: OfferOptio
     else:
         origin, recommender = (table := load_rules(run, path)).origin, table.recommender(wanted.by)
         labels, notes = origin.labels("cart", cart)
-    offers, blocks = (
-        recommender.offers(one_cart(labels), wanted.top),
-        BlockStore(run.resources.memory),
-    )
+    offers, blocks = recommender.offers(one_cart(labels), wanted.top), BlockStore(sys.maxsize)
     blocks.put(0, block_of(offers, Columns()))
-    origin = replace(origin, files=(path,))
-    return OfferTable(origin, recommender, wanted.by, blocks, len(offers.rules), notes=notes)
+    rows = OfferRows(recommender, Columns())
+    return OfferTable(replace(origin, files=(path,)), rows, blocks, len(offers.rules), notes=notes)
 
 
 def recommend_all(run: Run, table: ResultTable, source: object, wanted: OfferOptions) -> OfferTable:
@@ -71,83 +69,57 @@ def recommend_all(run: Run, table: ResultTable, source: object, wanted: OfferOpt
     origin.stock(wanted.by)  # refuses the wrong rules before any work
     index = in_background(partial(table.recommender, wanted.by))
     carts = read_carts(run, origin, source)
-    run.check_output()
-    recommender, unknown = index.result(), _Unknown()
-    run.resources.progress.stage("Recommend")
-
-    def score(piece: tuple[Lists, Columns]) -> tuple[int, Block]:
-        offers = recommender.offers(piece[0], wanted.top)
-        return len(offers.rules), block_of(offers, piece[1])
-
-    blocks, size = BlockStore(run.resources.memory // 4), 0
-    for rows, block in run.resources.map(score, _pieces(run, origin, carts, wanted.top, unknown)):
-        blocks.put(0, block)
-        size += rows
+    run.check_output(takes_parts=False)
+    keys, recommender = carts.reading.keys, index.result()
+    is_in_place = can_work_in_place(run.engine, carts, needs_positions=not keys)
+    score = _score_on_cluster if is_in_place else _score_here
+    store, account = score(run, recommender, carts, wanted.top)
     assert carts.report
-    keys, seen = carts.reading.keys, carts.report.names
+    seen = carts.report.names
+    no_carts = Columns(basket=TextColumn.of([]) if keys else np.empty(0, np.int64))
+    are_integers = len(keys) == 1 and keys[0] in seen["integer keys"] - seen["text keys"]
     return OfferTable(
         replace(origin, files=(*origin.files, *carts.reading.files)),
-        recommender,
-        wanted.by,
-        blocks,
-        size,
+        OfferRows(recommender, no_carts, are_integers),
+        store,
+        account.offers,
         len(carts),
-        (*carts.notes, *unknown.notes()),
-        len(keys) == 1 and keys[0] in seen["integer keys"] - seen["text keys"],
+        (*carts.notes, *account.notes()),
     )
 
 
-def write_offers(table: OfferTable, output: Output) -> None:
-    format_name = output.one_of(*OFFER_FORMATS)
+def _score_here(
+    run: Run, recommender: Recommender, carts: BasketSource, top: int
+) -> tuple[BlockStore | Held, Account]:
+    run.resources.progress.stage("Recommend")
+    store, account = BlockStore(run.resources.memory // 4), Account()
+    for block in score_carts(recommender, top, carts.scan(run.resources), run.resources, account):
+        store.put(0, block)
+    return store, account
+
+
+def _score_on_cluster(
+    run: Run, recommender: Recommender, carts: BasketSource, top: int
+) -> tuple[BlockStore | Held, Account]:
+    cluster = run.keeper
+    assert cluster
+    data = run.placer.source(carts)
+    data = data if carts.reading.keys else with_positions(cluster, data)
+    round_ = Round(RoundFigures("recommend"), partial(score_partition, recommender, top))
+    kept, side_outputs = cluster.persist(round_, data)
+    account = Account.total(side_outputs)
+    subject = f"These {account.offers:,} offers"
+    return Held(cluster, Resources.of(**vars(run.machine)), kept, account.nbytes, subject), account
+
+
+def write_offers(table: OfferTable, output: PartsOutput) -> None:
+    """A cluster writes a folder of parts, if the offers are over its `fetch_limit`."""
+    format_name, store = output.one_of(*OFFER_FORMATS), table.store
+    if isinstance(store, Held) and not store.fits_driver and output.takes_parts:
+        folder = PartsFolder(str(output.output), table.origin.files, output.overwrite)
+        store.write_parts(Parts(table.rows.document, output.chosen(), None), folder)
+        return
     is_cut = output.is_terminal and output.format is None and table.carts > 1
     document = table.for_people(ROWS_ON_A_TERMINAL) if is_cut else table.document(format_name)
     with output.open(table.origin.files) as stream:
         output.chosen().write(document, stream)
-
-
-@dataclass
-class _Unknown:
-    """The lines of the carts whose item the rules do not know."""
-
-    lines: int = 0
-    all_lines: int = 0
-    names: tuple[str, ...] = ()
-
-    def add(self, carts: Lists, names: Texts, labels: Int32s) -> None:
-        unknown = carts.flat[labels[carts.flat] == NO_ITEM]
-        self.lines, self.all_lines = self.lines + len(unknown), self.all_lines + len(carts.flat)
-        if len(self.names) < _MOST_UNKNOWN_NAMED:
-            more = names.take(np.unique(unknown)[:_MOST_UNKNOWN_NAMED]).to_strings()
-            self.names = tuple(dict.fromkeys([*self.names, *more]))[:_MOST_UNKNOWN_NAMED]
-
-    def notes(self) -> list[str]:
-        if not self.lines:
-            return []
-        if self.lines == self.all_lines:
-            return [
-                f"The rules know no item of these carts, such as {listed(self.names)}, so every "
-                "offer is a best-seller. Check that the carts are read with the right `item`."
-            ]
-        return [
-            f"The rules do not know {self.lines:,} of the {self.all_lines:,} items in these "
-            f"carts, such as {listed(self.names)}."
-        ]
-
-
-def _pieces(
-    run: Run, origin: Origin, carts: BasketSource, top: int, unknown: _Unknown
-) -> Iterator[tuple[Lists, Columns]]:
-    """Runs of carts with their keys or positions. There is at least one, so that it has columns."""
-    items, position = origin.items, 1
-    step = max(_OFFERS_IN_A_PIECE // min(top, max(len(items), 1)), 1)
-    for batch in carts.scan(run.resources):
-        labels = items.labels_of(batch.names)
-        unknown.add(batch.baskets, batch.names, labels)
-        known = batch.baskets.recode_as_sets(labels, len(items))
-        keys = batch.basket_columns.get(KEY, np.arange(position, position + known.size))
-        position += known.size
-        for start in range(0, known.size, step):
-            stop = min(start + step, known.size)
-            yield known.slice(start, stop), Columns(basket=keys).take(np.arange(start, stop))
-    if position == 1:
-        yield Lists.of([]), Columns(basket=np.empty(0, np.int64))

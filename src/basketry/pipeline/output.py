@@ -16,18 +16,22 @@ ROWS_ON_A_TERMINAL = 25
 
 
 @dataclass(frozen=True)
-class ResultOutput(Output):
+class PartsOutput(Output):
     overwrite: bool = option(
         SWITCH,
         "Replace a folder of parts that a cluster wrote. A file is always replaced.",
         default=False,
     )
-    sort: bool = option(SWITCH, "Sort even a result of over a million rows.", default=False)
 
     @property
     def takes_parts(self) -> bool:
         """Whether a cluster that keeps the rows writes them itself."""
         return self.output is not None and not self.chosen().for_people
+
+
+@dataclass(frozen=True)
+class ResultOutput(PartsOutput):
+    sort: bool = option(SWITCH, "Sort even a result of over a million rows.", default=False)
 
     @property
     def shows_best(self) -> bool:

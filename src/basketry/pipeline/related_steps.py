@@ -1,22 +1,27 @@
 """From baskets to each item's companions."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from basketry.analysis.rule_options import SideOptions
-from basketry.analysis.shortlist.companions import NO_COMPANIONS, find_companions
+from basketry.analysis.shortlist.companions import NO_COMPANIONS, companions_round, in_order
 from basketry.analysis.shortlist.counts import BasketCounter
 from basketry.analysis.shortlist.options import RelatedOptions
 from basketry.analysis.shortlist.roles import Roles
 from basketry.analysis.shortlist.separation import separations_of
+from basketry.model.arrays import Block
 from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.options import settings_of
+from basketry.model.rows import Rows
 from basketry.pipeline.itemset_steps import origin_of, start_job
 from basketry.pipeline.run import Run
 from basketry.readers.basket_source import BasketSource
+from basketry.results.cluster_store import ClusterStore
+from basketry.results.origin import Origin
 from basketry.results.ranking import BY_ITEM
-from basketry.results.store import LocalStore
+from basketry.results.store import LocalStore, RowStore
 from basketry.results.table import ResultTable
 
 
@@ -31,22 +36,33 @@ def find_related(
     labels, notes = origin.labels_by_option({"containing": wanted.containing, **sides.names})
     separations = separations_of(job.items, wanted.across)
     roles = Roles.of(job.items, origin.is_context(), separations, **labels)
-    rules = find_companions(BasketCounter(job), roles, wanted)
-    store = LocalStore(rules, run.resources.memory // 4)
-    if not store.size:
-        notes.append(_why_empty(wanted))
-
     settings = {**origin.settings, **settings_of(wanted), **settings_of(sides)}
     del settings["target"], settings["min_length"]
     origin = replace(origin, no_rows=NO_COMPANIONS, settings=settings, holds_subsets=False)
+    store = _companions(run, origin, BasketCounter(job), roles, wanted)
+    if not store.size:
+        notes.append(_why_empty(wanted))
     return ResultTable(origin.with_notes(notes), store, BY_ITEM)
 
 
+def _companions(
+    run: Run, origin: Origin, counter: BasketCounter, roles: Roles, wanted: RelatedOptions
+) -> RowStore:
+    if (round_ := companions_round(counter, roles, wanted)) is None:
+        return LocalStore([])
+    if run.keeper and run.keeper.has_quick_rounds:  # whose partitions are in the order of the keys
+        return ClusterStore.of_round(run.keeper, origin, round_, counter.data).fetched_if_it_fits()
+    rules = in_order(counter.job, run.engine.stream(round_, counter.data))
+    return LocalStore(rules, run.resources.memory // 4)
+
+
 def items_with_companions(table: ResultTable) -> int:
-    has_some = np.zeros(len(table.origin.items), bool)
-    for chunk in table.store.chunks():
-        has_some[chunk["antecedent"].flat] = True
-    return int(has_some.sum())
+    """No item has rules in two chunks."""
+    return sum(int(number[0]) for (number,) in table.store.summaries(_count_antecedents))
+
+
+def _count_antecedents(chunks: Iterable[Rows]) -> Block:
+    return (np.array([sum(len(np.unique(chunk["antecedent"].flat)) for chunk in chunks)]),)
 
 
 def _why_empty(wanted: RelatedOptions) -> str:

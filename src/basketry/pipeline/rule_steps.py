@@ -57,7 +57,7 @@ def find_rules(
     advise = partial(threshold_advice, run, source, replace(searched, min_length=shortest))
 
     def rules_of(search: PlannedSearch, advise: Callable[[], str] = str) -> ResultTable:
-        table = run.table(search.origin, search.found, run.limits.for_itemsets_of_rules(), None)
+        table = run.table(search.origin, search.found, run.limits.for_itemsets_of_rules())
         return _rules_of(run, run.temporary(table).stored(), wanted, rules, source, limits, advise)
 
     plan = partial(plan_search, run, source, named=named, choices=choices)
@@ -133,10 +133,11 @@ def _rule_maker(
 ) -> LazyRows:
     engine, origin, store = run.engine, itemsets.origin, itemsets.store
     if isinstance(engine, Cluster) and origin.holds_subsets:
-        if not (isinstance(store, ClusterStore) and engine.can_read(store.engine)):
+        if not (isinstance(store, ClusterStore) and engine.can_read(store.held.keeper)):
             store = ClusterStore.of_rows(engine, origin, store.chunks())
+            run.temporary(ResultTable(origin, store))
         return DistributedRules(
-            engine, store.data, store.by_length, wanted.max_consequent, maker_of, run.figures
+            engine, store.held.data, store.by_length, wanted.max_consequent, maker_of, run.figures
         )
     known = itemsets.joined()
     if known.lengths.max(initial=0) > 1 and not origin.holds_subsets:

@@ -10,7 +10,7 @@ from typing import Any, Self
 from basketry.engines import open_engine
 from basketry.engines.cluster import Cluster, PartsFolder
 from basketry.engines.rounds import Engine
-from basketry.mining.counting import recount
+from basketry.mining.counting import recounter
 from basketry.mining.job import Job, LazyRows
 from basketry.model.arrays import Int64s, Lists
 from basketry.model.errors import SavedResultError
@@ -21,6 +21,7 @@ from basketry.model.options import checked
 from basketry.model.run_options import MachineOptions, MethodOptions
 from basketry.model.transform import Needs
 from basketry.pipeline.output import ResultOutput
+from basketry.pipeline.placing import Placer
 from basketry.pipeline.reading import read_baskets
 from basketry.readers.basket_source import BasketSource
 from basketry.readers.sources import paths_in
@@ -65,6 +66,20 @@ class Run:
         self._open.callback(engine.close)
         return engine
 
+    @cached_property
+    def placer(self) -> Placer:
+        return Placer(self.engine, self.resources)
+
+    @property
+    def keeper(self) -> Cluster | None:
+        """The engine, if a result for the user stays on its cluster."""
+        engine = self.engine
+        return engine if isinstance(engine, Cluster) and engine.keeps_results else None
+
+    def prefer_engine_of(self, table: ResultTable) -> None:
+        """Makes the engine that holds a result the default, with that result's options."""
+        self._holder = table.store.engine or self._holder
+
     def temporary(self, table: ResultTable) -> ResultTable:
         """Has a table closed when the run ends."""
         self._open.callback(table.close)
@@ -82,7 +97,7 @@ class Run:
     def read_or_load(self, source: object, needs: Needs) -> BasketSource | ResultTable:
         """As `read`, but the source may also be a result, or the path of a saved one."""
         if isinstance(source, ResultTable):
-            self._holder = source.store.engine
+            self.prefer_engine_of(source)
             return source
         try:
             return self.read(source, needs)
@@ -98,23 +113,29 @@ class Run:
         """Counts a file among the inputs, which no output may replace."""
         self._files.append(path)
 
-    def check_output(self) -> None:
-        """Refuses a bad place for the output, once the inputs are known and before any work."""
+    def check_output(self, *, takes_parts: bool = True) -> None:
+        """Refuses a bad place for the output, once the inputs are known and before any work.
+
+        `takes_parts` is false for a result that is written as one file unless it is very large.
+        """
         output = self.output
-        if (
-            isinstance(output, ResultOutput)
-            and output.takes_parts
-            and isinstance(self.engine, Cluster)
-        ):
-            self.engine.check_folder(PartsFolder(str(output.output), self._files, output.overwrite))
+        if takes_parts and isinstance(output, ResultOutput) and output.takes_parts and self.keeper:
+            self.keeper.check_folder(PartsFolder(str(output.output), self._files, output.overwrite))
         elif output:
             output.check(self._files)
 
     def table(
-        self, origin: Origin, found: LazyRows, limits: Limits, why_empty: Callable[[], str] | None
+        self,
+        origin: Origin,
+        found: LazyRows,
+        limits: Limits,
+        why_empty: Callable[[], str] | None = None,
     ) -> ResultTable:
-        """Starts to list rows within the limits: on the cluster if that can keep them."""
-        if isinstance(self.engine, Cluster):
+        """Starts to list rows within the limits: on the cluster if that can keep them.
+
+        Rows with no `why_empty` are not for the user, but for a later step.
+        """
+        if isinstance(self.engine, Cluster) and (self.keeper or not why_empty):
             store: RowStore = ClusterStore.of_search(self.engine, origin, found, limits)
         else:
             chunks = (chunk for chunk in limits.checked(origin.kind, found) if chunk.size)
@@ -125,13 +146,13 @@ class Run:
         return ResultTable(origin, store)
 
     def recount(self, items: Items, baskets: BasketSource, itemsets: Lists) -> Int64s:
-        return recount(self.job_on(items, baskets), itemsets)
+        return recounter(self.job_on(items, baskets))(itemsets)
 
-    def job_on(self, items: Items, baskets: BasketSource, total: int = 0) -> Job:
+    def job_on(self, items: Items, baskets: BasketSource) -> Job:
         """A job that counts known items in some baskets, and mines nothing."""
-        source, wanted = self.engine.source(baskets), ItemsetOptions()
+        source, wanted = self.placer.source(baskets), ItemsetOptions()
         return Job(
-            self.engine, source, self.resources, items, total, 1, wanted, self.method, self.figures
+            self.engine, source, self.resources, items, 0, 1, wanted, self.method, self.figures
         )
 
     def result_limits(self, needs_all_rows: bool = False) -> Limits:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import chain
 from typing import Any, Self
 
@@ -18,7 +18,8 @@ from basketry.model.errors import CellError, InputError, quoted
 from basketry.model.items import Items
 from basketry.model.names import Item
 from basketry.model.scan_report import ScanReport
-from basketry.model.transform import Needs, Transform, transformed
+from basketry.model.survey import Survey
+from basketry.model.transform import Needs, Transform, fit_all, transformed
 from basketry.system.resources import Resources
 from basketry.system.spill import BlockStore
 
@@ -126,23 +127,25 @@ class BasketSource:
 
     def _read(self, resources: Resources, report: ScanReport) -> Iterable[Batch]:
         """Keeps the batches aside for each transform that must see them all first."""
-        batches, transforms, applied = self.scanner(resources, report), list(self.transforms), 0
-        for at, transform in enumerate(transforms):
-            if not transform.is_fitted:
-                spool = BlockStore(resources.memory // 4)
-                for batch in _applied(batches, transforms[applied:at], resources, report):
-                    spool.put(0, batch.to_block())
-                scan = partial(_batches_in, spool)
-                transforms[at] = transform.fitted(scan)
-                if transform.hides_rows:
-                    transforms[at + 1 :] = [later.informed(scan) for later in transforms[at + 1 :]]
-                batches, applied = map(Batch.of, spool.drain(0)), at
-        self.transforms = tuple(transforms)
-        return transformed(_applied(batches, transforms[applied:], resources, report), (), report)
+        batches, applied = self.scanner(resources, report), 0
 
-    def _placing_errors(self, resources: Resources, report: ScanReport) -> Iterator[Batch]:
+        def survey_after(earlier: Sequence[Transform]) -> Survey[Batch]:
+            nonlocal batches, applied
+            spool = BlockStore(resources.memory // 4)
+            for batch in _applied(batches, earlier[applied:], resources, report):
+                spool.put(0, batch.to_block())
+            batches, applied = map(Batch.of, spool.drain(0)), len(earlier)
+            return Survey.of(lambda: map(Batch.of, spool.read(0)))
+
+        self.transforms = fit_all(self.transforms, survey_after)
+        later = self.transforms[applied:]
+        return transformed(_applied(batches, later, resources, report), (), report)
+
+    @contextmanager
+    def placing_errors(self) -> Iterator[None]:
+        """Adds the file and the line to the error of a cell."""
         try:
-            yield from self._read(resources, report)
+            yield
         except CellError as error:
             spelled = {name.casefold(): name for name in self.reading.columns}
             column = self.reading.carried.get(error.column) or spelled.get(
@@ -153,6 +156,10 @@ class BasketSource:
                 f"{place}: the column {quoted(column)} holds {quoted(error.cell)}, {error.fault}"
             ) from None
 
+    def _read_placing_errors(self, resources: Resources, report: ScanReport) -> Iterator[Batch]:
+        with self.placing_errors():
+            yield from self._read(resources, report)
+
     def _scan_once(self) -> None:
         if self._shape is None:
             deque(self.scan(Resources.of()), 0)
@@ -162,7 +169,7 @@ class BasketSource:
         room, report = resources.memory // 4, ScanReport()
         lines, integers = 0, True
         self.check()
-        for batch in self._placing_errors(resources, report):
+        for batch in self._read_placing_errors(resources, report):
             lines += len(batch.baskets.flat)
             integers &= batch.integers or batch.names.size == 0
             room -= block_bytes(batch.to_block())
@@ -199,7 +206,3 @@ def _applied(
     for batch, own in resources.for_batches().map(apply, batches):
         report.add(own)
         yield batch
-
-
-def _batches_in(spool: BlockStore) -> Iterator[Batch]:
-    return map(Batch.of, spool.read(0))

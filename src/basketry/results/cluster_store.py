@@ -5,7 +5,6 @@ Each task that keeps rows also sums them up for the driver, which is all that `l
 
 from __future__ import annotations
 
-import io
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -15,21 +14,20 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
-from basketry.engines import open_engine
-from basketry.engines.cluster import Cluster, PartsFolder, SideOutput
+from basketry.engines.cluster import Cluster, DocumentOf, Parts, PartsFolder, SideOutput
 from basketry.engines.rounds import Dataset, Round, Task
 from basketry.mining.job import LazyRows
 from basketry.model.arrays import Block, Blocks, KeyedBlocks, block_bytes
-from basketry.model.errors import BasketryError
 from basketry.model.figures import RoundFigures
 from basketry.model.rows import Rows
+from basketry.results.held import FETCHED_IN_MEMORY, Held
 from basketry.results.limits import Limits
 from basketry.results.origin import Origin
 from basketry.results.ranking import first_rows, ranking_column
-from basketry.results.store import LocalStore, RowStore
+from basketry.results.store import Grouping, LocalStore, RowStore
 from basketry.writers import Format
+from basketry.writers.document import Document
 
 _PREVIEW_ROWS = 25
 _TRIAL_BYTES = 64 << 20
@@ -41,19 +39,19 @@ class ClusterStore(RowStore):
     def __init__(
         self, cluster: Cluster, origin: Origin, data: Dataset, summaries: list[Block]
     ) -> None:
-        self.engine, self._origin, self._data = cluster.options, origin, data
-        self._free = cluster.free
+        self.engine, self._origin, total_bytes = cluster.options, origin, 0
         self.by_length: Counter[int] = Counter()
         self._preview: list[Rows] = []
-        self._nbytes, self._is_closed = 0, False
         self._fetched: LocalStore | None = None
         self.is_whole = True
         for (nbytes, is_whole), by_length, *first in summaries:
-            self._nbytes += int(nbytes)
+            total_bytes += int(nbytes)
             self.is_whole &= bool(is_whole)
             self.by_length += Counter(dict(enumerate(by_length.tolist())))
             self._preview.append(Rows.from_block(first))
         self.size = self.by_length.total()
+        subject = f"These {self.size:,} {origin.kind}"
+        self.held = Held(cluster, origin.resources(), data, total_bytes, subject)
 
     @classmethod
     def of_rows(cls, cluster: Cluster, origin: Origin, chunks: Iterable[Rows]) -> ClusterStore:
@@ -71,7 +69,7 @@ class ClusterStore(RowStore):
         trial: int | None = None,
     ) -> ClusterStore:
         """Keeps a round's output. With a `trial`, each task stops after so many bytes."""
-        summed_up = partial(_with_summary, origin, trial)
+        summed_up = partial(_with_summary, _for_tasks(origin), trial)
         if round_.reducer is None:
             round_ = replace(round_, mapper=partial(_map, summed_up, round_.mapper))
         else:
@@ -102,61 +100,69 @@ class ClusterStore(RowStore):
     def __reduce__(self) -> tuple[Any, ...]:
         return LocalStore, (list(self.chunks()),)
 
-    @property
-    def data(self) -> Dataset:
-        if self._is_closed:
-            raise BasketryError(
-                f"These {self._origin.kind} were closed, so the cluster has freed them."
-            )
-        return self._data
-
     def chunks(self) -> Iterator[Rows]:
-        if self._fetched is None:
-            with self._cluster() as cluster:
-                subject = f"These {self.size:,} {self._origin.kind}"
-                blocks = cluster.fetch(self.data, self._nbytes, subject)
-            self._fetched = LocalStore(map(Rows.from_block, blocks))
-        return self._fetched.chunks()
+        return self._local().chunks()
+
+    def fetched_if_it_fits(self) -> RowStore:
+        if not self.held.fits_driver:
+            return self
+        with closing(self):
+            return self._local()
 
     def map(self, function: Callable[[Rows], Rows]) -> RowStore:
-        with self._cluster() as cluster:
-            round_ = Round(RoundFigures("select"), partial(_map_each, function))
-            return self.of_round(cluster, self._origin, round_, self.data)
+        return self._after(Round(RoundFigures("select"), partial(_map_each, function)))
+
+    def map_groups(self, grouping: Grouping, function: Callable[[Rows], Rows]) -> RowStore:
+        keeper = self.held.keeper
+        keys = max(keeper.parallelism, grouping.parts_for(self.held.nbytes, keeper.task_memory))
+        tasks = partial(_send_groups, grouping, keys), partial(_map_all, function)
+        return self._after(Round(RoundFigures("compare"), *tasks, keys))
+
+    def summaries(self, function: Callable[[Iterable[Rows]], Block]) -> list[Block]:
+        with self.held.cluster() as cluster:
+            round_ = Round(RoundFigures("sum up"), partial(_summarise, function))
+            return list(cluster.stream(round_, self.held.data))
 
     def contenders(self, k: int, by: str) -> Iterable[Rows]:
         if k >= self.size or self._fetched:
             return self.chunks()
         if k <= _PREVIEW_ROWS and by == ranking_column(self._origin, None):
             return self._preview
-        with self._cluster() as cluster:
-            round_ = Round(RoundFigures("top"), partial(_first_of_partition, self._origin, k, by))
-            return list(map(Rows.from_block, cluster.stream(round_, self.data)))
+        return map(
+            Rows.from_block, self.summaries(partial(_first_of, _for_tasks(self._origin), k, by))
+        )
 
     def close(self) -> None:
-        self._is_closed = True
-        self._free(self._data)
-
-    def to_frame(self, origin: Origin) -> Any:
-        with self._cluster() as cluster:
-            return cluster.to_frame(
-                self.data, partial(_to_batches, origin), origin.document([]).schema
-            )
+        self.held.close()
 
     def write_parts(self, origin: Origin, format_: Format, folder: PartsFolder) -> None:
-        with self._cluster() as cluster:
-            cluster.check_folder(folder)
-            if format_.name == "parquet":
-                from basketry.writers.parquet import describe
+        from basketry.writers.parquet import describe
 
-                description = json.dumps(describe(origin.document([]), self.size))
-                cluster.write_parquet(self.to_frame(origin), folder, description)
-            else:
-                cluster.write_text(self.data, partial(_to_text, origin, format_), folder)
+        is_saved = format_.name == "parquet"
+        description = json.dumps(describe(origin.document([]), self.size)) if is_saved else None
+        self.held.write_parts(Parts(documents_of(origin), format_, description), folder)
 
-    def _cluster(self) -> closing[Cluster]:
-        cluster = open_engine(self.engine, self._origin.resources())
-        assert isinstance(cluster, Cluster)
-        return closing(cluster)
+    def _local(self) -> LocalStore:
+        if self._fetched is None:
+            self._fetched = LocalStore(map(Rows.from_block, self.held.fetch()), FETCHED_IN_MEMORY)
+        return self._fetched
+
+    def _after(self, round_: Round) -> RowStore:
+        with self.held.cluster() as cluster:
+            return self.of_round(cluster, self._origin, round_, self.held.data)
+
+
+def documents_of(origin: Origin) -> DocumentOf:
+    return partial(_document, _for_tasks(origin))
+
+
+def _for_tasks(origin: Origin) -> Origin:
+    """Leaves out what only the driver needs, which may be a whole table of products."""
+    return replace(origin, figures=None, read_options={})
+
+
+def _document(origin: Origin, blocks: Iterable[Block]) -> Document:
+    return origin.document(map(Rows.from_block, blocks))
 
 
 def _map(summed_up: Callable[..., Blocks], mapper: Any, task: Task, blocks: Blocks) -> KeyedBlocks:
@@ -187,19 +193,19 @@ def _map_each(function: Callable[[Rows], Rows], task: Task, blocks: Blocks) -> K
     return ((0, function(Rows.from_block(block)).to_block()) for block in blocks)
 
 
-def _first_of_partition(origin: Origin, k: int, by: str, task: Task, blocks: Blocks) -> KeyedBlocks:
-    yield 0, first_rows(origin, k, by, map(Rows.from_block, blocks)).to_block()
+def _send_groups(grouping: Grouping, keys: int, task: Task, blocks: Blocks) -> KeyedBlocks:
+    return grouping.partition(map(Rows.from_block, blocks), keys)
 
 
-def _to_batches(origin: Origin, blocks: Blocks) -> Iterator[pa.RecordBatch]:
-    return iter(origin.document(map(Rows.from_block, blocks)).batches)
+def _map_all(function: Callable[[Rows], Rows], task: Task, blocks: Blocks) -> Blocks:
+    return map(Rows.to_block, function(Rows.join(list(map(Rows.from_block, blocks)))).pieces())
 
 
-def _to_text(origin: Origin, format_: Format, blocks: Blocks) -> Iterator[bytes]:
-    def text_of(chunks: list[Rows]) -> bytes:
-        stream = io.BytesIO()
-        format_.write(origin.document(chunks), stream)
-        return stream.getvalue()
+def _summarise(
+    function: Callable[[Iterable[Rows]], Block], task: Task, blocks: Blocks
+) -> KeyedBlocks:
+    yield 0, function(map(Rows.from_block, blocks))
 
-    yield (header := text_of([]))
-    yield from (text_of([Rows.from_block(block)])[len(header) :] for block in blocks)
+
+def _first_of(origin: Origin, k: int, by: str, chunks: Iterable[Rows]) -> Block:
+    return first_rows(origin, k, by, chunks).to_block()

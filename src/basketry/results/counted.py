@@ -21,7 +21,6 @@ def table_of_counts(
     counts: Mapping[Any, int] | Iterable[tuple[Any, int]], total: int | None
 ) -> ResultTable:
     pairs = list(counts.items() if isinstance(counts, Mapping) else counts)
-    total = None if total is None else whole_number("total", total)
     given = [[key] if isinstance(key, str | int) else list(key) for key, _ in pairs]
     integers = all(isinstance(as_item(item), int) for itemset in given for item in itemset)
     named = [option_names(itemset) for itemset in given]

@@ -4,7 +4,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from basketry.results.cluster_store import ClusterStore
+from basketry.results.cluster_store import ClusterStore, documents_of
 from basketry.results.table import ResultTable
 from basketry.system.extras import require
 
@@ -44,13 +44,13 @@ def as_pandas(table: ResultTable) -> Any:
 
 
 def as_spark(table: ResultTable, session: Any = None) -> Any:
-    from basketry.engines.spark.output import frame_of_batches
+    from basketry.engines.spark.output import frame_of_document
 
-    store = table.store
-    if isinstance(store, ClusterStore) and session in (None, store.engine.session):
-        return store.to_frame(table.origin)
-    document = table.document()
-    return frame_of_batches(document.batches, document.schema, session)
+    if isinstance(table.store, ClusterStore):
+        frame = table.store.held.to_frame(documents_of(table.origin), session)
+        if frame is not None:
+            return frame
+    return frame_of_document(table.document(), session)
 
 
 def have_same_rows(one: ResultTable, other: ResultTable) -> bool:

@@ -1,6 +1,6 @@
 """`OfferTable`: the offers for some carts, as a table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from basketry.analysis.recommending import Offers, Recommender
-from basketry.model.arrays import Block, Lists, Texts, to_arrow
+from basketry.analysis.carts import block_of
+from basketry.analysis.recommending import Recommender
+from basketry.model.arrays import Block, Blocks, Lists, Texts, to_arrow
 from basketry.model.columns import Columns, TextColumn
 from basketry.model.errors import plural
 from basketry.model.rows import ColumnFormat
+from basketry.results.held import Held
 from basketry.results.origin import COLUMN_FORMATS, Origin
 from basketry.system.extras import require
 from basketry.system.spill import BlockStore
@@ -24,36 +26,85 @@ OFFER_FORMATS = ("table", "csv", "tsv", "jsonl", "parquet", "xlsx")
 _FORMATS = COLUMN_FORMATS | {"score": ColumnFormat("percent")}
 
 
-def block_of(offers: Offers, carts: Columns) -> Block:
-    """`carts` has the column `basket` with a row for each cart, or no column for a single one."""
-    return (*offers.labels, offers.rules, offers.scores, *carts.to_block())
+@dataclass(frozen=True)
+class OfferRows:
+    """Turns blocks of offers into rows. The reasons are looked up only then."""
+
+    recommender: Recommender
+    no_carts: Columns
+    """The column `basket` with no rows, or no column where there is a single cart."""
+    has_integer_keys: bool = False
+
+    def document(self, blocks: Iterable[Block]) -> Document:
+        return self.document_of(map(self.to_batch, blocks))
+
+    def document_of(self, batches: Iterable[pa.RecordBatch]) -> Document:
+        schema, items = self.to_batch(self.no_offers()).schema, self.recommender.stock.items
+        settings = {"by": self.recommender.by}
+        return Document("offers", schema, batches, None, _FORMATS, None, settings, items)
+
+    def no_offers(self) -> Block:
+        return block_of(self.recommender.offers(Lists.of([]), 1), self.no_carts)
+
+    def columns(self, block: Block) -> Columns:
+        labels, (rules, scores) = Lists(*block[:2]), block[2:4]
+        carts = Columns.from_block(block[4:])
+        columns = carts.take(np.repeat(np.arange(labels.size), labels.lengths))
+        if carts:
+            firsts = np.repeat(labels.offsets[:-1], labels.lengths)
+            columns["rank"] = np.arange(len(rules)) - firsts + 1
+        own = {"item": labels.items, "score": scores}
+        return Columns(columns | own | self.recommender.reasons(labels.items, rules))
+
+    def to_batch(self, block: Block, with_score: bool = False) -> pa.RecordBatch:
+        items = self.recommender.stock.items
+
+        def converted(name: str, values: Any) -> pa.Array:
+            if name == "item" and items.integers:
+                return items.values.take(to_arrow(values))
+            if name == "item":
+                return items.names.take(values).to_arrow()
+            if isinstance(values, TextColumn):
+                keys = values.names.take(values.codes).to_arrow()
+                return keys.cast(pa.int64()) if self.has_integer_keys else keys
+            return items.to_arrow(values) if isinstance(values, Lists) else to_arrow(values)
+
+        columns = self.columns(block)
+        names = [name for name in columns if with_score or name != "score"]
+        return pa.RecordBatch.from_arrays([converted(n, columns[n]) for n in names], names)
 
 
 @dataclass(frozen=True)
 class OfferTable:
     origin: Origin
     """That of the rules."""
-    recommender: Recommender
-    by: str
-    blocks: BlockStore
-    """There is at least one. The reasons are looked up only when the rows are read."""
+    rows: OfferRows
+    store: BlockStore | Held
     size: int
     carts: int = 1
     notes: tuple[str, ...] = ()
-    has_integer_keys: bool = False
 
     def headline(self) -> str:
         return f"{plural(self.size, 'offer')} for {plural(self.carts, 'cart')}"
 
     def batches(self) -> Iterator[pa.RecordBatch]:
-        return self.origin.resources().map(self._to_batch, self.blocks.read(0))
+        return self.origin.resources().map(self.rows.to_batch, self._blocks())
 
     def to_pandas(self) -> Any:
         require("pandas")
-        frame = pa.Table.from_batches(self.batches()).drop_columns("antecedent").to_pandas()
-        antecedents = Lists.join([self._columns(b)["antecedent"] for b in self.blocks.read(0)])
+        blocks = list(self._blocks())
+        arrow = pa.Table.from_batches(self.origin.resources().map(self.rows.to_batch, blocks))
+        frame = arrow.drop_columns("antecedent").to_pandas()
+        antecedents = Lists.join([self.rows.columns(block)["antecedent"] for block in blocks])
         frame.insert(frame.shape[1] - 1, "antecedent", self.origin.items.to_tuples(antecedents))
         return frame
+
+    def to_spark(self, session: Any) -> Any:
+        from basketry.engines.spark.output import frame_of_document
+
+        held = self.store if isinstance(self.store, Held) else None
+        frame = held and held.to_frame(self.rows.document, session)
+        return frame_of_document(self.document(), session) if frame is None else frame
 
     def document(self, format_name: str = "csv") -> Document:
         if format_name == "table":
@@ -67,61 +118,35 @@ class OfferTable:
         """The first k rows, with the score that ranks them and their reasons in words."""
 
         def batches(left: int) -> Iterator[pa.RecordBatch]:
-            for block in self.blocks.read(0):
-                batch = self._to_batch(block, with_score=True).slice(0, left)
+            for block in self._blocks(is_glimpse=k is not None):
+                batch = self.rows.to_batch(block, with_score=True).slice(0, left)
                 yield _in_words(batch)
                 if (left := left - len(batch)) <= 0:
                     return
 
-        formats = _FORMATS | ({"score": ColumnFormat("small")} if self.by == "evidence" else {})
+        is_share = self.rows.recommender.by == "confidence"
+        formats = _FORMATS if is_share else _FORMATS | {"score": ColumnFormat("small")}
         return replace(self._document(batches(k or self.size)), formats=formats)
 
+    def close(self) -> None:
+        if isinstance(self.store, Held):
+            self.store.close()
+
+    def _blocks(self, is_glimpse: bool = False) -> Blocks:
+        """There is at least one, so that an empty table has columns."""
+        if not self.size:
+            return iter([self.rows.no_offers()])
+        if isinstance(self.store, BlockStore):
+            return self.store.read(0)
+        return (replace(self.store, nbytes=0) if is_glimpse else self.store).fetch()
+
     def _document(self, batches: Iterator[pa.RecordBatch]) -> Document:
-        first, origin = next(batches), self.origin
-        return Document(
-            "offers",
-            first.schema,
-            chain([first], batches),
-            self.size,
-            _FORMATS,
-            self.carts,
-            {"by": self.by},
-            origin.items,
-            threads=origin.machine.threads,
+        first = next(batches)
+        document = self.rows.document_of(chain([first], batches))
+        threads = self.origin.machine.threads
+        return replace(
+            document, schema=first.schema, rows=self.size, total=self.carts, threads=threads
         )
-
-    def _columns(self, block: Block) -> Columns:
-        labels, (rules, scores), carts = (
-            Lists(*block[:2]),
-            block[2:4],
-            Columns.from_block(block[4:]),
-        )
-        columns = carts.take(np.repeat(np.arange(labels.size), labels.lengths))
-        if carts:
-            columns["rank"] = (
-                np.arange(len(rules)) - np.repeat(labels.offsets[:-1], labels.lengths) + 1
-            )
-        own = {"item": labels.items, "score": scores}
-        return Columns(columns | own | self.recommender.reasons(labels.items, rules))
-
-    def _to_batch(self, block: Block, with_score: bool = False) -> pa.RecordBatch:
-        items = self.origin.items
-
-        def converted(name: str, values: Any) -> pa.Array:
-            if name == "item":
-                return (
-                    items.values.take(to_arrow(values))
-                    if items.integers
-                    else items.names.take(values).to_arrow()
-                )
-            if isinstance(values, TextColumn):
-                keys = values.names.take(values.codes).to_arrow()
-                return keys.cast(pa.int64()) if self.has_integer_keys else keys
-            return items.to_arrow(values) if isinstance(values, Lists) else to_arrow(values)
-
-        columns = self._columns(block)
-        names = [name for name in columns if with_score or name != "score"]
-        return pa.RecordBatch.from_arrays([converted(n, columns[n]) for n in names], names)
 
 
 def _with_texts(batch: pa.RecordBatch, *names: str) -> pa.RecordBatch:

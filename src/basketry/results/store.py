@@ -5,11 +5,32 @@ from __future__ import annotations
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
+from basketry.model.arrays import Block, KeyedBlocks
 from basketry.model.rows import Rows
 from basketry.system.spill import BlockStore
+
+_MOST_PARTS = 1 << 14
+
+
+class Grouping(NamedTuple):
+    """Rows that have the same items in one column form a group."""
+
+    column: str
+    bytes_per_byte: int
+    """How much memory the work on them takes, for each byte of the rows."""
+
+    def parts_for(self, nbytes: int, memory: int) -> int:
+        return min(-(-nbytes * self.bytes_per_byte // memory), _MOST_PARTS)
+
+    def partition(self, chunks: Iterable[Rows], count: int) -> KeyedBlocks:
+        for rows in chunks:
+            for key, positions in enumerate(rows[self.column].hash_partitions(count)):
+                if len(positions):
+                    yield key, rows.take(positions).to_block()
 
 
 class RowStore(ABC):
@@ -18,6 +39,10 @@ class RowStore(ABC):
     engine: Any = None
     """The options of the engine that keeps the rows, if one does."""
 
+    @property
+    def is_in_memory(self) -> bool:
+        return False
+
     @abstractmethod
     def chunks(self) -> Iterator[Rows]:
         """Gives the rows on this machine. No chunk is empty."""
@@ -25,6 +50,18 @@ class RowStore(ABC):
     def map(self, function: Callable[[Rows], Rows]) -> RowStore:
         """Makes a new store, by applying a function to each chunk where that is."""
         return LocalStore(map(function, self.chunks()))
+
+    def map_groups(self, grouping: Grouping, function: Callable[[Rows], Rows]) -> RowStore:
+        """As `map`, but on whole groups. Only rows that are all in memory keep their order."""
+        return LocalStore([function(self.joined())])
+
+    def summaries(self, function: Callable[[Iterable[Rows]], Block]) -> list[Block]:
+        """Applies a function to the chunks of each partition, where those are."""
+        return [function(self.chunks())]
+
+    def fetched_if_it_fits(self) -> RowStore:
+        """Moves the rows from a cluster to this machine, if they are within its `fetch_limit`."""
+        return self
 
     def contenders(self, k: int, by: str) -> Iterable[Rows]:
         """Chunks among which are the first k rows in the order of that column."""
@@ -56,9 +93,23 @@ class LocalStore(RowStore):
     def map(self, function: Callable[[Rows], Rows]) -> RowStore:
         return LocalStore(map(function, self.chunks()), self._memory)
 
+    @property
+    def is_in_memory(self) -> bool:
+        return not self._blocks.spilled_bytes
+
+    def map_groups(self, grouping: Grouping, function: Callable[[Rows], Rows]) -> RowStore:
+        if self.is_in_memory or not self._memory:
+            return super().map_groups(grouping, function)
+        count = grouping.parts_for(self._blocks.total_bytes, self._memory)
+        with closing(BlockStore(self._memory // 4)) as parts:
+            for key, block in grouping.partition(self.chunks(), count):
+                parts.put(key, block)
+            groups = (list(map(Rows.from_block, own)) for own in map(parts.drain, parts.keys()))
+            return LocalStore(map(function, map(Rows.join, groups)), self._memory)
+
     def joined(self) -> Rows:
         rows = super().joined()
-        if not self._blocks.spilled_bytes:  # so that the rows are in memory only once
+        if self.is_in_memory:  # so that the rows are in memory only once
             blocks = BlockStore(sys.maxsize)
             blocks.put(0, rows.to_block())
             self._blocks = blocks

@@ -21,8 +21,9 @@ from basketry.model.errors import CellError, OptionError, listed, quoted
 from basketry.model.names import option_names, tidy_name
 from basketry.model.options import Kind, option
 from basketry.model.scan_report import ScanReport
+from basketry.model.survey import Survey
 from basketry.model.thresholds import whole_number
-from basketry.model.transform import BatchScan, Transform
+from basketry.model.transform import Transform
 
 _ANY_COLUMN = ""
 _MOST_BINS = 1000
@@ -110,21 +111,20 @@ class Bins(Transform):
     def is_fitted(self) -> bool:
         return self.decimal_marks is not None
 
-    def fitted(self, scan: BatchScan) -> Bins:
+    def fitted(self, survey: Survey[Batch]) -> Bins:
         from basketry.readers.values.amounts import checked_amounts, find_decimal_mark
 
         counts: dict[str, Counter[str]] = defaultdict(Counter)
-        for batch in scan():
-            numbers = _kernel.count_items(batch.baskets, batch.names.size).tolist()
-            for column, (positions, texts) in self._values(batch.names).items():
-                counts[column].update(
-                    {v: numbers[at] for at, v in zip(positions, texts, strict=True) if numbers[at]}
-                )
+        for answer in survey.ask(self._count_values):
+            for column, own in answer.items():
+                counts[column].update(own)
         cuts, marks = {}, {}
         for column, own in counts.items():
             cells, cut = TextColumn.of(own), self.cuts[column]
             try:
-                marks[column] = find_decimal_mark(column, [cells], self.has_semicolons)
+                marks[column] = find_decimal_mark(
+                    column, Survey.of([cells].copy), self.has_semicolons
+                )
                 values = checked_amounts(column, cells, marks[column])
             except CellError:
                 if column in self.required:
@@ -137,6 +137,16 @@ class Bins(Transform):
             ):
                 cuts[column] = edges
         return replace(self, cuts=cuts, decimal_marks=marks)
+
+    def _count_values(self, batches: Iterable[Batch]) -> dict[str, Counter[str]]:
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
+        for batch in batches:
+            numbers = _kernel.count_items(batch.baskets, batch.names.size).tolist()
+            for column, (positions, texts) in self._values(batch.names).items():
+                counts[column].update(
+                    {v: numbers[at] for at, v in zip(positions, texts, strict=True) if numbers[at]}
+                )
+        return counts
 
     def apply(self, batch: Batch, report: ScanReport) -> Batch:
         from basketry.readers.values.amounts import parse_amounts

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,8 @@ from basketry.model.errors import ColumnError, OptionError, listed, quoted
 from basketry.model.names import option_names, tidy_name
 from basketry.model.options import Kind, checked, option, unchecked
 from basketry.model.scan_report import ScanReport
-from basketry.model.transform import BatchScan, Needs, Transform
+from basketry.model.survey import Survey
+from basketry.model.transform import Needs, Transform
 from basketry.readers.cells import tidy
 from basketry.readers.options import COLUMN, COLUMNS, ReadOptions
 from basketry.readers.products import ProductTable
@@ -112,19 +114,9 @@ class Catalogue(Transform):
             self.table or self.name or self.attributes or self.level[1:]
         )
 
-    def fitted(self, scan: BatchScan) -> Catalogue:
-        parts = [
-            Columns(
-                {name: TextColumn.of([]) for name in (_PRODUCT, *self.own)}
-                | {_LINES: np.empty(0, np.int64)}
-            )
-        ]
-        for batch in scan():
-            cells = {name: batch.cells(key) for name, key in self.own.items()}
-            parts.append(
-                _distinct(Columns({_PRODUCT: TextColumn(batch.baskets.flat, batch.names)} | cells))
-            )
-        sold = _distinct(Columns.join(parts))
+    def fitted(self, survey: Survey[Batch]) -> Catalogue:
+        first, *others = survey.ask(partial(_sold_in, self.own))
+        sold = _distinct(Columns.join([first, *others])) if others else first
         if not self.name:
             return replace(self, sold=sold)
         names = _names(self._with_table(sold), self.name, self.ignore_case)
@@ -225,6 +217,16 @@ def _levels_of(names: Texts, levels: Sequence[str]) -> TextColumn:
     for code, level in enumerate(levels):
         codes[of_columns(names, [level])] = code
     return TextColumn(codes, Texts.of([*levels, ""]))
+
+
+def _sold_in(own: Mapping[str, str], batches: Iterable[Batch]) -> Columns:
+    empty = {name: TextColumn.of([]) for name in (_PRODUCT, *own)}
+    parts = [Columns(empty | {_LINES: np.empty(0, np.int64)})]
+    for batch in batches:
+        cells = {name: batch.cells(key) for name, key in own.items()}
+        products = TextColumn(batch.baskets.flat, batch.names)
+        parts.append(_distinct(Columns({_PRODUCT: products} | cells)))
+    return _distinct(Columns.join(parts))
 
 
 def _distinct(columns: Columns) -> Columns:

@@ -5,7 +5,7 @@ The strata of `within` are made of the same columns, so they are here too.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -20,8 +20,9 @@ from basketry.model.errors import OptionError, listed
 from basketry.model.names import tidy_name
 from basketry.model.options import option
 from basketry.model.scan_report import ScanReport
+from basketry.model.survey import Survey
 from basketry.model.times import NO_TIME
-from basketry.model.transform import BatchScan, Needs, Transform
+from basketry.model.transform import Needs, Transform
 from basketry.readers.options import COLUMNS
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -119,10 +120,8 @@ class Strata(Transform):
     def is_fitted(self) -> bool:
         return self.values is not None
 
-    def fitted(self, scan: BatchScan) -> Strata:
-        values = Texts.join(
-            [Texts.of([]), *(self._cells(batch).names for batch in scan())]
-        ).numbered()[1]
+    def fitted(self, survey: Survey[Batch]) -> Strata:
+        values = _distinct(survey.ask(lambda own: _distinct(self._cells(b).names for b in own)))
         return replace(self, values=values.take(_kernel.natural_order(values)))
 
     def apply(self, batch: Batch, report: ScanReport) -> Batch:
@@ -143,6 +142,10 @@ def needs_of_strata(within: str | None) -> Needs:
     if within is None or within == "size":
         return Needs()
     return Needs(date=within.casefold() in OF_DATES, stratum=within)
+
+
+def _distinct(parts: Iterable[Texts]) -> Texts:
+    return Texts.join([Texts.of([]), *parts]).numbered()[1]
 
 
 def _column(option: str, name: str) -> NamedColumn:

@@ -15,8 +15,9 @@ from basketry.model.columns import TextColumn
 from basketry.model.errors import CellError
 from basketry.model.options import TEXT, option
 from basketry.model.scan_report import ScanReport
+from basketry.model.survey import Survey
 from basketry.model.times import NO_TIME
-from basketry.model.transform import BatchScan, Needs, Transform
+from basketry.model.transform import Needs, Transform
 from basketry.readers.options import COLUMN
 
 if TYPE_CHECKING:
@@ -50,19 +51,19 @@ class Dates(Transform):
     def is_fitted(self) -> bool:
         return self.reader is not None
 
-    def informed(self, scan: BatchScan) -> Dates:
+    def informed(self, survey: Survey[Batch]) -> Dates:
         with suppress(CellError):
-            return replace(self, is_day_first=self._reader_for(scan).is_day_first)
+            return replace(self, is_day_first=self._reader_for(survey).is_day_first)
         return self
 
-    def fitted(self, scan: BatchScan) -> Dates:
-        return replace(self, reader=self._reader_for(scan))
+    def fitted(self, survey: Survey[Batch]) -> Dates:
+        return replace(self, reader=self._reader_for(survey))
 
-    def _reader_for(self, scan: BatchScan) -> TimeReader:
+    def _reader_for(self, survey: Survey[Batch]) -> TimeReader:
         from basketry.readers.values.times import TimeReader
 
         reader = TimeReader(str(self.date), self.date_format, self.is_day_first)
-        return reader.fitted(text_parts(scan(), reader.column))
+        return reader.fitted(text_parts(survey, reader.column))
 
     def apply(self, batch: Batch, report: ScanReport) -> Batch:
         assert self.reader

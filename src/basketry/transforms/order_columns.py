@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -13,7 +13,8 @@ from basketry.model.columns import Columns
 from basketry.model.errors import CellError
 from basketry.model.options import checked
 from basketry.model.scan_report import ScanReport
-from basketry.model.transform import BatchScan, Needs, Transform
+from basketry.model.survey import Survey
+from basketry.model.transform import Needs, Transform
 from basketry.readers.layouts.lines import is_bad_quantity
 from basketry.readers.options import ReadOptions
 
@@ -45,14 +46,18 @@ class FillOrderColumns(Transform):
     def is_fitted(self) -> bool:
         return self.is_checked or not self.columns
 
-    def fitted(self, scan: BatchScan) -> Self:
+    def fitted(self, survey: Survey[Batch]) -> Self:
         """Keeps the columns that no basket has past its first line."""
-        columns = self.columns
-        for batch in scan():
+        kept = set.intersection(*survey.ask(self._blank_past_first_line))
+        return replace(self, columns=tuple(n for n in self.columns if n in kept), is_checked=True)
+
+    def _blank_past_first_line(self, batches: Iterable[Batch]) -> set[str]:
+        columns = set(self.columns)
+        for batch in batches:
             is_later = np.diff(batch.owners, prepend=-1) == 0
             cells = {name: batch.cells(name) for name in columns}
-            columns = tuple(n for n in columns if cells[n].is_blank[cells[n].codes[is_later]].all())
-        return replace(self, columns=columns, is_checked=True)
+            columns = {n for n in columns if cells[n].is_blank[cells[n].codes[is_later]].all()}
+        return columns
 
     def apply(self, batch: Batch, report: ScanReport) -> Batch:
         for name in self.columns:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -12,14 +12,17 @@ from typing import NamedTuple
 import numpy as np
 
 from basketry.model.arrays import Int64s, Texts, scrambled
-from basketry.model.baskets import KEY_HASH, TIME, Batch
+from basketry.model.baskets import KEY_HASH, POSITION, TIME, Batch
 from basketry.model.errors import InputError, OptionError, plural, quoted
 from basketry.model.scan_report import ScanReport
+from basketry.model.selection import extent_of, nth_greatest
+from basketry.model.survey import Survey
 from basketry.model.thresholds import Threshold
 from basketry.model.times import NO_TIME, microseconds_of, time_text
 from basketry.model.transform import Needs
 from basketry.readers.basket_source import BasketSource
 from basketry.system.resources import Resources
+from basketry.transforms.keys import Keys
 
 NEEDS_OF_A_SPLIT = Needs(date=True, key=True)
 
@@ -74,73 +77,89 @@ class Half(BasketSource):
         self, change: Callable[[BasketSource], BasketSource], resources: Resources
     ) -> BasketSource:
         whole = self.whole.rebuilt(change, resources)
-        return self if whole is self.whole else split(whole, self.holdout, resources)[self.is_later]
+        if whole is self.whole:
+            return self
+        return _half(whole, self.holdout, self.start, self.size, self.is_later)
+
+    def follow_whole(self) -> None:
+        """Takes on what a scan of the whole source has learned."""
+        assert self.whole.report
+        self.transforms = self.whole.transforms
+        self.report = replace(self.whole.report, baskets=self.size)
 
     def _read(self, resources: Resources, report: ScanReport) -> Iterator[Batch]:
-        for batch, keys in _with_keys(self.whole, resources):
-            own = batch.take(np.flatnonzero((keys >= self.start) == self.is_later))
-            report.baskets += own.baskets.size
-            yield own
-        assert self.whole.report
-        report.add(replace(self.whole.report, baskets=0))
+        yield from one_side(self.start, self.is_later, self.whole.scan(resources))
+        self.follow_whole()
+        assert self.report
+        report.add(self.report)
 
 
-def split(whole: BasketSource, holdout: Holdout, resources: Resources) -> tuple[Half, Half]:
-    """Baskets with no date are earlier ones."""
-    reading, has_dates = whole.reading, "date" in whole.reading.choices
-    if holdout.share is None and not has_dates:
+def one_side(start: int, is_later: bool, batches: Iterable[Batch]) -> Iterator[Batch]:
+    for batch, keys in _with_keys(batches):
+        yield batch.take(np.flatnonzero((keys >= start) == is_later))
+
+
+def keys_of(batches: Iterable[Batch]) -> Iterator[Int64s]:
+    return (keys for _, keys in _with_keys(batches))
+
+
+def goes_by_position(whole: BasketSource) -> bool:
+    has_hashes = any(isinstance(step, Keys) and step.hashes for step in whole.transforms)
+    return not (has_hashes or "date" in whole.reading.choices)
+
+
+def check_can_split(whole: BasketSource, holdout: Holdout) -> None:
+    if holdout.share is None and "date" not in whole.reading.choices:
         raise OptionError(
-            f"To be split at a date, {reading.name} needs a column of dates, and none is "
+            f"To be split at a date, {whole.reading.name} needs a column of dates, and none is "
             "plainly that. Name one as `date`, or give `holdout` a share."
         )
-    whole.is_shared = True
-    keys = np.concatenate(
-        [np.empty(0, np.int64), *(keys for _, keys in _with_keys(whole, resources))]
-    )
+
+
+def split(whole: BasketSource, holdout: Holdout, keys: Survey[Int64s]) -> tuple[Half, Half]:
+    """Takes what `keys_of` gives for the whole source. Baskets with no date are earlier ones."""
+    known, total = extent_of(keys, NO_TIME + 1), len(whole)
     start = holdout.start or 0
-    if holdout.share and len(keys):
-        earlier = len(keys) - holdout.share.least_count(len(keys))
-        start = max(int(np.partition(keys, earlier)[earlier]), NO_TIME + 1)
-    if (later := int(np.count_nonzero(keys >= start))) in (0, len(keys)):
-        known = keys[keys != NO_TIME]
-        span = (
-            f", from {time_text(known.min())} to {time_text(known.max())}"
-            if has_dates and len(known)
-            else ""
-        )
+    if holdout.share and known.size:
+        start = nth_greatest(keys, known, min(holdout.share.least_count(total), known.size))
+    if (later := extent_of(keys, start).size) in (0, total):
+        has_span = known.size and "date" in whole.reading.choices
+        span = f", from {time_text(known.least)} to {time_text(known.most)}" if has_span else ""
         raise InputError(
             f"`holdout={holdout.text!r}` leaves no {'earlier' if later else 'later'} baskets: "
-            f"{reading.name} has {plural(len(keys), 'basket')}{span}."
+            f"{whole.reading.name} has {plural(total, 'basket')}{span}."
         )
-    parts = ("the earlier part", "the later part")
-
-    def half(is_later: bool) -> Half:
-        named = replace(reading, name=f"{parts[is_later]} of {reading.name}")
-        return Half(
-            named,
-            whole.scanner,
-            None,
-            whole.transforms,
-            whole.engine,
-            whole=whole,
-            holdout=holdout,
-            is_later=is_later,
-            start=start,
-            size=later if is_later else len(keys) - later,
-            needs=whole.needs,
-        )
-
-    return half(False), half(True)
+    return (
+        _half(whole, holdout, start, total - later, is_later=False),
+        _half(whole, holdout, start, later, is_later=True),
+    )
 
 
-def _with_keys(whole: BasketSource, resources: Resources) -> Iterator[tuple[Batch, Int64s]]:
+def _half(whole: BasketSource, holdout: Holdout, start: int, size: int, is_later: bool) -> Half:
+    whole.is_shared = True
+    name = f"the {'later' if is_later else 'earlier'} part of {whole.reading.name}"
+    return Half(
+        replace(whole.reading, name=name),
+        whole.scanner,
+        None,
+        whole.transforms,
+        whole.engine,
+        whole=whole,
+        holdout=holdout,
+        is_later=is_later,
+        start=start,
+        size=size,
+        needs=whole.needs,
+    )
+
+
+def _with_keys(batches: Iterable[Batch]) -> Iterator[tuple[Batch, Int64s]]:
     """Each batch, with the time of each basket or else a hash of its key or position."""
     position = 0
-    for batch in whole.scan(resources):
-        keys = batch.basket_columns.get(TIME)
-        if keys is None:
-            positions = np.arange(position, position + batch.baskets.size, dtype=np.uint64)
-            hashes = scrambled(batch.basket_columns.get(KEY_HASH, positions))
-            keys = (hashes >> np.uint64(1)).astype(np.int64)
+    for batch in batches:
+        own = batch.basket_columns
+        if (keys := own.get(TIME)) is None:
+            positions = own.get(POSITION, np.arange(position, position + batch.baskets.size))
+            keys = (scrambled(own.get(KEY_HASH, positions)) >> np.uint64(1)).astype(np.int64)
         position += batch.baskets.size
         yield batch, keys

@@ -15,7 +15,8 @@ from basketry.model.columns import TextColumn
 from basketry.model.errors import OptionError, quoted
 from basketry.model.options import checked, option
 from basketry.model.scan_report import ScanReport
-from basketry.model.transform import BatchScan, Needs, Transform
+from basketry.model.survey import Survey
+from basketry.model.transform import Needs, Transform
 from basketry.readers.options import COLUMN, ReadOptions
 
 
@@ -68,29 +69,29 @@ class Values(Transform):
     def is_fitted(self) -> bool:
         return bool(self.decimal_marks)
 
-    def informed(self, scan: BatchScan) -> Values:
-        return replace(self, usual_marks=self._shown_marks(scan))
+    def informed(self, survey: Survey[Batch]) -> Values:
+        return replace(self, usual_marks=self._shown_marks(survey))
 
-    def fitted(self, scan: BatchScan) -> Values:
+    def fitted(self, survey: Survey[Batch]) -> Values:
         """A column that does not show its decimal mark has that of the other factor."""
         from basketry.readers.values.amounts import find_decimal_mark
 
-        shown = self.usual_marks | self._shown_marks(scan)
+        shown = self.usual_marks | self._shown_marks(survey)
         marks = (
             shown.get(column)
             or next(iter(shown.values()), None)
-            or find_decimal_mark(column, text_parts(scan(), column), self.has_semicolons)
+            or find_decimal_mark(column, text_parts(survey, column), self.has_semicolons)
             for column in self.factors
         )
         return replace(self, decimal_marks=tuple(marks))
 
-    def _shown_marks(self, scan: BatchScan) -> dict[str, str]:
+    def _shown_marks(self, survey: Survey[Batch]) -> dict[str, str]:
         from basketry.readers.values.amounts import shown_decimal_mark
 
         return {
             column: mark
             for column in self.factors
-            if (mark := shown_decimal_mark(text_parts(scan(), column))[0])
+            if (mark := shown_decimal_mark(text_parts(survey, column))[0])
         }
 
     def apply(self, batch: Batch, report: ScanReport) -> Batch:

@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from basketry.model.arrays import Flags
-from basketry.model.baskets import NOTE, Batch, NamedColumn, Reading
+from basketry.model.baskets import NOTE, Batch, NamedColumn, Reading, cells_of
 from basketry.model.columns import TextColumn
 from basketry.model.errors import ColumnError, InputError, quoted
 from basketry.model.names import option_names
 from basketry.model.options import Kind, option
 from basketry.model.scan_report import ScanReport
-from basketry.model.transform import BatchScan, Transform
+from basketry.model.survey import Survey
+from basketry.model.transform import Transform
 from basketry.transforms.context import OF_DATES
 
 if TYPE_CHECKING:
     from basketry.readers.values.condition import Condition
 
 _COMMONEST = 8
+_MOST_VALUES_OF_A_PARTITION = 10_000
 
 
 def _parsed(texts: Iterable[str]) -> list[Condition]:
@@ -76,22 +79,19 @@ class Where(Transform):
     def is_fitted(self) -> bool:
         return bool(self.conditions)
 
-    def fitted(self, scan: BatchScan) -> Where:
-        def cells(column: str) -> Iterator[TextColumn]:
-            return (batch.cells(column) for batch in scan())
-
+    def fitted(self, survey: Survey[Batch]) -> Where:
+        cells = partial(cells_of, survey)
         conditions = [
             c.fitted(cells(c.column), self.date_format, self.has_semicolons)
             for c in _parsed(self.where)
         ]
 
-        if not any(batch.baskets.size for batch in scan()):
+        if not survey.has(lambda batch: batch.baskets.size):
             return replace(self, conditions=tuple(conditions))
 
         def has_row(condition: Condition, *, is_met: bool) -> bool:
-            return any(
-                is_met in condition.met_by(own, self.ignore_case)[own.codes]
-                for own in cells(condition.column)
+            return cells(condition.column).has(
+                lambda own: is_met in condition.met_by(own, self.ignore_case)[own.codes]
             )
 
         for condition in conditions:
@@ -102,7 +102,7 @@ class Where(Transform):
                 )
         idle = (str(c) for c in conditions if c.sign == "!=" and not has_row(c, is_met=False))
         fitted = replace(self, conditions=tuple(conditions), idle=tuple(idle))
-        if not any(fitted.kept(batch).any() for batch in scan()):
+        if not survey.has(lambda batch: fitted.kept(batch).any()):
             raise InputError(f"No row meets all of `where={list(self.where)!r}` at once.")
         return fitted
 
@@ -131,10 +131,15 @@ class Where(Transform):
         return kept
 
 
-def _commonest(parts: Iterable[TextColumn]) -> str:
+def _commonest(column: Survey[TextColumn]) -> str:
+    counts = sum(column.ask(_count_values), Counter[str]())
+    return ", ".join(f"{quoted(name)} ({n:,})" for name, n in counts.most_common(_COMMONEST))
+
+
+def _count_values(parts: Iterable[TextColumn]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for cells in parts:
         numbers = np.bincount(cells.codes, minlength=cells.names.size).tolist()
         for name, number in zip(cells.names.to_strings(), numbers, strict=True):
             counts[name] += number
-    return ", ".join(f"{quoted(name)} ({n:,})" for name, n in counts.most_common(_COMMONEST) if n)
+    return Counter(dict(counts.most_common(_MOST_VALUES_OF_A_PARTITION)))

@@ -8,19 +8,31 @@ counts, so it chooses at once and shuffles next to nothing. Items are in rarity 
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from basketry import _kernel
 from basketry.analysis.shortlist.columns import scaled_gains
-from basketry.analysis.shortlist.counts import BasketCounter, counters_with_strata, sum_by_cell
+from basketry.analysis.shortlist.counts import BasketCounter, counters_with_strata
 from basketry.analysis.shortlist.options import RelatedOptions
 from basketry.analysis.shortlist.roles import Roles
 from basketry.analysis.shortlist.scoring import check_total
-from basketry.engines.rounds import Task
-from basketry.model.arrays import Block, Blocks, Flags, Int32s, Int64s, KeyedBlocks, Lists, narrowed
-from basketry.model.items import Items
+from basketry.engines.rounds import Round, Task
+from basketry.mining.job import Job
+from basketry.model.arrays import (
+    Array,
+    Block,
+    Blocks,
+    Flags,
+    Int32s,
+    Int64s,
+    KeyedBlocks,
+    Lists,
+    narrowed,
+    sum_by_cell,
+)
 from basketry.model.rows import NO_RULES, Rows
 from basketry.system.spill import BlockStore
 
@@ -53,30 +65,30 @@ class _Choice(NamedTuple):
         return cells[chosen], counts[chosen]
 
 
-def find_companions(counter: BasketCounter, roles: Roles, wanted: RelatedOptions) -> Iterator[Rows]:
-    """Gives the rules of the best-sellers first, and those of each item by falling gain."""
+def companions_round(counter: BasketCounter, roles: Roles, wanted: RelatedOptions) -> Round | None:
+    """Its keys go from the best-sellers down, and each item's rules by falling gain."""
     job, is_frequent = counter.job, counter.item_counts >= wanted.min_count
     check_total(job.total)
     items = np.flatnonzero(roles.is_antecedent & is_frequent)[::-1].astype(np.int32)
     is_partner = roles.is_consequent & is_frequent
     if not (len(items) and is_partner.any()):
-        return
+        return None
     groups = _groups(counter, items, int(is_partner.sum()))
     labels = np.ascontiguousarray(job.items.label_of_rank[::-1])
     catalogue = counter.item_counts, labels, job.total
     choice = _Choice(groups, roles, is_partner, catalogue, wanted.min_count, wanted.top)
-    data = counter.data
-    round_ = job.round(
+    return job.round(
         "find companions", partial(_count, choice), partial(_choose, choice), len(groups)
     )
-    with closing(BlockStore(job.resources.memory // 8)) as found:  # to put the groups in order
-        for (group,), *pairs in job.engine.stream(round_, data):
-            found.put(int(group), tuple(pairs))
-        for group in found.keys():  # noqa: SIM118 (it is no dict)
-            for cells, counts in found.drain(group):
-                places, partners = np.divmod(cells, len(labels))
-                own = labels[groups[group][places]]
-                yield _rules(job.items, job.total, own, labels[partners], counts)
+
+
+def in_order(job: Job, blocks: Blocks) -> Iterator[Rows]:
+    """The rules of that round, from an engine that may give its keys in any order."""
+    with closing(BlockStore(job.resources.memory // 8)) as found:
+        for block in blocks:
+            first = Rows.from_block(block)["antecedent"].flat[0]
+            found.put(int(job.items.rank_of_label[first]), block)
+        yield from map(Rows.from_block, chain.from_iterable(map(found.drain, found.keys())))
 
 
 def _groups(counter: BasketCounter, items: Int32s, partners: int) -> list[Int32s]:
@@ -109,16 +121,17 @@ def _count(choice: _Choice, task: Task, blocks: Blocks) -> KeyedBlocks:
 def _choose(choice: _Choice, task: Task, blocks: Blocks) -> Blocks:
     cells, counts = sum_by_cell(blocks)
     is_frequent = counts >= choice.least
-    yield (
-        np.array([task.number]),
-        *choice.among(task.number, cells[is_frequent], counts[is_frequent]),
-    )
+    cells, counts = choice.among(task.number, cells[is_frequent], counts[is_frequent])
+    if len(cells):
+        places, partners = np.divmod(cells, len(choice.is_partner))
+        yield _rules(choice, choice.groups[task.number][places], partners, counts).to_block()
 
 
-def _rules(items: Items, total: int, left: Int32s, right: Int32s, counts: Int64s) -> Rows:
+def _rules(choice: _Choice, left: Array, right: Array, counts: Int64s) -> Rows:
+    item_counts, labels, total = choice.catalogue
     sides = (
-        Rows.of_itemsets(Lists.of_equal_length(labels[:, None]), items.counts[labels])
-        for labels in (left, right)
+        Rows.of_itemsets(Lists.of_equal_length(labels[codes][:, None]), item_counts[codes])
+        for codes in (left, right)
     )
     rules = Rows.of_rules(next(sides), next(sides), counts)
     return Rows(

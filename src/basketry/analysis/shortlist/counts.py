@@ -16,7 +16,17 @@ from basketry.engines.rounds import Dataset, Mapper, Task
 from basketry.mining.counting import count_in, counters_of, rarity_of_label, sum_round
 from basketry.mining.encoded import EncodedBaskets
 from basketry.mining.job import Job
-from basketry.model.arrays import Block, Blocks, Flags, Int32s, Int64s, KeyedBlocks, Lists, narrowed
+from basketry.model.arrays import (
+    Block,
+    Blocks,
+    Flags,
+    Int32s,
+    Int64s,
+    KeyedBlocks,
+    Lists,
+    narrowed,
+    sum_by_cell,
+)
 from basketry.model.baskets import STRATUM, Batch
 from basketry.model.items import Items
 
@@ -230,20 +240,6 @@ def _sum_pairs(least: int, task: Task, blocks: Blocks) -> Blocks:
     cells, counts = sum_by_cell(blocks)
     kept = counts >= least
     yield np.array([task.number]), cells[kept], counts[kept]
-
-
-def sum_by_cell(blocks: Iterable[Block]) -> tuple[Int64s, Int64s]:
-    """Adds up blocks of distinct, rising cells and their counts."""
-    cells = counts = np.empty(0, np.int64)
-    for more_cells, more_counts in blocks:
-        is_first = len(cells) == 0
-        cells = np.concatenate([cells, more_cells], dtype=np.int64)
-        counts = np.concatenate([counts, more_counts], dtype=np.int64)
-        if not is_first:
-            order = np.argsort(cells, kind="stable")  # which only merges the two runs
-            starts = np.flatnonzero(np.diff(cells[order], prepend=-1))
-            cells, counts = cells[order[starts]], np.add.reduceat(counts[order], starts)
-    return cells, counts
 
 
 def _count_itemsets(

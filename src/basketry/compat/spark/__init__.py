@@ -136,6 +136,15 @@ class FPGrowthModel(Model, _Stage, MLReadable):
     def write(self) -> Writer:
         return Writer(self, self._itemsets.origin.total)
 
+    def export(self, path: str, *, overwrite: bool = False) -> None:
+        """Saves the model so that Spark ML's own `FPGrowthModel.load` opens it, in Scala too."""
+        writer = Writer(self, self._itemsets.origin.total, for_spark_ml=True)
+        (writer.overwrite() if overwrite else writer).save(path)
+
+    def __repr__(self) -> str:
+        total = self._itemsets.origin.total if self._itemsets is not None else 0
+        return f"FPGrowthModel: uid={self.uid}, numTrainingRecords={total}"
+
     def _rules(self) -> ResultTable:
         least = self._share("minConfidence")
         if least not in self._rules_by_confidence:

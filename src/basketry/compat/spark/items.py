@@ -14,6 +14,7 @@ from pyspark.sql import functions, types
 from basketry.engines.spark.frames import SparkBaskets
 from basketry.engines.spark.shipping import shipped
 from basketry.engines.spark.sources import SparkScan
+from basketry.engines.spark.versions import lists_udf
 from basketry.model.arrays import Lists, Texts, offsets_of, to_arrow, to_numpy
 from basketry.model.baskets import Batch, Reading
 from basketry.model.errors import OptionError
@@ -71,13 +72,7 @@ class ItemsColumn:
     def predicted(self, frame: Any, rules: ResultTable) -> Any:
         """The rules go to every task, as in Spark's own."""
         predict = shipped(partial(_predict_batches, rules), frame.sparkSession)
-
-        def of_batches(carts: Iterator[pa.Array]) -> Iterator[pa.Array]:
-            yield from predict(carts)
-
-        of_batches.__annotations__ = dict.fromkeys(("carts", "return"), Iterator[pa.Array])
-        names = functions.arrow_udf(of_batches, "array<string>")(self.plain(frame[self.name]))
-        return self.restored(names)
+        return self.restored(lists_udf(predict)(self.plain(frame[self.name])))
 
     @property
     def _is_plain(self) -> bool:

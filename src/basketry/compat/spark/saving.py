@@ -1,37 +1,29 @@
 """Saves and loads in Spark ML's own layout: `metadata`, and for a model its itemsets in `data`."""
 
+import json
+import time
 from collections.abc import Callable
-from contextlib import closing
-from functools import partial
 from typing import Any
 
-from pyspark.ml.util import DefaultParamsReader, DefaultParamsWriter, MLReader, MLWriter
-from pyspark.sql import functions
+import pyarrow as pa
+from pyspark.ml.util import DefaultParamsReader, MLReader, MLWriter
 
 from basketry.compat.spark.items import ItemsColumn, batch_of
-from basketry.engines.rounds import Round, Task
-from basketry.engines.spark.datasets import OnExecutors
-from basketry.engines.spark.engine import SparkCluster
-from basketry.engines.spark.options import SparkEngine
+from basketry.engines.spark.counts import read_counts
 from basketry.engines.spark.session import is_classic
-from basketry.engines.spark.tasks import Batches, Report
-from basketry.model.arrays import KeyedBlocks, to_numpy
+from basketry.model.baskets import Batch
 from basketry.model.errors import InputError
-from basketry.model.figures import RoundFigures
-from basketry.model.items import Items
-from basketry.model.rows import NO_ITEMSETS, Rows
-from basketry.readers.formats.column_tasks import joined_columns
-from basketry.results.cluster_store import ClusterStore
-from basketry.results.origin import Origin
+from basketry.pipeline.counted import held_itemsets
 from basketry.results.table import ResultTable
-from basketry.system.resources import Resources
+
+_SPARK_ML_MODEL = "org.apache.spark.ml.fpm.FPGrowthModel"
 
 
 class Writer(MLWriter):
-    def __init__(self, stage: Any, total: int | None = None) -> None:
+    def __init__(self, stage: Any, total: int | None = None, for_spark_ml: bool = False) -> None:
         """`total` is the number of baskets behind a model. An estimator has none."""
         super().__init__()
-        self._stage, self._total = stage, total
+        self._stage, self._total, self._for_spark_ml = stage, total, for_spark_ml
 
     def _handleOverwrite(self, path: str) -> None:
         """Spark's own reaches for the JVM, which a client of Connect has not."""
@@ -43,10 +35,23 @@ class Writer(MLWriter):
             RemoteMLWriter.handleOverwrite(path, shouldOverwrite=True)
 
     def saveImpl(self, path: str) -> None:
-        extra = None if self._total is None else {"numTrainingRecords": self._total}
-        DefaultParamsWriter.saveMetadata(self._stage, path, self.sparkSession, extra)
-        if extra:
-            self._stage.freqItemsets.write.parquet(f"{path}/data")
+        """Writes the metadata itself, since Spark 3.5's own way needs the JVM."""
+        stage, session, kind = self._stage, self.sparkSession, type(self._stage)
+        metadata = {
+            "class": _SPARK_ML_MODEL
+            if self._for_spark_ml
+            else f"{kind.__module__}.{kind.__name__}",
+            "timestamp": round(time.time() * 1000),
+            "sparkVersion": session.version,
+            "uid": stage.uid,
+            "paramMap": {p.name: stage.getOrDefault(p) for p in stage.params if stage.isSet(p)},
+            "defaultParamMap": {p.name: v for p, v in kind().extractParamMap().items()},
+            **({} if self._total is None else {"numTrainingRecords": self._total}),
+        }
+        line = session.createDataFrame([(json.dumps(metadata),)], "value string").coalesce(1)
+        line.write.text(f"{path}/metadata")
+        if self._total is not None:
+            stage.freqItemsets.write.parquet(f"{path}/data")
 
 
 class ModelReader(MLReader):
@@ -57,33 +62,20 @@ class ModelReader(MLReader):
         self._make_model = make_model
 
     def load(self, path: str) -> Any:
-        metadata = DefaultParamsReader.loadMetadata(path, self.sparkSession)
+        metadata = json.loads(self.sparkSession.read.text(f"{path}/metadata").first()[0])
         if not metadata["class"].endswith(".FPGrowthModel") or "numTrainingRecords" not in metadata:
             raise InputError(f"{path} holds no FPGrowthModel of Spark 3 or later. Fit it again.")
         frame = self.sparkSession.read.parquet(f"{path}/data")
         column = ItemsColumn.of(frame, "items")
         plain = frame.select(column.plain(frame["items"]).alias("items"), "freq")
-        model = self._make_model(_itemsets_of(plain, metadata["numTrainingRecords"]), column)
+        itemsets = held_itemsets(read_counts(plain, _exact_batch), metadata["numTrainingRecords"])
+        model = self._make_model(itemsets, column)
         model._resetUid(metadata["uid"])  # noqa: SLF001 (as Spark ML's own readers do)
         DefaultParamsReader.getAndSetParams(model, metadata)
         return model
 
 
-def _itemsets_of(frame: Any, total: int) -> ResultTable:
-    singles = frame.where(functions.size("items") == 1).toArrow()
-    batch = batch_of(singles["items"].combine_chunks())
-    if len(batch.baskets.flat) < singles.num_rows:
+def _exact_batch(itemsets: pa.Array) -> Batch:
+    if itemsets.flatten().null_count:
         raise InputError("This model has null for an item, which basketry has not. Fit it again.")
-    counts = to_numpy(singles["freq"].combine_chunks())
-    items = Items.in_natural_order(batch.names, counts, batch.integers)
-    origin = Origin(NO_ITEMSETS, items, total, {}, holds_subsets=True)
-    with closing(SparkCluster(SparkEngine(frame.sparkSession), Resources.of())) as cluster:
-        data = OnExecutors(cluster.step(frame, partial(_to_labels, items)))
-        round_ = Round(RoundFigures("load"), lambda _, blocks: enumerate(blocks))
-        return ResultTable(origin, ClusterStore.of_round(cluster, origin, round_, data))
-
-
-def _to_labels(items: Items, task: Task, batches: Batches, report: Report) -> KeyedBlocks:
-    for itemsets, counts in joined_columns(batches):
-        lists = items.encode(batch_of(itemsets))
-        yield 0, Rows.of_itemsets(lists, to_numpy(counts)).to_block()
+    return batch_of(itemsets)

@@ -1,8 +1,8 @@
 """Runs each round as a Hadoop Streaming job. docs/hadoop.md describes it.
 
 On the driver: options.py, engine.py, and what that uses (sources, streaming, client_log, ledger,
-work_folder). In a task: task.py. Between them: description.py and records.py. command.py and the
-hdfs modules reach Hadoop's file system, for every engine.
+work_folder). In a task: task.py, and parts.py to write a result. Between them: description.py and
+records.py. command.py and the hdfs modules reach Hadoop's file system, for every engine.
 """
 
 from contextlib import nullcontext

@@ -24,17 +24,18 @@ from basketry.engines.hadoop.records import pack, unpack
 from basketry.engines.rounds import Mapper, Reducer
 from basketry.model.columns import Columns
 from basketry.model.errors import BasketryError, InputError
+from basketry.model.rows import Rows
 from basketry.model.transform import Transform
 from basketry.readers.formats.text_tasks import TextTaskReader
 
 _PACKAGES = (
     "basketry._kernel",
     *(f"basketry.{name}." for name in ("mining", "analysis", "model", "transforms", "readers")),
-    "basketry.engines.hadoop.sources",
-    "basketry.engines.hadoop.description",
+    *(f"basketry.results.{name}" for name in ("cluster_store", "filtering", "origin", "store")),
+    *(f"basketry.engines.hadoop.{name}" for name in ("description", "parts", "sources")),
 )
 _COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
-_MAPPINGS = {kind.__name__: kind for kind in (dict, Counter, Columns)}
+_MAPPINGS = {kind.__name__: kind for kind in (dict, Counter, Columns, Rows)}
 _EXACT_NUMBERS = {kind.__name__: kind for kind in (Fraction, Decimal)}
 
 
@@ -55,6 +56,8 @@ class JobDescription:
     reads_baskets: bool
     """Whether the mapper takes the source's batches."""
     transforms: tuple[Transform, ...] = ()
+    reads_side_outputs: bool = False
+    """Whether the mapper takes the side outputs in its input, and not the other blocks."""
 
     def to_json(self) -> str:
         return json.dumps({"basketry": _version(), "round": _encode(self)})

@@ -4,24 +4,29 @@ import os
 import re
 import tempfile
 import time
+import weakref
 from collections import deque
 from collections.abc import Generator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, count, islice
 from pathlib import Path
 
+from basketry.engines.cluster import Cluster, Parts, PartsFolder, SideOutput
 from basketry.engines.hadoop import sources
 from basketry.engines.hadoop.client_log import ERRORS_COUNTER, ClientLog
 from basketry.engines.hadoop.command import NOT_INSTALLED, FileShell, find_hadoop
 from basketry.engines.hadoop.description import JobDescription
 from basketry.engines.hadoop.ledger import Ledger
 from basketry.engines.hadoop.options import FIXED_SETTINGS, HadoopEngine, hadoop_settings
+from basketry.engines.hadoop.parts import check_folder, ending_of, unfinished, write_part
 from basketry.engines.hadoop.records import count_blocks, read_blocks, read_notes, reducer_labels
 from basketry.engines.hadoop.sources import Stored
 from basketry.engines.hadoop.streaming import Streaming, as_arguments
 from basketry.engines.hadoop.work_folder import WorkFolder
 from basketry.engines.rounds import Round
-from basketry.model.arrays import Block
+from basketry.model.arrays import Block, Blocks
+from basketry.model.baskets import Batch
 from basketry.model.errors import EngineError, OutputError, cannot
 from basketry.model.figures import RoundFigures
 from basketry.readers.basket_source import BasketSource
@@ -36,12 +41,15 @@ _INPUT_BYTES_PER_TASK = 256 << 20
 _FEWEST_TASKS, _MOST_TASKS = 2, 1000
 
 
-class StreamingEngine:
+class StreamingEngine(Cluster):
+    has_quick_rounds, fetch_limit = False, 0
+
     def __init__(self, options: HadoopEngine, resources: Resources) -> None:
         hadoop = find_hadoop()
         if hadoop is None:
             raise EngineError(NOT_INSTALLED)
-        self._options, self._resources = options, resources
+        self.options, self.keeps_results = options, options.parts
+        self._hadoop, self._resources = hadoop, resources
         self._given = hadoop_settings(options)
         self._asked_tasks = int(self._given.pop("mapreduce.job.reduces", 0))
         self.parallelism = self._asked_tasks or _FEWEST_TASKS
@@ -55,7 +63,10 @@ class StreamingEngine:
         self._uploads = count(1)
         self._streaming = Streaming(hadoop, options)
         parent = os.fspath(options.work_folder) if options.work_folder else None
-        self._work = WorkFolder(FileShell(hadoop, as_arguments(self._given)), parent)
+        self._shell = FileShell(hadoop, as_arguments(self._given))
+        self._work = WorkFolder(self._shell, parent)
+        self._remove_work = weakref.finalize(self, self._work.remove)
+        self._users = 1  # the jobs and the results that need the work folder
 
     def source(self, baskets: BasketSource) -> Stored:
         baskets.fit(self._resources)
@@ -63,7 +74,9 @@ class StreamingEngine:
         self.parallelism = self._asked_tasks or min(max(wanted, self.parallelism), _MOST_TASKS)
         task_reader = sources.text_in_place(baskets, sees_local_files=self._work.is_local)
         if task_reader is None:
-            return self._upload(baskets)
+            self._resources.progress.stage("Send baskets to Hadoop")
+            blocks = map(Batch.to_block, baskets.scan(self._resources))
+            return replace(self._upload(blocks), baskets=baskets)
         text = Stored(tuple(file.path for file in task_reader.files), task_reader)
         if task_reader.plan.needs_grouping:
             text = self.keep(sources.grouping_round(self.parallelism), text)
@@ -78,35 +91,81 @@ class StreamingEngine:
         return kept
 
     def stream(self, round_: Round, data: Stored) -> Generator[Block, None, None]:
-        output = self._run(round_, data, is_kept=False)
-        assert output.made_by is not None
+        yield from self._blocks_of(self._run(round_, data, is_kept=False))
+
+    def close(self) -> None:
+        self._users -= 1
+        if not self._users:
+            self._remove_work()
+
+    def reopened(self, resources: Resources) -> Cluster:
+        self._users += 1
+        return self
+
+    def persist(self, round_: Round, data: Stored) -> tuple[Stored, list[Block]]:
+        """A second job picks out the side outputs, so that the driver reads nothing else."""
+        kept = self._run(round_, data, is_kept=True)
+        picking = Round(RoundFigures("sum up"), sources.pass_blocks)
+        output = self._run(picking, kept, is_kept=False, reads_side_outputs=True)
+        side_outputs = list(self._blocks_of(output))
+        self._users += 1
+        return kept, side_outputs
+
+    def dataset_of(self, blocks: list[Block]) -> Stored:
+        uploaded = self._upload(iter(blocks))
+        self._users += 1
+        return uploaded
+
+    def can_read(self, other: Cluster) -> bool:
+        return other is self
+
+    def free(self, data: Stored) -> None:
+        self.close()
+
+    def fetch(self, data: Stored, size: int, subject: str) -> Blocks:
+        return (block for block in self._blocks_of(data) if not isinstance(block, SideOutput))
+
+    def check_folder(self, folder: PartsFolder) -> None:
+        check_folder(self._shell, folder, self._work.is_local)
+
+    def write_parts(self, data: Stored, parts: Parts, folder: PartsFolder) -> None:
+        about = parts.document_of, parts.format.name, ending_of(parts, folder), self._hadoop
+        round_ = Round(RoundFigures("write parts"), partial(write_part, *about))
+        with unfinished(self._shell, folder, parts.description) as output:
+            deque(self._blocks_of(self._run(round_, data, is_kept=False, output=output)), 0)
+
+    def _blocks_of(self, data: Stored) -> Blocks:
         with temporary_space():
             lines = tempfile.TemporaryFile(prefix="basketry-")  # noqa: SIM115
         with lines:
-            self._work.copy_parts(output.paths[0], lines)
+            self._work.copy_parts(data.paths[0], lines)
             lines.seek(0)
             blocks = count_blocks(lines)
             lines.seek(0)
-            self._ledger.settle(output.made_by, read_notes(lines), blocks)
+            if data.made_by is not None:
+                self._ledger.settle(data.made_by, read_notes(lines), blocks)
             lines.seek(0)
             for _, block in read_blocks(lines):
                 yield block
 
-    def close(self) -> None:
-        self._work.remove()
-
-    def _upload(self, baskets: BasketSource) -> Stored:
-        self._resources.progress.stage("Send baskets to Hadoop")
-        folder = f"{self._work.uri}/baskets-{next(self._uploads)}"
-        batches, blocks = baskets.scan(self._resources), 0
-        first = list(islice(batches, 1))
+    def _upload(self, blocks: Blocks) -> Stored:
+        folder, written = f"{self._work.uri}/upload-{next(self._uploads)}", 0
+        first = list(islice(blocks, 1))
         while True:
-            with self._work.create(f"{folder}/part-{blocks:05}") as output:
-                blocks += sources.write_part(output, blocks, chain(first, batches))
-            if not (first := list(islice(batches, 1))):
-                return Stored((folder,), uploaded_blocks=blocks, baskets=baskets)
+            with self._work.create(f"{folder}/part-{written:05}") as output:
+                written += sources.write_records(output, written, chain(first, blocks))
+            if not (first := list(islice(blocks, 1))):
+                return Stored((folder,), uploaded_blocks=written)
 
-    def _run(self, round_: Round, data: Stored, *, is_kept: bool) -> Stored:
+    def _run(
+        self,
+        round_: Round,
+        data: Stored,
+        *,
+        is_kept: bool,
+        reads_side_outputs: bool = False,
+        output: str | None = None,
+    ) -> Stored:
         figures, progress = round_.figures, self._resources.progress
         job = self._ledger.open(data, figures, round_.reducer is not None)
         name = f"{job:02}-" + re.sub(r"\W+", "-", figures.name)
@@ -121,6 +180,7 @@ class StreamingEngine:
             data.text,
             reads_baskets,
             data.transforms,
+            reads_side_outputs,
         )
         self._save(name, description)
 
@@ -129,7 +189,7 @@ class StreamingEngine:
             progress.stage(f"{figures.name.capitalize()} {log.job_id}".strip(), 200)
             progress.advance(maps + (reduces if round_.reducer else maps))
 
-        output, started = f"{self._work.uri}/{name}", time.perf_counter()
+        output, started = output or f"{self._work.uri}/{name}", time.perf_counter()
         settings = self._settings(figures.name, data)
         log = self._streaming.run(description, data.paths, output, settings, show)
         if data.text and data.baskets is not None:
@@ -166,7 +226,7 @@ class StreamingEngine:
         return {**defaults, least_split: above, **self._given, **FIXED_SETTINGS}
 
     def _save(self, name: str, description: JobDescription) -> None:
-        if (folder := self._options.save_jobs) is not None:
+        if (folder := self.options.save_jobs) is not None:
             advice = "Give `save_jobs` a folder that can be written."
             with cannot(f"save the jobs in {folder}", OutputError, advice):
                 Path(folder).mkdir(parents=True, exist_ok=True)

@@ -81,9 +81,14 @@ class _Handler(fs.FileSystemHandler):  # type: ignore[misc]
     def delete_file(self, path: str) -> None:
         self._shell.run("-rm", "-skipTrash", self._pattern(path))
 
+    def create_dir(self, path: str, recursive: bool) -> None:
+        self._shell.run("-mkdir", "-p", self._root + path)
+
+    def delete_dir(self, path: str) -> None:
+        self._shell.run("-rm", "-r", "-skipTrash", self._pattern(path))
+
     open_input_stream = open_input_file
-    open_append_stream = create_dir = copy_file = _unsupported
-    delete_dir = delete_dir_contents = delete_root_dir_contents = _unsupported
+    open_append_stream = copy_file = delete_dir_contents = delete_root_dir_contents = _unsupported
 
     def _pattern(self, path: str) -> str:
         return self._root + literally(path or "/")

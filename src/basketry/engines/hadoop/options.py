@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from basketry.model.errors import OptionError, quoted
-from basketry.model.options import FilePath, Kind, documented, option, unchecked
+from basketry.model.options import SWITCH, FilePath, Kind, documented, option, unchecked
 
 FIXED_SETTINGS = {
     # A record is label, order and payload: sorted by the first two, and sent by the first.
@@ -64,6 +64,11 @@ class HadoopEngine:
     )
     save_jobs: FilePath | None = option(
         _PATH, "Save each job's description in this local folder, to try its round in a shell."
+    )
+    parts: bool = option(
+        SWITCH,
+        "Keep the result on Hadoop, whose tasks then write it as a folder of parts.",
+        default=False,
     )
 
     def __post_init__(self) -> None:

@@ -20,11 +20,13 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 
+from basketry.engines.cluster import SideOutput
 from basketry.model.arrays import Block, KeyedBlocks
 from basketry.model.errors import InputError
 
 _PAYLOAD_BYTES = 1 << 20
 _NOTE = b"note"
+_SIDE_OUTPUT = b"side"
 _PART = re.compile(rb"part(-\d{1,18}){3}")
 _DAMAGED = (ValueError, TypeError, IndexError, OSError, OverflowError)
 _BEST_ZSTD_RATIO = 1 << 15  # four bytes for a run of 128 KB
@@ -46,7 +48,7 @@ class Note:
     seconds: dict[str, float] | None = None
     """The time for each key. It alone differs between two attempts at a task."""
     error: list[str] | None = None
-    """The name of the class to raise, and the message."""
+    """As `error_fields` gives it."""
 
 
 def pack(block: Block) -> bytes:
@@ -54,7 +56,8 @@ def pack(block: Block) -> bytes:
     shapes = [
         [array.dtype.str, np.shape(given)] for array, given in zip(arrays, block, strict=True)
     ]
-    raw = b"".join([json.dumps(shapes).encode(), b"\n", *(array.tobytes() for array in arrays)])
+    header = _SIDE_OUTPUT * isinstance(block, SideOutput) + json.dumps(shapes).encode()
+    raw = b"".join([header, b"\n", *(array.tobytes() for array in arrays)])
     body = len(raw).to_bytes(8, "little") + pa.compress(raw, "zstd", asbytes=True)
     return base64.b64encode(zlib.crc32(body).to_bytes(4, "little") + body)
 
@@ -68,14 +71,14 @@ def unpack(text: bytes) -> Block:
         if size > _BEST_ZSTD_RATIO * len(data):
             raise ValueError("its size is wrong")
         raw = pa.decompress(data[12:], size, "zstd", asbytes=True)
-        return tuple(_arrays(raw))
+        return (SideOutput if raw.startswith(_SIDE_OUTPUT) else tuple)(_arrays(raw))
     except _DAMAGED as error:
         raise InputError(f"A block of an earlier task is damaged: {error}.") from None
 
 
 def _arrays(raw: bytes) -> Iterator[Any]:
     position = raw.index(b"\n") + 1
-    for type_name, shape in json.loads(raw[:position]):
+    for type_name, shape in json.loads(raw[:position].removeprefix(_SIDE_OUTPUT)):
         if not re.fullmatch(r"[<|][biuf][1248]", type_name):
             raise ValueError("it holds more than numbers")
         array = np.frombuffer(raw, type_name, int(np.prod(shape)), position)

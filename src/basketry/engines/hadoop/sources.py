@@ -8,8 +8,7 @@ from typing import IO
 
 from basketry.engines.hadoop.records import RecordWriter
 from basketry.engines.rounds import Round, Task
-from basketry.model.arrays import Blocks, KeyedBlocks
-from basketry.model.baskets import Batch
+from basketry.model.arrays import Block, Blocks, KeyedBlocks
 from basketry.model.figures import RoundFigures
 from basketry.model.transform import Transform
 from basketry.readers.basket_source import BasketSource
@@ -55,11 +54,11 @@ def _is_readable(path: str, sees_local_files: bool) -> bool:
     return split_compression(path)[1] is None or path.endswith((".gz", ".bz2"))
 
 
-def write_part(output: IO[bytes], number: int, batches: Iterable[Batch]) -> int:
-    """Writes the next batches that the driver has scanned as one part. Gives their number."""
+def write_records(output: IO[bytes], number: int, blocks: Iterable[Block]) -> int:
+    """Writes the next of the driver's blocks as one part. Gives their number."""
     writer = RecordWriter(output, ["0"], number)
-    for batch in batches:
-        writer.block(number, batch.to_block())
+    for block in blocks:
+        writer.block(number, block)
         if writer.bytes >= _UPLOADED_PART_BYTES:
             break
     return writer.blocks
@@ -80,3 +79,7 @@ def _make_baskets(task: Task, blocks: Blocks) -> Blocks:
 def drop_blocks(task: Task, blocks: Blocks) -> KeyedBlocks:
     """Drops every block, which leaves only the tasks' notes."""
     return iter(())
+
+
+def pass_blocks(task: Task, blocks: Blocks) -> KeyedBlocks:
+    return ((0, block) for block in blocks)

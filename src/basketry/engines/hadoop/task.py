@@ -8,18 +8,20 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import IO, Any
 from urllib.parse import urlsplit
 
+from basketry.engines.cluster import SideOutput
 from basketry.engines.hadoop.description import JobDescription
 from basketry.engines.hadoop.records import Note, RecordWriter, read_blocks, read_notes
 from basketry.engines.rounds import Task
 from basketry.model.arrays import KeyedBlocks
 from basketry.model.baskets import Batch
-from basketry.model.errors import BasketryError, EngineError, InputError
+from basketry.model.errors import BasketryError, EngineError, InputError, error_fields
 from basketry.model.scan_report import ScanReport
 from basketry.model.transform import transformed
 from basketry.readers.formats.text_tasks import TextTaskReader
@@ -61,7 +63,7 @@ class StreamingTask:
         except _EarlierError:
             note.error = [EngineError.__name__, "An earlier task failed."]
         except BasketryError as error:
-            note.error = [type(error).__name__, str(error)]
+            note.error = error_fields(error)
         except Exception as error:
             if not self._is_last_attempt():
                 raise
@@ -80,7 +82,7 @@ class StreamingTask:
         description = self._description
         seconds: dict[str, float] = {}
         for number, values in self._partitions():
-            started, task = time.perf_counter(), Task(number, self._resources)
+            started, task = time.perf_counter(), Task(number, self._resources, self._share())
             if self._note.phase == "map":
                 for key, block in description.mapper(task, values):
                     self._writer.block(int(key) if description.reducer else number, block)
@@ -90,6 +92,12 @@ class StreamingTask:
             deque(values, 0)  # so that what is reported covers all of the input
             seconds[str(number)] = round(time.perf_counter() - started, 4)
         self._note.seconds = seconds
+
+    def _share(self) -> Fraction | None:
+        text, own = self._description.text, self._settings.get("mapreduce_map_input_length")
+        if not (self._reads_text and text and own):
+            return None
+        return Fraction(int(own), max(sum(file.stored_size for file in text.files), 1))
 
     def _partitions(self) -> Iterator[tuple[int, Iterator[Any]]]:
         description = self._description
@@ -110,7 +118,8 @@ class StreamingTask:
     def _blocks(self) -> KeyedBlocks:
         for record in read_blocks(self._lines, self._pass_on):
             self._note.blocks_read += 1
-            yield record
+            if isinstance(record[1], SideOutput) == self._description.reads_side_outputs:
+                yield record
 
     def _pass_on(self, note: Note) -> None:
         self._writer.note(note)

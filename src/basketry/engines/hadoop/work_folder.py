@@ -11,7 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from basketry.engines.hadoop.command import FileShell
+from basketry.engines.hadoop.command import FileShell, literally
+from basketry.engines.hadoop.parts import RECORD_FILES
 from basketry.model.errors import EngineError, OptionError, cannot, quoted
 from basketry.system.paths import is_uri
 
@@ -50,12 +51,12 @@ class WorkFolder:
 
     def copy_parts(self, folder: str, output: IO[bytes]) -> None:
         with cannot(f"fetch {folder}", EngineError):
-            if self.is_local:
-                for part in sorted(_local(folder).glob("part-*")):
+            if folder.startswith("file://"):
+                for part in sorted(_local(folder).glob(RECORD_FILES)):
                     with part.open("rb") as file:
                         shutil.copyfileobj(file, output)
             else:
-                with self._shell.reading("-cat", f"{folder}/part-*") as stream:
+                with self._shell.reading("-cat", f"{literally(folder)}/{RECORD_FILES}") as stream:
                     shutil.copyfileobj(stream, output)
 
     def remove(self) -> None:

@@ -4,9 +4,10 @@ options.py   `SparkEngine`, as users give it
 engine.py    which rounds run where, and what is kept
 tasks.py     what runs on an executor; wire.py is the form of its blocks
 shipping.py  how that code gets there
-frames.py    reading DataFrames and RDDs; sources.py reads files
+reading.py   reading a source: a DataFrame or an RDD (frames.py), or files (sources.py)
+counts.py    reading itemsets that were counted elsewhere
 output.py    results as DataFrames and as folders of parts
-session.py   finding a session, and explaining its failures
+session.py   finding a session, and explaining its failures; versions.py stands in for newer calls
 
 These modules, and pyspark, are imported only when they are needed.
 """
@@ -38,6 +39,14 @@ def reader_of(source: object) -> Callable[[Any, ReadOptions], BasketSource] | No
     from basketry.engines.spark.frames import read_spark
 
     return read_spark
+
+
+def counts_in(source: object) -> BasketSource | None:
+    if not reader_of(source):
+        return None
+    from basketry.engines.spark.counts import read_counts
+
+    return read_counts(source)
 
 
 @contextmanager

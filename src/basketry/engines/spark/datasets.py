@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from basketry.engines.cluster import SideOutput
 from basketry.engines.spark.session import explained
 from basketry.engines.spark.tasks import Report, is_report
-from basketry.engines.spark.wire import SCHEMA, TO_DRIVER, CellWriter, blocks_in
-from basketry.model.arrays import Block
+from basketry.engines.spark.versions import frame_of
+from basketry.engines.spark.wire import SCHEMA, TO_DRIVER, CellWriter, blocks_of
+from basketry.model.arrays import Block, Blocks
 from basketry.model.baskets import Batch
+from basketry.model.errors import EngineError
+
+_NO_CACHE = re.compile("NOT_SUPPORTED|not supported")
 
 
 @dataclass(eq=False)
@@ -54,10 +60,10 @@ class OnDriver:
             for place, value in enumerate(partition())
         )
         ends = [(number, Report(number).to_block()) for number in range(count)]
-        writer = CellWriter(0)
+        writer = CellWriter(0, count)
         cells = pa.Table.from_batches([*writer.batches(blocks), *writer.batches(ends)])
         with explained():
-            frame = shuffled(session.createDataFrame(cells, SCHEMA), count)
+            frame = shuffled(frame_of(session, cells, SCHEMA), count)
         return OnExecutors(frame, is_source=self.is_source)
 
     def _block(self, value: Any) -> Block:
@@ -65,19 +71,33 @@ class OnDriver:
         return block
 
 
+def cached(cells: Any) -> Any:
+    """Serverless Spark refuses to cache. Each round then computes its input again."""
+    from pyspark import StorageLevel
+
+    try:
+        with explained():
+            return cells.persist(StorageLevel.MEMORY_AND_DISK)
+    except EngineError as error:
+        if not _NO_CACHE.search(str(error.__cause__)):
+            raise
+    return cells
+
+
 def shuffled(cells: Any, keys: int) -> Any:
     """Each key gets a task of its own, which Spark's adaptive execution leaves alone."""
-    return cells.repartitionById(keys, cells["key"]).sortWithinPartitions("place")
+    return cells.repartition(keys, "key").sortWithinPartitions("place")
 
 
 def collect(cells: Any, *, only_reports: bool = False) -> list[tuple[Report, list[Block]]]:
     """Runs a job. Gives each partition's report and blocks, or raises the first error."""
     with explained():
-        table = (cells.where(cells["key"] == TO_DRIVER) if only_reports else cells).toArrow()
+        wanted = cells.where(f"key = {TO_DRIVER}") if only_reports else cells
+        rows = wanted.select("data").collect()
     partitions = []
     blocks: list[Block] = []
     side_outputs: list[Block] = []
-    for block in blocks_in(table.to_batches()):
+    for block in _blocks_in_rows(rows):
         if is_report(block):
             report = Report.checked(block)
             report.side_outputs = side_outputs
@@ -86,3 +106,17 @@ def collect(cells: Any, *, only_reports: bool = False) -> list[tuple[Report, lis
         else:
             (side_outputs if isinstance(block, SideOutput) else blocks).append(block)
     return partitions
+
+
+def fetched(cells: Any) -> Blocks:
+    """The blocks of a kept dataset. The driver holds one partition of them at a time."""
+    with explained():
+        for block in _blocks_in_rows(cells.select("data").toLocalIterator()):
+            if is_report(block):
+                Report.checked(block)
+            elif not isinstance(block, SideOutput):
+                yield block
+
+
+def _blocks_in_rows(rows: Iterable[Any]) -> Blocks:
+    return blocks_of(np.frombuffer(data, np.uint8) for (data,) in rows)

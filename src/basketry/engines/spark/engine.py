@@ -9,36 +9,42 @@ import time
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property, partial, reduce
+from functools import cached_property, partial
 from typing import Any
 
-import pyarrow as pa
-
-from basketry.engines.cluster import Cluster, PartsFolder, SideOutput, ToBatches, ToText
+from basketry.engines.cluster import Cluster, DocumentOf, Parts, PartsFolder, SideOutput
 from basketry.engines.local import LocalEngine
 from basketry.engines.rounds import Dataset, Round
 from basketry.engines.spark import output, tasks
-from basketry.engines.spark.datasets import OnDriver, OnExecutors, collect, shuffled
+from basketry.engines.spark.datasets import (
+    OnDriver,
+    OnExecutors,
+    cached,
+    collect,
+    fetched,
+    shuffled,
+)
 from basketry.engines.spark.options import SparkEngine, option_bytes
+from basketry.engines.spark.reading import read_on_executors
 from basketry.engines.spark.session import count_cores, explained, find_session
 from basketry.engines.spark.shipping import shipped
-from basketry.engines.spark.sources import SparkScan, scan_of
+from basketry.engines.spark.sources import scan_of
 from basketry.engines.spark.tasks import Report, Work
 from basketry.engines.spark.wire import SCHEMA
-from basketry.model.arrays import Block, block_bytes
-from basketry.model.errors import EngineError, InputError, LimitError, format_size
+from basketry.model.arrays import Block, Blocks, block_bytes
+from basketry.model.errors import EngineError, InputError, LimitError, OutOfReachError, format_size
 from basketry.model.figures import RoundFigures
-from basketry.model.scan_report import ScanReport
 from basketry.readers.basket_source import BasketSource
 from basketry.system.resources import Resources
 
 _TASK_MEMORY = 1 << 30
 _TRIAL_SECONDS = 5
 _TRIAL_BYTES = 64 << 20
-_SOURCE_BYTES_PER_KEY = 128 << 20
 
 
 class SparkCluster(Cluster):
+    keeps_results = has_quick_rounds = True
+
     def __init__(self, options: SparkEngine, resources: Resources) -> None:
         self.session = find_session(options.session)
         self.options = replace(options, session=self.session)
@@ -46,7 +52,7 @@ class SparkCluster(Cluster):
             _TASK_MEMORY, resources.memory // 2
         )
         self._gather_below = option_bytes(options, "gather_below")
-        self._fetch_limit = option_bytes(options, "fetch_limit")
+        self.fetch_limit = option_bytes(options, "fetch_limit")
         self._resources = resources
         self._driver = LocalEngine(resources)
         self._kept: list[OnExecutors] = []
@@ -59,23 +65,23 @@ class SparkCluster(Cluster):
 
     def source(self, baskets: BasketSource) -> Dataset:
         """Parses the source once, and keeps it."""
-        baskets.fit(self._resources)
         self._resources.progress.stage("Read")
         started = time.perf_counter()
         scan = scan_of(baskets, self.session)
         if scan is None:
             return self._read_on_driver(baskets)
-        data, reports = self._materialise(self._parsed(scan, baskets))
-        baskets.check()
-        baskets.report = reduce(ScanReport.add, (report.scan for report in reports), ScanReport())
+        try:
+            with baskets.placing_errors():
+                data, reports = read_on_executors(self, scan, baskets)  # type: ignore[arg-type]
+        except OutOfReachError:
+            return self._read_on_driver(baskets)
         size = sum(report.sent_bytes for report in reports)
         baskets.reading = replace(baskets.reading, size=baskets.reading.size or size)
         self._reading.seconds += time.perf_counter() - started
         self._reading.shuffled_bytes += sum(report.shuffled_bytes for report in reports)
         if not reports:  # an empty DataFrame may have no partitions, and a round needs one
             return OnDriver.of([[]], is_source=True)
-        checksums = tuple(report.checksum for report in reports)
-        return self._gathered_if_small(replace(data, checksums=checksums, is_source=True), reports)
+        return self._gathered_if_small(data, reports)
 
     def keep(self, round_: Round, data: Dataset) -> Dataset:
         self._add_reading(round_)
@@ -85,7 +91,7 @@ class SparkCluster(Cluster):
             return OnDriver(self._driver.keep(round_, data.partitions))
         is_checked = bool(data.checksums)
         with self._timed(round_):
-            kept, reports = self._materialise(self._planned(round_, data, is_checked))
+            kept, reports = self.materialise(self._planned(round_, data, is_checked))
             _record(round_.figures, reports)
             checksums = tuple(report.checksum for report in reports) if is_checked else ()
             if round_.reducer and len(set(checksums)) > 1:
@@ -111,53 +117,60 @@ class SparkCluster(Cluster):
             own = self.dataset_of([block for block in blocks if not isinstance(block, SideOutput)])
             return own, [block for block in blocks if isinstance(block, SideOutput)]
         with self._timed(round_):
-            kept, reports = self._materialise(self._planned(round_, self._on_executors(data)))
+            kept, reports = self.materialise(self._planned(round_, self._on_executors(data)))
         self._kept.remove(kept)
         _record(round_.figures, reports)
         return kept, [block for report in reports for block in report.side_outputs]
 
-    def _materialise(self, cells: Any) -> tuple[OnExecutors, list[Report]]:
+    def materialise(self, cells: Any) -> tuple[OnExecutors, list[Report]]:
         """Spark keeps the lineage too, and so can compute again what a lost executor held."""
-        from pyspark import StorageLevel
-
-        with explained():
-            self._kept.append(OnExecutors(cells.persist(StorageLevel.MEMORY_AND_DISK)))
+        self._kept.append(OnExecutors(cached(cells)))
         return self._kept[-1], [report for report, _ in collect(cells, only_reports=True)]
+
+    def reopened(self, resources: Resources) -> Cluster:
+        return SparkCluster(self.options, resources)
 
     def dataset_of(self, blocks: list[Block]) -> Dataset:
         return OnDriver.of([blocks], is_result=True)
 
-    def can_read(self, other: Any) -> bool:
-        return isinstance(other, SparkEngine) and other.session is self.session
+    def can_read(self, other: Cluster) -> bool:
+        return isinstance(other, SparkCluster) and other.session is self.session
+
+    def union(self, one: Dataset, other: Dataset) -> Dataset:
+        return OnExecutors(self._on_executors(one).frame.union(self._on_executors(other).frame))
 
     def free(self, data: Dataset) -> None:
         if isinstance(data, OnExecutors):
             with suppress(EngineError), explained():  # a session that has ended holds nothing
                 data.frame.unpersist()
 
-    def fetch(self, data: Dataset, size: int, subject: str) -> list[Block]:
+    def fetch(self, data: Dataset, size: int, subject: str) -> Blocks:
         if isinstance(data, OnDriver):
-            return data.blocks()
-        if size > self._fetch_limit:
+            return iter(data.blocks())
+        if size > self.fetch_limit:
             raise LimitError(
                 f"{subject} take {format_size(size)}, and the `fetch_limit` for the driver is "
-                f"{format_size(self._fetch_limit)}. Narrow them first, work on them in Spark, "
+                f"{format_size(self.fetch_limit)}. Narrow them first, work on them in Spark, "
                 "or raise that limit in SparkEngine."
             )
-        return [block for _, blocks in collect(data.frame) for block in blocks]
+        return fetched(data.frame)
 
-    def to_frame(self, data: Dataset, to_batches: ToBatches, schema: pa.Schema) -> Any:
+    def to_frame(self, data: Dataset, document_of: DocumentOf, session: Any) -> Any:
+        if session not in (None, self.session):
+            return None
         if isinstance(data, OnDriver):
-            return output.frame_of_batches(to_batches(iter(data.blocks())), schema, self.session)
-        return output.frame_of_cells(data.frame, to_batches, schema)
+            return output.frame_of_document(document_of(data.blocks()), self.session)
+        return output.frame_of_cells(data.frame, document_of)
 
     def check_folder(self, folder: PartsFolder) -> None:
         output.check_folder(self.session, folder)
 
-    def write_text(self, data: Dataset, to_text: ToText, folder: PartsFolder) -> None:
-        output.write_text(self._on_executors(data).frame, to_text, folder)
-
-    write_parquet = staticmethod(output.write_parquet)
+    def write_parts(self, data: Dataset, parts: Parts, folder: PartsFolder) -> None:
+        if parts.format.name == "parquet":
+            frame = self.to_frame(data, parts.document_of, None)
+            output.write_parquet(frame, folder, parts.description)
+        else:
+            output.write_text(self._on_executors(data).frame, parts, folder)
 
     def _placed(self, data: OnDriver) -> Dataset:
         is_small = sum(map(block_bytes, data.blocks())) < self._gather_below
@@ -177,17 +190,8 @@ class SparkCluster(Cluster):
         while self._kept:
             self.free(self._kept.pop())
 
-    def _parsed(self, scan: SparkScan, baskets: BasketSource) -> Any:
-        if not scan.needs_grouping:
-            return self.step(
-                scan.frame, partial(tasks.parse_baskets, scan.parser, baskets.transforms)
-            )
-        keys = max(self.parallelism, baskets.reading.size // _SOURCE_BYTES_PER_KEY)
-        lines = self.step(scan.frame, partial(tasks.read_lines, scan.parser, keys), keys)
-        return self.step(lines, partial(tasks.group_shuffled, baskets.transforms))
-
     def _read_on_driver(self, baskets: BasketSource) -> Dataset:
-        limit, blocks, size = self._fetch_limit, [], 0
+        limit, blocks, size = self.fetch_limit, [], 0
         for batch in baskets.scan(self._resources):
             blocks.append(batch.to_block())
             size += block_bytes(blocks[-1])
@@ -206,7 +210,7 @@ class SparkCluster(Cluster):
         if is_checked:
             mapper = partial(tasks.with_output_checksum, mapper)
         shuffle = self.step(data.frame, mapper, round_.keys)
-        return self.step(shuffle, partial(tasks.reduce, round_.reducer))
+        return self.step(shuffle, partial(tasks.reduce, round_.reducer, round_.keys))
 
     def _gathered_if_small(self, data: OnExecutors, reports: list[Report]) -> Dataset:
         if sum(report.sent_bytes for report in reports) >= self._gather_below:

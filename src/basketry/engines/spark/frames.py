@@ -16,6 +16,7 @@ from basketry.engines.spark.engine import SparkCluster
 from basketry.engines.spark.options import SparkEngine
 from basketry.engines.spark.session import explained, find_session
 from basketry.engines.spark.sources import SparkScan
+from basketry.engines.spark.versions import table_of
 from basketry.model.baskets import Batch, Reading
 from basketry.model.errors import InputError, OptionError
 from basketry.model.scan_report import ScanReport
@@ -56,9 +57,8 @@ def _fetch(
         data = cluster.source(source)
         assert source.report
         report.add(replace(source.report, baskets=0))
-        return map(
-            Batch.of, cluster.fetch(data, source.reading.size, f"The baskets of {reading.name}")
-        )
+        subject = f"The baskets of {reading.name}"
+        yield from map(Batch.of, cluster.fetch(data, source.reading.size, subject))
 
 
 def read_spark(source: Any, options: ReadOptions) -> SparkBaskets:
@@ -95,7 +95,7 @@ def _first_cells(frame: Any) -> list[pa.Array]:
     fields = frame.schema.fields
     if len(fields) == 1 and isinstance(fields[0].dataType, ArrayType):  # plain without a job
         return [pa.nulls(0, pa.list_(pa.null()))]
-    first = frame.limit(sample_rows(len(fields))).toArrow()
+    first = table_of(frame.limit(sample_rows(len(fields))))
     return [column.combine_chunks() for column in first.columns]
 
 

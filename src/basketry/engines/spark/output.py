@@ -3,41 +3,42 @@
 Spark's commit protocol keeps one attempt of each task that writes a part.
 """
 
-from collections.abc import Iterable
+import io
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from basketry.engines.cluster import PartsFolder, ToBatches, ToText
+from basketry.engines.cluster import DocumentOf, Parts, PartsFolder
 from basketry.engines.spark.session import explained, find_session, literal_path, spark_path
 from basketry.engines.spark.shipping import shipped
 from basketry.engines.spark.tasks import Batches, Report, kept_blocks
-from basketry.model.arrays import Texts, to_arrow, to_numpy
+from basketry.engines.spark.versions import condition_of, frame_of
+from basketry.model.arrays import Block, Texts, to_arrow, to_numpy
 from basketry.model.errors import OutputError
 from basketry.system.paths import PARTS_DESCRIPTION, place_of, split_compression, without_secrets
+from basketry.writers.document import Document
 
 # What writing a result leaves in its folder. Spark's committers add markers and checksums.
 _OWN_PREFIXES = ("part-", ".part-", "_committed_", "_started_")
 _OWN_NAMES = (PARTS_DESCRIPTION, "_SUCCESS", "._SUCCESS.crc", "_temporary")
 
 
-def frame_of_batches(batches: Iterable[pa.RecordBatch], schema: pa.Schema, session: Any) -> Any:
+def frame_of_document(document: Document, session: Any) -> Any:
     """A DataFrame of rows that the driver has."""
     session = find_session(session)  # which explains a missing pyspark
-    plain = _plain_schema(schema)
-    table = pa.Table.from_batches([_plain_batch(plain, batch) for batch in batches], plain)
+    plain = _plain_schema(document.schema)
+    table = pa.Table.from_batches([_plain_batch(plain, batch) for batch in document.batches], plain)
     with explained():
-        return session.createDataFrame(
-            table if len(table) else plain.empty_table(), _in_spark(plain)
-        )
+        return frame_of(session, table if len(table) else plain.empty_table(), _in_spark(plain))
 
 
-def frame_of_cells(cells: Any, to_batches: ToBatches, schema: pa.Schema) -> Any:
+def frame_of_cells(cells: Any, document_of: DocumentOf) -> Any:
     """A DataFrame of rows that the executors have."""
-    plain = _plain_schema(schema)
-    function = shipped(partial(_to_rows, to_batches, plain), cells.sparkSession)
+    plain = _plain_schema(document_of([]).schema)
+    function = shipped(partial(_to_rows, document_of, plain), cells.sparkSession)
     return cells.mapInArrow(function, _in_spark(plain))
 
 
@@ -79,18 +80,19 @@ def _other_names() -> str:
     return "{" + ",".join(patterns) + "}"
 
 
-def write_parquet(frame: Any, folder: PartsFolder, description: str) -> None:
+def write_parquet(frame: Any, folder: PartsFolder, description: str | None) -> None:
     """The description comes last, so that `load` never opens a folder that was left unfinished."""
     with explained():
         _writer(frame, folder).parquet(spark_path(folder.path), compression="zstd")
-        line = frame.sparkSession.createDataFrame([(description,)], "value string").coalesce(1)
-        line.write.text(f"{spark_path(folder.path)}/{PARTS_DESCRIPTION}", compression="none")
+        if description:
+            line = frame.sparkSession.createDataFrame([(description,)], "value string").coalesce(1)
+            line.write.text(f"{spark_path(folder.path)}/{PARTS_DESCRIPTION}", compression="none")
 
 
-def write_text(cells: Any, to_text: ToText, folder: PartsFolder) -> None:
+def write_text(cells: Any, parts: Parts, folder: PartsFolder) -> None:
     named = split_compression(folder.path)[1]
     compression = {"bz2": "bzip2", None: "none"}.get(named, named)
-    function = shipped(partial(_to_lines, to_text), cells.sparkSession)
+    function = shipped(partial(_to_lines, parts), cells.sparkSession)
     with explained():
         lines = cells.mapInArrow(function, "value string")
         _writer(lines, folder).text(spark_path(folder.path), compression=compression)
@@ -109,18 +111,26 @@ def _files_in(session: Any, pattern: str) -> list[str] | None:
         try:
             return list(reader.load(pattern).inputFiles())
         except AnalysisException as error:
-            if error.getCondition() != "PATH_NOT_FOUND":
+            if condition_of(error) != "PATH_NOT_FOUND":
                 raise
     return None
 
 
-def _to_rows(to_batches: ToBatches, schema: pa.Schema, cells: Batches) -> Batches:
-    return (_plain_batch(schema, batch) for batch in to_batches(kept_blocks(cells, Report(0))))
+def _to_rows(document_of: DocumentOf, schema: pa.Schema, cells: Batches) -> Batches:
+    batches = document_of(kept_blocks(cells, Report(0))).batches
+    return (_plain_batch(schema, batch) for batch in batches)
 
 
-def _to_lines(to_text: ToText, cells: Batches) -> Batches:
+def _to_lines(parts: Parts, cells: Batches) -> Batches:
     """Puts many lines in each cell, less the last line end, which Spark adds."""
-    for text in filter(None, to_text(kept_blocks(cells, Report(0)))):
+
+    def text_of(blocks: list[Block]) -> bytes:
+        parts.format.write(parts.document_of(blocks), stream := io.BytesIO())
+        return stream.getvalue()
+
+    header = text_of([])
+    bodies = (text_of([block])[len(header) :] for block in kept_blocks(cells, Report(0)))
+    for text in filter(None, chain([header], bodies)):
         yield pa.record_batch(
             {"value": Texts.of([text[:-1].decode()]).to_arrow().cast(pa.string())}
         )

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from basketry.engines.spark.versions import OLDEST, spark_version
 from basketry.model.errors import EngineError, OptionError
 from basketry.system.extras import require
 from basketry.system.paths import is_uri, without_secrets_in
@@ -16,7 +17,6 @@ from basketry.system.paths import is_uri, without_secrets_in
 MARKER = "[basketry] "
 """Starts a task's message, so that it can be picked out of a failed job's traces."""
 
-_OLDEST_PYSPARK = (4, 1)  # for repartitionById
 _ROWS_TO_SPREAD = 1 << 17
 _LONGEST_CAUSE = 600
 _CAUSE = re.compile(r"^(?:Caused by)?:? ?([\w.]+(?:Error|Exception)\b.*)", re.MULTILINE)
@@ -93,9 +93,9 @@ def _cause(error: Exception) -> str:
 
 def _session_class() -> Any:
     pyspark = require("pyspark", "spark")
-    if tuple(map(int, pyspark.__version__.split(".")[:2])) < _OLDEST_PYSPARK:
+    if spark_version() < OLDEST:
         raise EngineError(
-            f"basketry needs Spark 4.1 or later, and this is {pyspark.__version__}. Upgrade it, "
+            f"basketry needs Spark 3.5 or later, and this is {pyspark.__version__}. Upgrade it, "
             "or use `engine='local'`."
         )
     return require("pyspark.sql", "spark").SparkSession

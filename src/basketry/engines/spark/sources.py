@@ -23,6 +23,7 @@ from basketry.system.resources import Resources
 
 # A session may be set to pass over such files, which would give a result that is not whole.
 _STRICT = {"ignoreMissingFiles": "false", "ignoreCorruptFiles": "false"}
+_MOST_TASKS = 10_000
 _BYTES_IN_A_CHUNK = 4 << 20
 
 
@@ -40,6 +41,11 @@ def scan_of(baskets: BasketSource, session: Any) -> SparkScan | None:
         _is_readable(file.path) for file in task_reader.files
     ):
         return _scan_text(task_reader, session)
+    if isinstance(task_reader, ParquetTaskReader) and task_reader.row_groups is not None:
+        groups = len(task_reader.row_groups)
+        frame = session.range(0, groups, 1, min(max(groups, 1), _MOST_TASKS))
+        needs_grouping = task_reader.columns.plan.needs_grouping
+        return SparkScan(frame, partial(_parse_row_groups, task_reader), needs_grouping)
     if isinstance(task_reader, ParquetTaskReader) and all(map(_is_readable, task_reader.sizes)):
         return _scan_parquet(task_reader, session)
     return task_reader if isinstance(task_reader, SparkScan) else None
@@ -68,6 +74,17 @@ def _scan_parquet(task_reader: ParquetTaskReader, session: Any) -> SparkScan:
     if not task_reader.constants:
         frame, parser = frame.drop(frame.columns[-1]), partial(columns.read)
     return SparkScan(frame, parser, columns.plan.needs_grouping)
+
+
+def _parse_row_groups(
+    task_reader: ParquetTaskReader, batches: Batches, resources: Resources, report: ScanReport
+) -> Iterator[Any]:
+    """Spark only hands out the numbers of the row groups."""
+    rows = task_reader.read_groups(n for batch in batches for n in batch.column(0).to_pylist())
+    files = list(range(len(task_reader.sizes)))
+    return _parse_parquet(
+        task_reader.columns, task_reader.constants, files, rows, resources, report
+    )
 
 
 def _parse_parquet(

@@ -23,10 +23,10 @@ import pyarrow as pa
 from basketry import _kernel
 from basketry.engines.cluster import SideOutput
 from basketry.engines.rounds import Mapper, Reducer, Task
-from basketry.engines.spark.wire import TO_DRIVER, CellWriter, blocks_in
-from basketry.model.arrays import Block, Blocks, KeyedBlocks
+from basketry.engines.spark.wire import TO_DRIVER, CellWriter, blocks_in, salts
+from basketry.model.arrays import Block, Blocks, KeyedBlocks, to_numpy
 from basketry.model.baskets import Batch
-from basketry.model.errors import BasketryError, InputError, error_named
+from basketry.model.errors import BasketryError, EngineError, InputError, error_fields, error_named
 from basketry.model.scan_report import ScanReport
 from basketry.model.transform import Transform, transformed
 from basketry.readers.layouts.grouping import group_partition, partition_lines
@@ -47,8 +47,8 @@ class Report:
     sent_bytes: int = 0
     shuffled_bytes: int = 0
     checksum: int = 0
-    error: tuple[str, str] | None = None
-    """The name of the error's class, and its message."""
+    error: list[str] | None = None
+    """As `error_fields` gives it."""
     scan: ScanReport = field(default_factory=ScanReport)
     side_outputs: list[Block] = field(default_factory=list)
     """The driver gathers these from the task's output."""
@@ -83,13 +83,13 @@ def run(work: Work, keys: int | None, memory: int, batches: Batches) -> Batches:
     context = TaskContext.get()
     assert context
     task = Task(context.partitionId(), Resources(context.cpus(), memory))
-    report, writer = Report(task.number), CellWriter(task.number)
+    report, writer = Report(task.number), CellWriter(task.number, keys)
     started = time.perf_counter()
     try:
         outputs = work(task, batches, report)
         yield from writer.batches(outputs if keys else _staying(outputs, task.number))
     except BasketryError as error:
-        report.error = (type(error).__name__, str(error))
+        report.error = error_fields(error)
     for _ in batches:  # Spark ends a Python worker that leaves input unread
         pass
     report.seconds, report.sent_bytes = time.perf_counter() - started, writer.sent_bytes
@@ -132,8 +132,10 @@ def with_output_checksum(work: Work, task: Task, batches: Batches, report: Repor
     report.checksum = checksum
 
 
-def reduce(reducer: Reducer, task: Task, batches: Batches, report: Report) -> KeyedBlocks:
-    blocks = _shuffled_blocks(batches, report)
+def reduce(
+    reducer: Reducer, keys: int, task: Task, batches: Batches, report: Report
+) -> KeyedBlocks:
+    blocks = _shuffled_blocks(_sent_to(salts(keys)[task.number], batches), report)
     first = next(blocks, None)
     if first is not None:
         yield from ((0, block) for block in reducer(task, _after(first, blocks)))
@@ -160,6 +162,16 @@ def group_shuffled(
     return _as_source(baskets, transforms, report)
 
 
+def transform_kept(
+    transforms: Sequence[Transform],
+    checksums: Sequence[int],
+    task: Task,
+    batches: Batches,
+    report: Report,
+) -> KeyedBlocks:
+    return _as_source(map(Batch.of, kept_blocks(batches, report, checksums)), transforms, report)
+
+
 def _as_source(
     batches: Iterable[Batch], transforms: Sequence[Transform], report: Report
 ) -> KeyedBlocks:
@@ -170,6 +182,14 @@ def _as_source(
         checksum += batch.baskets.size + int(counts @ _kernel.hash_names(batch.names))
         yield 0, batch.to_block()
     report.checksum = checksum % 2**64
+
+
+def _sent_to(salt: int, batches: Batches) -> Batches:
+    """Another Spark might hash in another way, and a reducer would then search the wrong group."""
+    for batch in batches:
+        if (to_numpy(batch.column("key")) != salt).any():
+            raise EngineError("This Spark shuffles by another hash than basketry expects.")
+        yield batch
 
 
 def _shuffled_blocks(batches: Batches, report: Report) -> Blocks:

@@ -3,9 +3,13 @@
 A block is framed, and the frame is cut into cells of a few kilobytes. Spark caches and converts
 rows ten thousand at a time whatever their size, so whole blocks in cells would overrun its heap.
 Sorting by `place` puts the cells back together, in an order that does not depend on timing.
+
+Spark sends a cell to the task that its `key` hashes to. So a cell for a reducer has as its key a
+*salt*: a number that was chosen because it hashes to just that task.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,7 +17,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from basketry.engines.cluster import SideOutput
-from basketry.model.arrays import Array, Block, Blocks, narrowed, to_arrow
+from basketry.model.arrays import Array, Block, Blocks, Int32s, narrowed, to_arrow
 from basketry.model.errors import EngineError
 
 SCHEMA = "key int, place long, data binary"
@@ -29,8 +33,8 @@ _TYPES = tuple(map(np.dtype, "? u1 <u2 <u4 <u8 i1 <i2 <i4 <i8 <f4 <f8".split()))
 class CellWriter:
     """Gives one sender's blocks as batches of cells."""
 
-    def __init__(self, sender: int) -> None:
-        self.sent_bytes = 0
+    def __init__(self, sender: int, reducers: int | None = None) -> None:
+        self.sent_bytes, self._reducers = 0, reducers
         self._place = sender << 32
 
     def batches(self, blocks: Iterable[tuple[int, Block]]) -> Iterator[pa.RecordBatch]:
@@ -52,6 +56,7 @@ class CellWriter:
         ends = np.cumsum([len(framed) for _, framed in frames])
         cuts = np.union1d(np.arange(0, len(data), _CELL_BYTES), ends)
         keys = np.array([key for key, _ in frames], np.int32)[np.searchsorted(ends, cuts[1:])]
+        keys = salts(self._reducers)[keys] if self._reducers else keys
         for first in range(0, len(keys), _CELLS_IN_A_BATCH):
             own = cuts[first : first + _CELLS_IN_A_BATCH + 1]
             size, start = len(own) - 1, int(own[0])
@@ -65,6 +70,30 @@ class CellWriter:
             yield pa.RecordBatch.from_arrays(columns, ["key", "place", "data"])
 
 
+@lru_cache(maxsize=16)
+def salts(reducers: int) -> Int32s:
+    """For each reducer, the least number that Spark's `repartition` sends to it."""
+    trials = 16 * reducers
+    while len((found := np.unique(_murmur3(trials) % reducers, return_index=True))[0]) < reducers:
+        trials *= 2
+    return found[1].astype(np.int32)
+
+
+def _murmur3(count: int) -> Int32s:
+    """Spark's hash of the 32-bit integers below `count`, which is Murmur3 with the seed 42."""
+    word = np.uint32
+
+    def rotated(words: Array, bits: int) -> Array:
+        turned: Array = words << word(bits) | words >> word(32 - bits)
+        return turned
+
+    mixed = rotated(np.arange(count, dtype=word) * word(0xCC9E2D51), 15) * word(0x1B873593)
+    hashes = (rotated(mixed ^ word(42), 13) * word(5) + word(0xE6546B64)) ^ word(4)
+    for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)):
+        hashes = (hashes ^ hashes >> word(shift)) * word(factor)
+    return hashes.view(np.int32)
+
+
 def frame(block: Block) -> bytes:
     """A header, then the arrays, with integers in as few bytes as hold them."""
     sent = [_narrowed(array) for array in block]
@@ -75,7 +104,11 @@ def frame(block: Block) -> bytes:
 
 
 def blocks_in(batches: Iterable[pa.RecordBatch]) -> Blocks:
-    stream = _Stream(bytes_of(batch.column("data")) for batch in batches)
+    return blocks_of(bytes_of(batch.column("data")) for batch in batches)
+
+
+def blocks_of(pieces: Iterator[NDArray[np.uint8]]) -> Blocks:
+    stream = _Stream(pieces)
     while stream.has_more():
         try:
             is_side_output, arrays = stream.read(2, _WORD).tolist()

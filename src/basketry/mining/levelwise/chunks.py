@@ -20,6 +20,12 @@ _SAFE_LOCAL_THRESHOLD = 50  # below this, chance alone can make very many itemse
 _MOST_ITEMSETS_OF_A_TRIAL = 1_000_000
 
 
+def most_itemsets_at(local_threshold: int) -> int:
+    """How many a chunk may give before it counts as flooded, where the chunks cannot be chosen."""
+    is_safe = local_threshold >= _SAFE_LOCAL_THRESHOLD
+    return MOST_ITEMSETS if is_safe else _MOST_ITEMSETS_OF_A_TRIAL // 4
+
+
 def split_into_chunks(job: Job, data: Dataset, chunks: int) -> Dataset:
     """The same baskets, as that many partitions."""
     return job.engine.keep(

@@ -14,12 +14,12 @@ from basketry import _kernel
 from basketry.engines.rounds import Dataset, Task
 from basketry.mining.counting import count_round, rarity_of_label, to_labels
 from basketry.mining.encoded import EncodedBaskets, widened
-from basketry.mining.job import Job, LazyRows
+from basketry.mining.job import Job, LazyRows, NamedItemsets
 from basketry.mining.levelwise.capacity import Capacity
 from basketry.mining.levelwise.chunks import split_into_chunks, with_workable_chunks
 from basketry.mining.levelwise.levels import Level, local_search
 from basketry.mining.levelwise.targets import TargetItemsets, longest_needed
-from basketry.model.arrays import Blocks, Int32s, KeyedBlocks, Lists, narrowed
+from basketry.model.arrays import NO_ITEM, Blocks, Int32s, KeyedBlocks, Lists, narrowed
 from basketry.model.rows import Rows
 
 
@@ -35,6 +35,10 @@ class _Search(NamedTuple):
 def son(job: Job) -> LazyRows:
     if not len(job.items):
         return TargetItemsets(job, [])
+    if job.candidates:
+        return TargetItemsets(
+            job, _count_candidates(job, job.source, _by_length(job, job.candidates))
+        )
     baskets = job.encoded(rarity_of_label(job.items))
     chunks, candidates = with_workable_chunks(job, partial(_find_candidates, job, baskets))
     return TargetItemsets(job, _count_candidates(job, chunks, candidates))
@@ -88,6 +92,19 @@ def _unite(task: Task, blocks: Blocks) -> Blocks:
         so_far = unions.get(length, np.empty(0, np.int32))
         unions[length] = _kernel.unite(so_far, widened(items), length)
     return ((np.array([length]), items) for length, items in unions.items())
+
+
+def _by_length(job: Job, found: NamedItemsets) -> list[Int32s]:
+    """The candidates that splits.py has found, without those that have an infrequent item."""
+    codes = np.append(rarity_of_label(job.items), np.int32(NO_ITEM))[
+        job.items.labels_of(found.names)
+    ]
+    known = found.itemsets.recode_as_sets(codes, len(job.items))
+    known = known.take(np.flatnonzero(known.lengths == found.itemsets.lengths))
+    known = known.take(np.argsort(known.ranks()))
+    lengths, starts = np.unique(known.lengths, return_index=True)
+    parts = np.split(known.flat, known.offsets[starts[1:]])
+    return [items.reshape(-1, length) for items, length in zip(parts, lengths, strict=True)]
 
 
 def _count_candidates(job: Job, chunks: Dataset, candidates: list[Int32s]) -> list[Level]:

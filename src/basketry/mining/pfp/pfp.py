@@ -10,6 +10,7 @@ closed or maximal. No itemset is found twice, so nothing is left to aggregate.
 """
 
 from functools import partial
+from itertools import starmap
 
 from basketry.engines.rounds import Round, Task
 from basketry.mining.encoded import runs_that_fit, size_of
@@ -73,6 +74,9 @@ def _search_all(search: str, query: SearchQuery, task: Task, blocks: Blocks) -> 
 def _record(job: Job, groups: list[Group]) -> None:
     job.use_partitions(len(groups), if_fewer="one for each frequent item")
     job.kept_rounds.restart("groups")
-    for number, group in enumerate(groups if job.kept_rounds else ()):
+
+    def record(number: int, group: Group) -> dict[str, object]:
         names = [job.items.python_values[job.items.label_of_rank[p.item]] for p in group.parts]
-        job.kept_rounds.add("groups", [{"group": number, "load": group.load, "items": names}])
+        return {"group": number, "load": group.load, "items": names}
+
+    job.kept_rounds.add("groups", starmap(record, enumerate(groups)))

@@ -35,6 +35,8 @@ class SearchQuery:
     listing: bool = False
     stop_above: int | None = None
     """A task that has counted more stops by itself, since a cluster's driver cannot tell it to."""
+    without: tuple[str, ...] = ()
+    """The shortcuts of the search that are turned off."""
 
 
 def run_search(
@@ -45,9 +47,15 @@ def run_search(
     A *family* stands for the itemsets of some fixed items with any of some optional ones.
     """
     baskets = [EncodedBaskets(*block).for_kernel() for block in blocks]
-    asked = _kernel.Query(**{key: v for key, v in vars(query).items() if key != "stop_above"})
+    asked = {key: v for key, v in vars(query).items() if key not in ("stop_above", "without")}
+    shortcuts = dict.fromkeys(query.without, False)
     search = getattr(_kernel, name)(
-        baskets, asked, task.resources.threads, parts, instruction_set()
+        baskets,
+        _kernel.Query(**asked),
+        task.resources.threads,
+        parts,
+        instruction_set(),
+        **shortcuts,
     )
     del baskets
     seen: Counter[tuple[int, int]] = Counter()
@@ -105,6 +113,8 @@ class SearchedItemsets(LazyRows):
             return None
         lengths = wanted.min_length, wanted.max_length
         query = SearchQuery(job.items.label_of_rank, job.min_count, wanted.target, *lengths)
+        off = (name for name in job.method.nlist_without if name != "balanced_groups")
+        query = replace(query, without=tuple(off))
         if wanted.target != "largest":
             return query
         # The largest itemsets are the longest of the maximal ones.

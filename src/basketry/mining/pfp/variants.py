@@ -24,6 +24,8 @@ def fpgrowth(job: Job) -> LazyRows:
 def nlist(job: Job) -> LazyRows:
     """A PPC-tree and N-lists (kernel/nlist/), on groups that are balanced as in HP-FIMBN."""
     grouper = partial(greedy, n_list_loads(job.items.counts_by_rank))
+    if "balanced_groups" in job.method.nlist_without:
+        grouper = partial(round_robin, len(job.items))
     return pfp(job, "search_nlist", grouper, _TREE_BYTES_PER_ENTRY)
 
 

@@ -1,22 +1,28 @@
 """How a cluster's task reads columns that its engine has fetched, exactly as this machine would."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
+from basketry.model.arrays import to_arrow
+from basketry.model.errors import InputError, OutOfReachError
 from basketry.model.names import tidy_name
 from basketry.model.scan_report import ScanReport
 from basketry.readers.cells import Column, is_list_type, without_views
 from basketry.readers.detect.plan import Plan
 from basketry.readers.files import InputFile
-from basketry.readers.formats.columns import open_parquet_file
+from basketry.readers.finding import find_files
+from basketry.readers.formats.columns import open_parquet_file, rows_in_a_piece
 from basketry.readers.layouts import parse_table
 from basketry.readers.options import ReadOptions
 from basketry.readers.partition_values import PartitionValues
 from basketry.readers.table import Piece, Scan, positions_in
+from basketry.system.paths import without_secrets
 from basketry.system.resources import Resources
 
 _BYTES_IN_A_PIECE = 8 << 20
@@ -72,6 +78,31 @@ class ParquetTaskReader:
     columns: ColumnTaskReader
     constants: dict[int, list[str]] = field(default_factory=dict)
     """The wanted partition columns, by their place among the wanted: a value for each file."""
+    row_groups: tuple[tuple[int, int], ...] | None = None
+    """Each file's number with each of its row groups, if the tasks must open the files themselves.
+
+    Other programs read decimals and times in their own ways, or not at all.
+    """
+
+    def read_groups(self, numbers: Iterable[int]) -> Iterator[pa.RecordBatch]:
+        """Gives the wanted columns of some of `row_groups`, and last each row's file."""
+        assert self.row_groups
+        for file, group in map(self.row_groups.__getitem__, numbers):
+            with _reached(*list(self.sizes.items())[file]).open_seekable() as stream:
+                batches = open_parquet_file(stream).iter_batches(
+                    rows_in_a_piece(len(self.schema)), [group], self.schema.names, use_threads=False
+                )
+                for batch in batches:
+                    own = batch.select(self.schema.names)
+                    yield own.append_column("file", to_arrow(np.full(len(batch), file)))
+
+
+def _reached(path: str, size: int) -> InputFile:
+    with suppress(InputError, OSError):
+        (file,) = find_files(path)
+        if file.stored_size == size:
+            return file
+    raise OutOfReachError(f"A task cannot reach {without_secrets(path)}.")
 
 
 def make_parquet_reader(
@@ -79,13 +110,15 @@ def make_parquet_reader(
 ) -> ParquetTaskReader | None:
     """Gives None where another program's reader might not give what this machine's does."""
     own = values.own(columns.wanted) if values else columns.wanted
-    schemas = []
+    schemas: list[pa.Schema] = []
+    groups = []
     for file in files:
         with file.open_seekable() as stream:
-            schema = open_parquet_file(stream).schema_arrow
+            schema = (parquet := open_parquet_file(stream)).schema_arrow
+            groups += [(len(schemas), group) for group in range(parquet.num_row_groups)]
         names = list(map(tidy_name, schema.names))
         positions = positions_in(file.name, names, columns.plan, own)
-        types = [(schema.names[at], stored_type(schema.types[at])) for at in positions]
+        types = [(schema.names[at], _task_type(schema.types[at])) for at in positions]
         has_twins = len({name.casefold() for name in names}) < len(names)
         if file.compression or not file.path or has_twins or any(t is None for _, t in types):
             return None
@@ -98,7 +131,15 @@ def make_parquet_reader(
         if values and at not in own
     }
     sizes = {str(file.path): file.stored_size for file in files}
-    return ParquetTaskReader(sizes, schemas[0], columns, constants)
+    is_plain = all(stored_type(type_) is not None for type_ in schemas[0].types)
+    row_groups = None if is_plain else tuple(groups)
+    return ParquetTaskReader(sizes, schemas[0], columns, constants, row_groups)
+
+
+def _task_type(type_: pa.DataType) -> pa.DataType | None:
+    element = type_.value_type if is_list_type(type_) else type_
+    is_exact = pa.types.is_decimal(element) or pa.types.is_timestamp(element)
+    return type_ if is_exact else stored_type(type_)
 
 
 def stored_type(type_: pa.DataType) -> pa.DataType | None:

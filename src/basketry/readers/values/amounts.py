@@ -1,6 +1,5 @@
 """Reads amounts such as 1,234.50, £2.55, 2,55 €, 2,- and (3.00)."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -10,7 +9,8 @@ import pyarrow.compute as pc
 from basketry.model.arrays import Floats, Texts, text_scalar, to_arrow
 from basketry.model.columns import TextColumn
 from basketry.model.errors import CellError
-from basketry.readers.values.text import is_missing, matching, numbers_in, parts_of
+from basketry.model.survey import Survey
+from basketry.readers.values.text import Vote, is_missing, matching, numbers_in, parts_of, poll
 
 _CURRENCY = (
     r"(?:[A-Z]{0,3}\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN"
@@ -73,17 +73,19 @@ def checked_amounts(column: str, cells: TextColumn, decimal_mark: str) -> Floats
     return amounts
 
 
-def shown_decimal_mark(parts: Iterable[TextColumn]) -> tuple[str | None, str | None]:
+def _vote_for_point(cells: TextColumn) -> Vote:
+    by_point, by_comma = (parse_amounts(cells.names, mark) for mark in ".,")
+    lead = int(np.isnan(by_comma).sum() - np.isnan(by_point).sum())
+    return lead, cells.first_with(abs(by_point) < abs(by_comma))
+
+
+def shown_decimal_mark(parts: Survey[TextColumn]) -> tuple[str | None, str | None]:
     """The mark with which more cells can be read, if any, and a cell that reads as 1.234 does."""
-    lead, doubtful = 0, None
-    for cells in parts:
-        by_point, by_comma = (parse_amounts(cells.names, mark) for mark in ".,")
-        lead += int(np.isnan(by_comma).sum() - np.isnan(by_point).sum())
-        doubtful = doubtful or cells.first_with(abs(by_point) < abs(by_comma))
+    lead, doubtful = poll(parts, _vote_for_point)
     return ("." if lead > 0 else "," if lead else None), doubtful
 
 
-def find_decimal_mark(column: str, parts: Iterable[TextColumn], has_semicolons: bool) -> str:
+def find_decimal_mark(column: str, parts: Survey[TextColumn], has_semicolons: bool) -> str:
     """Where the cells do not show it, as in 1,234, the file's separator decides."""
     mark, doubtful = shown_decimal_mark(parts)
     if mark or not has_semicolons:

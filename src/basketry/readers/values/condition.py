@@ -14,6 +14,7 @@ from basketry.model.arrays import Flags, Texts
 from basketry.model.columns import TextColumn
 from basketry.model.errors import OptionError, quoted
 from basketry.model.names import tidy_name
+from basketry.model.survey import Survey
 from basketry.model.times import DAY, NO_TIME
 from basketry.readers.cells import tidy
 from basketry.readers.values.amounts import checked_amounts, find_decimal_mark, parse_amounts
@@ -61,7 +62,7 @@ class Condition:
         return f"{self.column}{self.sign}{self.value}"
 
     def fitted(
-        self, cells: Iterable[TextColumn], date_format: str | None, has_semicolons: bool
+        self, cells: Survey[TextColumn], date_format: str | None, has_semicolons: bool
     ) -> Condition:
         """Finds out whether the value is a number or a time, and how the column writes those."""
         if _TIME_OF_DAY.fullmatch(self.value):
@@ -145,14 +146,19 @@ class Condition:
         return met
 
 
-def _number_or_date_of(parts: Iterable[TextColumn]) -> str | None:
+def _number_or_date_of(column: Survey[TextColumn]) -> str | None:
     """A cell of a column that has only numbers or dates, whose order as text would mislead."""
-    example = None
+    examples = column.ask(_example_unless_text)
+    return None if None in examples else next(filter(None, examples), None)
+
+
+def _example_unless_text(parts: Iterable[TextColumn]) -> str | None:
+    example = ""
     for cells in parts:
         is_filled = ~is_missing(cells.names)
         is_text = np.isnan([parse_amounts(cells.names, mark) for mark in ".,"]).all(axis=0)
         texts = cells.names.take(np.flatnonzero(is_filled & is_text)).to_strings()
         if not all(_DATE.fullmatch(text) or _DATE_IN_WORDS.fullmatch(text) for text in texts):
             return None
-        example = example or cells.first_with(is_filled)
+        example = example or cells.first_with(is_filled) or ""
     return example

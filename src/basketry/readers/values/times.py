@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -15,8 +14,9 @@ import pyarrow.compute as pc
 from basketry.model.arrays import Int64s, Texts, to_numpy
 from basketry.model.columns import TextColumn
 from basketry.model.errors import CellError
+from basketry.model.survey import Survey
 from basketry.model.times import DAY, NO_TIME, microseconds_of
-from basketry.readers.values.text import is_missing, matching, numbers_in, parts_of
+from basketry.readers.values.text import Vote, is_missing, matching, numbers_in, parts_of, poll
 
 _DAY_AND_TIME = (
     r"(?P<day>.*?)[\sT,]*(?:(?:at )?(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
@@ -40,15 +40,9 @@ class TimeReader:
     is_day_first: bool | None = None
     """How to read 01/02/2024. `fitted` keeps it only where the dates do not tell."""
 
-    def fitted(self, parts: Iterable[TextColumn]) -> TimeReader:
+    def fitted(self, column: Survey[TextColumn]) -> TimeReader:
         """Finds out from the whole column whether its day or its month comes first."""
-        lead, doubtful = 0, None
-        for cells in parts if self.format is None else ():
-            if not _are_year_first(cells.names):
-                days = _split(cells.names)[0]
-                first, second = np.array([_numbers_in(day) for day in days.names.to_strings()]).T
-                lead += int((first > 12).sum() - (second > 12).sum())
-                doubtful = doubtful or cells.first_with((first != second)[days.codes])
+        lead, doubtful = (0, None) if self.format else poll(column, _vote_for_day_first)
         if not lead and self.is_day_first is not None:
             return self
         if doubtful and not lead:
@@ -115,6 +109,15 @@ class TimeReader:
             if found == again and not is_swapped:
                 return microseconds_of(found)
         return NO_TIME
+
+
+def _vote_for_day_first(cells: TextColumn) -> Vote:
+    if _are_year_first(cells.names):
+        return 0, None
+    days = _split(cells.names)[0]
+    first, second = np.array([_numbers_in(day) for day in days.names.to_strings()]).T
+    lead = int((first > 12).sum() - (second > 12).sum())
+    return lead, cells.first_with((first != second)[days.codes])
 
 
 def _are_year_first(cells: Texts) -> bool:

@@ -1,0 +1,61 @@
+"""Has the executors parse a source, group its lines, and fit and apply its transforms."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial, reduce
+from typing import Any, Protocol
+
+from basketry.engines.rounds import Engine
+from basketry.engines.spark import tasks
+from basketry.engines.spark.datasets import OnExecutors
+from basketry.engines.spark.sources import SparkScan
+from basketry.engines.spark.tasks import Report, Work
+from basketry.engines.surveys import survey_of
+from basketry.model.scan_report import ScanReport
+from basketry.model.transform import Transform, fit_all, transformed
+from basketry.readers.basket_source import BasketSource
+
+_SOURCE_BYTES_PER_KEY = 128 << 20
+
+
+class _Steps(Engine, Protocol):
+    def step(self, frame: Any, work: Work, keys: int | None = None) -> Any: ...
+    def materialise(self, cells: Any) -> tuple[OnExecutors, list[Report]]: ...
+
+
+def read_on_executors(
+    engine: _Steps, scan: SparkScan, baskets: BasketSource
+) -> tuple[OnExecutors, list[Report]]:
+    """Gives the baskets with each partition's report, and sets the source's own report."""
+    are_fitted = all(transform.is_fitted for transform in baskets.transforms)
+    data, reports = _kept(engine, _parsed(engine, scan, baskets, are_fitted))
+    if reports and not are_fitted:
+        raw, first = data, reports
+        baskets.transforms = fit_all(baskets.transforms, partial(_survey_after, engine, raw))
+        apply = partial(tasks.transform_kept, baskets.transforms, raw.checksums)
+        data, reports = _kept(engine, engine.step(raw.frame, apply))
+        for report, earlier in zip(reports, first, strict=True):
+            report.scan.add(replace(earlier.scan, baskets=0))
+            report.shuffled_bytes += earlier.shuffled_bytes
+    baskets.check()
+    baskets.report = reduce(ScanReport.add, (report.scan for report in reports), ScanReport())
+    return data, reports
+
+
+def _parsed(engine: _Steps, scan: SparkScan, baskets: BasketSource, is_transformed: bool) -> Any:
+    transforms = baskets.transforms if is_transformed else ()
+    if not scan.needs_grouping:
+        return engine.step(scan.frame, partial(tasks.parse_baskets, scan.parser, transforms))
+    keys = max(engine.parallelism, baskets.reading.size // _SOURCE_BYTES_PER_KEY)
+    lines = engine.step(scan.frame, partial(tasks.read_lines, scan.parser, keys), keys)
+    return engine.step(lines, partial(tasks.group_shuffled, transforms))
+
+
+def _kept(engine: _Steps, cells: Any) -> tuple[OnExecutors, list[Report]]:
+    data, reports = engine.materialise(cells)
+    checksums = tuple(report.checksum for report in reports)
+    return replace(data, checksums=checksums, is_source=True), reports
+
+
+def _survey_after(engine: _Steps, raw: OnExecutors, earlier: Sequence[Transform]) -> Any:
+    return survey_of(engine, raw).through(lambda own: transformed(own, earlier, ScanReport()))

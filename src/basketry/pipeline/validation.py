@@ -1,0 +1,115 @@
+"""`validate`: counts rules again in other baskets."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from basketry.analysis.shortlist.columns import VERDICT_COLUMNS
+from basketry.analysis.validation import (
+    VALIDATION_COLUMNS,
+    in_runs,
+    round_for_many_rules,
+    validated,
+)
+from basketry.engines.cluster import Cluster
+from basketry.mining.counting import rarity_of_label, recounter
+from basketry.mining.job import Job
+from basketry.model.arrays import Block, Int64s, Lists
+from basketry.model.errors import InputError
+from basketry.model.rows import Rows
+from basketry.pipeline.other_baskets import notes_on_conditions, read_other
+from basketry.pipeline.run import Run
+from basketry.readers.basket_source import BasketSource
+from basketry.results.cluster_store import ClusterStore
+from basketry.results.held import FETCHED_IN_MEMORY
+from basketry.results.origin import Origin
+from basketry.results.store import LocalStore
+from basketry.results.table import ResultTable
+
+_RULE_BYTES_PER_KEY = 256 << 20
+
+
+def validate(run: Run, table: ResultTable, source: object) -> ResultTable:
+    baskets = read_other(run, table.origin, source)
+    is_far = isinstance(table.store, ClusterStore) and not table.store.held.fits_driver
+    if is_far or baskets.engine:
+        run.prefer_engine_of(table)
+    job = run.job_on(table.origin.items, baskets)
+    way = _on_executors if _stays_on_cluster(job, table) else _as_side_data
+    table, has_met = way(job, table, baskets)
+    if len(table) and not has_met:
+        table.close()
+        raise InputError(
+            f"No basket of {baskets.reading.name} holds either side of any rule. Check that it "
+            "is read with the same columns and options."
+        )
+    origin = replace(table.origin, files=(*table.origin.files, *baskets.reading.files))
+    origin = origin.with_notes(notes_on_conditions(baskets, source))
+    table = replace(table, origin=origin.with_settings(validation_baskets=len(baskets)))
+    is_reordered = table.sorted_by in VALIDATION_COLUMNS | VERDICT_COLUMNS
+    return replace(table, sorted_by=None) if is_reordered else table
+
+
+def _as_side_data(job: Job, table: ResultTable, baskets: BasketSource) -> tuple[ResultTable, bool]:
+    """Sends the rules to the baskets, a run at a time. Also tells whether any side was found."""
+    recount, with_verdicts, finds = recounter(job), _verdicts(job, table.origin, baskets), []
+
+    def checked(rules: Rows) -> Rows:
+        def count(itemsets: Lists) -> Int64s:
+            finds.append((counts := recount(itemsets)).any())
+            return counts
+
+        return with_verdicts(validated(rules, count, baskets.__len__))
+
+    runs = in_runs(table.store.chunks(), min(job.resources.memory, 2 * job.engine.task_memory))
+    store = LocalStore(map(checked, runs), job.resources.memory // 4)
+    columns = next(store.chunks(), None) or checked(table.origin.no_rows)
+    origin = replace(table.origin, no_rows=columns.take(np.empty(0, np.intp)))
+    return ResultTable(origin, store, table.sorted_by), any(finds)
+
+
+def _verdicts(job: Job, origin: Origin, baskets: BasketSource) -> Callable[[Rows], Rows]:
+    if not origin.has_gains:
+        return Rows
+    from basketry.analysis.shortlist.counts import BasketCounter
+    from basketry.analysis.shortlist.scoring import Scorer
+    from basketry.analysis.shortlist.verdict import with_verdicts
+
+    within, apart = origin.settings.get("within"), bool(origin.settings.get("apart"))
+
+    @cache
+    def scorer() -> Scorer:
+        return Scorer(BasketCounter(replace(job, total=len(baskets)), within), within, apart)
+
+    return lambda rules: with_verdicts(rules, scorer())
+
+
+def _stays_on_cluster(job: Job, table: ResultTable) -> bool:
+    engine, store = job.engine, table.store
+    if not (isinstance(engine, Cluster) and isinstance(store, ClusterStore)):
+        return False
+    is_large = store.held.nbytes > min(engine.fetch_limit, FETCHED_IN_MEMORY)
+    is_at_hand = engine.has_quick_rounds and engine.can_read(store.held.keeper)
+    return is_large and is_at_hand and not table.origin.has_gains
+
+
+def _on_executors(job: Job, table: ResultTable, baskets: BasketSource) -> tuple[ResultTable, bool]:
+    """Sends the baskets to the rules."""
+    engine, store, origin = job.engine, table.store, table.origin
+    assert isinstance(engine, Cluster)
+    assert isinstance(store, ClusterStore)
+    keys = max(engine.parallelism, store.held.nbytes // _RULE_BYTES_PER_KEY)
+    both = engine.union(store.held.data, job.encoded(rarity_of_label(job.items)))
+    origin = replace(
+        origin, no_rows=validated(origin.no_rows, lambda none: none.lengths, lambda: 1)
+    )
+    round_ = round_for_many_rules(job.items, len(baskets), keys)
+    checked = ClusterStore.of_round(engine, origin, round_, both)
+    has_met = any(flags[0] for (flags,) in checked.summaries(_has_any_antecedent))
+    return ResultTable(origin, checked.fetched_if_it_fits()), has_met
+
+
+def _has_any_antecedent(chunks: Iterable[Rows]) -> Block:
+    return (np.array([any(np.isfinite(rules["validation_confidence"]).any() for rules in chunks)]),)
