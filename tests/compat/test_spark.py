@@ -108,3 +108,12 @@ def test_saving_over_a_model(spark, tmp_path):
         ours.save(f"{tmp_path}/ours")
     ours.setPredictionCol("next").write().overwrite().save(f"{tmp_path}/ours")
     assert_alike(FPGrowthModel.load(f"{tmp_path}/ours"), theirs.setPredictionCol("next"), frame)
+
+
+def test_an_exported_model_opens_in_spark_ml(spark, tmp_path):
+    frame = frame_of(spark, [[1, 2, 3], [2, 1], [1], [3, 2]])
+    ours = FPGrowth(minSupport=0.2, minConfidence=0.5, predictionCol="next").fit(frame)
+    ours.export(f"{tmp_path}/model")
+    theirs = fpm.FPGrowthModel.load(f"{tmp_path}/model")
+    assert_alike(ours, theirs, frame)
+    assert repr(ours) == repr(theirs)

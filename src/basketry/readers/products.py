@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from operator import call
 from typing import NoReturn
 
@@ -21,18 +21,20 @@ from basketry.readers.table import Locate, place_of_cell
 from basketry.system.resources import Resources
 
 
+@dataclass(frozen=True, eq=False)
 class _Index:
     """Numbers the distinct keys once, for all the batches. A cluster's task numbers them again."""
 
-    def __init__(self, keys: Texts) -> None:
-        self._keys, self._dictionary = keys, _kernel.Dictionary()
-        self.codes = self._dictionary.add(keys)
+    keys: Texts
 
     def __reduce__(self) -> tuple[type[_Index], tuple[Texts]]:
-        return _Index, (self._keys,)
+        return _Index, (self.keys,)
 
-    def find(self, keys: Texts) -> Int32s:
-        return self._dictionary.find(keys)
+    @cached_property
+    def dictionary(self) -> _kernel.Dictionary:
+        dictionary = _kernel.Dictionary()
+        dictionary.add(self.keys)
+        return dictionary
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +83,7 @@ class ProductTable:
         key = next(filter(None, map(self.find, item_columns)), next(iter(self.columns)))
         keys = self.columns[key]
         index = _Index(tidy(keys.names, ignore_case=ignore_case))
-        products = index.codes[keys.codes]
+        products = index.dictionary.find(index.keys)[keys.codes]
         first_rows = np.unique(products, return_index=True)[1]
         first_copies = first_rows[products]
         is_again = first_copies != np.arange(len(products))
@@ -101,7 +103,7 @@ class ProductTable:
     def rows_of(self, products: Texts) -> Int32s:
         """The row of each product. One that is missing gets NO_ITEM, which is the blank row."""
         assert self.index
-        return self.index.find(products)
+        return self.index.dictionary.find(products)
 
     def columns_for(self, products: TextColumn, wanted: Iterable[str] | None = None) -> Columns:
         rows = self.rows_of(products.names)

@@ -4,7 +4,9 @@
 """
 
 import os
+import re
 import shlex
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -60,10 +62,40 @@ def test_auto_gives_the_local_rows_of_retail(data):
     assert round_named(found, "count items").counters["Map input records"] == len(baskets) == 88_162
 
 
-def test_apriori_from_memory():
+def test_apriori_from_memory_keeps_a_folder_for_each_pass():
+    fs("-mkdir", "-p", "/rounds/round-09-length-9", "/rounds/mine")
+    options = {"min_count": 4, "max_length": 2, "algorithm": "apriori"}
     engine = bk.HadoopEngine(define=ONE_TASK)
-    found = mine_on_yarn(BASKETS, engine, min_count=4, max_length=2, algorithm="apriori")
+    found = mine_on_yarn(BASKETS, engine, keep_rounds="hdfs:///rounds", **options)
     assert counts_of(found) == oracle.itemsets(BASKETS, 4, max_length=2)
+    names = ["mine", "round-01-items", "round-02-length-2"]
+    assert fs("-ls", "-C", "/rounds").split() == [f"/rounds/{name}" for name in names]
+    assert len(fs("-cat", "/rounds/round-*/*").splitlines()) == len(found)
+
+
+def test_son_and_parts_through_a_mount_table(text, tmp_path, monkeypatch):
+    """The input, the result and the work folder are on three mounts, which no rename can cross."""
+    settings = shutil.copytree(os.environ["HADOOP_CONF_DIR"], tmp_path / "conf")
+    root = re.search(r"hdfs://\S+", fs("-df", "/"))[0]
+    fs("-mkdir", "-p", "/out", "/tmp")
+    links = "".join(
+        f"<property><name>fs.viewfs.mounttable.all.link./{mount}</name>"
+        f"<value>{root}/{folder}</value></property>"
+        for mount, folder in [("in", "text"), ("results", "out"), ("work", "tmp")]
+    )
+    for name in ("core", "hdfs", "yarn", "mapred"):
+        path = settings / f"{name}-site.xml"
+        path.write_text(path.read_text().replace("</configuration>", f"{links}</configuration>"))
+    monkeypatch.setenv("HADOOP_CONF_DIR", str(settings))
+    define = ONE_TASK | {"mapreduce.map.env.HADOOP_CONF_DIR": settings}
+    engine = bk.HadoopEngine(define=define, work_folder="viewfs://all/work", parts=True)
+    baskets = bk.read("viewfs://all/in/baskets.dat")
+    baskets._inner.scanner = None  # so the tasks read the file
+    with bk.mine(baskets, min_count=20, algorithm="son", engine=engine) as found:
+        assert len(found.figures.rounds) == 2
+        found.write("viewfs://all/results/sets.parquet")
+    assert counts_of(bk.load("viewfs://all/results/sets.parquet")) == oracle.itemsets(BASKETS, 20)
+    assert "basketry-" not in fs("-ls", "/tmp", "/out")
 
 
 def test_the_manual_with_fpgrowth_from_order_lines_to_hdfs(tmp_path, monkeypatch):

@@ -137,3 +137,21 @@ def test_tasks_apply_the_transforms_of_an_export(engine):
         baskets, min_count=60, max_length=1, engine=engine({"mapreduce.job.reduces": 1})
     )
     assert list(found) == list(bk.mine(bk.read(SHOP, **EXPORT), min_count=60, max_length=1)) != []
+
+
+def test_a_folder_of_parts_is_guarded(engine, file, tmp_path):
+    path, folder = file("a b\na b c\nc\n", "in.dat"), tmp_path / "sets [1].csv.gz"
+    with bk.mine(
+        path, min_count=1, engine=engine({"mapreduce.job.reduces": 1}, parts=True)
+    ) as found:
+        precious = file("precious", f"{folder.name}/.env")
+        for overwrite, refusal in [(False, "overwrite=True"), (True, "will not delete")]:
+            with pytest.raises(bk.BasketryError, match=refusal):
+                found.write(folder, overwrite=overwrite)
+        precious.rename(folder / "part-old")
+        found.write(folder, overwrite=True)
+    texts = [gzip.decompress(part.read_bytes()).decode() for part in folder.glob("part-*")]
+    bk.mine(path, min_count=1).write(tmp_path / "expected.csv")
+    expected = (tmp_path / "expected.csv").read_text().splitlines()
+    assert {line for text in texts for line in text.splitlines()} == set(expected)
+    assert not list(tmp_path.glob(".basketry*"))

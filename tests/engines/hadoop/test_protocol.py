@@ -8,6 +8,7 @@ import io
 import random
 import zlib
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -22,6 +23,7 @@ from basketry.mining import item_counts, job
 from tests import oracle
 from tests.helpers import SHOP, counts_of, rule_counts_of
 from tests.mining.cases import ALGORITHMS, TARGETS, random_baskets
+from tests.shortlist.cases import check_export
 
 
 class StandIn:
@@ -101,6 +103,60 @@ def test_rules_that_recount_and_a_chosen_threshold(hadoop):
     rules = bk.rules(baskets, min_count=4, min_confidence="0.6", target="closed", engine=hadoop)
     assert rule_counts_of(rules) == oracle.rules(baskets, 4, "0.6", target="closed") != {}
     assert counts_of(bk.mine(SHOP, engine=hadoop)) == counts_of(bk.mine(SHOP))
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "apriori"])
+def test_rules_are_made_by_a_round(hadoop, algorithm, tmp_path):
+    baskets, _ = random_baskets(5)
+    options = {"min_confidence": "0.6", "max_consequent": 2}
+    rules = bk.rules(baskets, min_count=4, algorithm=algorithm, engine=hadoop, **options)
+    assert rule_counts_of(rules) == oracle.rules(baskets, 4, **options) != {}
+    assert rules.figures.rounds[-1].name == "make rules"
+    assert not list(tmp_path.iterdir())
+
+
+def test_best_and_related_of_an_export(hadoop):
+    check_export(SHOP, {"engine": hadoop})
+    assert list(bk.related(SHOP, engine=hadoop)) == list(bk.related(SHOP))
+
+
+def test_a_kept_result_is_checked_there_and_freed_by_closing(hadoop, tmp_path):
+    expected = bk.rules(SHOP, min_count=9).prune().significant().filter(min_count=20)
+    rules = bk.rules(SHOP, min_count=9, engine=replace(hadoop, parts=True))
+    with rules, rules.prune() as pruned, pruned.significant() as passed:
+        common = passed.filter(min_count=20)
+    assert (common, repr(common)) == (expected, repr(expected))
+    assert list(tmp_path.iterdir())
+    common.close()
+    assert not list(tmp_path.iterdir())
+
+
+def splits(file, *parts):
+    for number, baskets in enumerate(parts):
+        path = file("".join(" ".join(map(str, own)) + "\n" for own in baskets), f"in/{number}.dat")
+    return path.parent
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_son_takes_two_jobs_on_splits_of_any_size(hadoop, file, seed):
+    baskets = [list(map(str, basket)) for basket in random_baskets(seed)[0] if basket]
+    baskets.sort(key=len)
+    cut = max(len(baskets) // 3, 3)
+    folder = splits(file, baskets[:2], baskets[2:cut], baskets[cut:])
+    count = max(sorted(oracle.frequent(baskets, 2).values())[-1] // 3, 2)
+    source, target = bk.read(folder, layout="baskets", header=False), TARGETS[seed % 4]
+    for threshold in ({"min_count": count}, {"min_support": count / len(baskets)}):
+        found = bk.mine(source, algorithm="son", target=target, engine=hadoop, **threshold)
+        assert counts_of(found) == oracle.itemsets(baskets, count, target) != {}
+        assert len(found.figures.rounds) == 2
+
+
+def test_son_deals_the_baskets_where_a_split_floods(hadoop, file):
+    baskets = [[n % 7, 7 + n % 5] for n in range(3000)]
+    folder = splits(file, [*baskets, *[[n] for n in range(40)] * 9], [range(40)])
+    found = bk.mine(folder, min_count=9, algorithm="son", engine=hadoop)
+    assert found == bk.mine(folder, min_count=9)
+    assert any("own splits do not suit" in note for note in found.notes)
 
 
 def test_order_lines_that_are_all_dropped(hadoop, file):

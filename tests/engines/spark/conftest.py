@@ -1,7 +1,12 @@
+from dataclasses import replace
+from functools import partial
+
 import pytest
 
 import basketry as bk
+from basketry.engines.spark.engine import SparkCluster
 from tests.engines.spark import support
+from tests.engines.spark.faults import after_first_output
 
 
 @pytest.fixture
@@ -13,3 +18,22 @@ def spark():
 def executors(spark):
     """The engine with no shortcut: every round runs on the executors."""
     return bk.SparkEngine(spark, gather_below=0)
+
+
+@pytest.fixture
+def disturb(monkeypatch, tmp_path):
+    """Calls `fault(folder, context)` after the first output of each mapper and reducer."""
+    planned = SparkCluster._planned
+
+    def with_fault(fault, only=None):
+        def disturbed(cluster, round_, *rest):
+            if only in (None, round_.figures.name):
+                wrap = partial(partial, after_first_output, fault, str(tmp_path))
+                reducer = round_.reducer and wrap(round_.reducer)
+                round_ = replace(round_, mapper=wrap(round_.mapper), reducer=reducer)
+            return planned(cluster, round_, *rest)
+
+        monkeypatch.setattr(SparkCluster, "_planned", disturbed)
+        return tmp_path
+
+    return with_fault

@@ -11,6 +11,7 @@ from functools import cache
 
 import pytest
 
+import basketry as bk
 from tests.helpers import ROOT, skip_unless_required
 
 ON_SPARK = [pytest.mark.cluster, pytest.mark.xdist_group("spark")]
@@ -77,6 +78,16 @@ def frame_of(spark, baskets, element="bigint", partitions=3):
 
 def table_of(result):
     return result.sort().to_arrow().to_pylist()
+
+
+def assert_reads_alike(spark, source, min_count=2, **options):
+    expected = bk.mine(bk.read(source, **options), min_count=min_count)
+    baskets = bk.read(source, **options)
+    with bk.mine(baskets, min_count=min_count, engine=bk.SparkEngine(spark)) as found:
+        assert baskets._inner._shape is None, "the driver scanned the source"
+        assert len(expected) > 0
+        assert (table_of(found), found.total) == (table_of(expected), expected.total)
+        assert found.notes == expected.notes
 
 
 def last_job(spark):

@@ -2,15 +2,13 @@
 
 import os
 import signal
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import pytest
 
 import basketry as bk
-from basketry.engines.spark.engine import SparkCluster
 from tests import oracle
+from tests.engines.spark.faults import fail_once
 from tests.engines.spark.support import ON_SPARK, frame_of
 from tests.helpers import counts_of
 from tests.mining.cases import random_baskets
@@ -19,40 +17,6 @@ pytestmark = ON_SPARK
 
 BASKETS, MIN_COUNT = random_baskets(7)
 EXPECTED = oracle.itemsets(BASKETS, MIN_COUNT)
-
-
-@pytest.fixture
-def disturb(monkeypatch, tmp_path):
-    """Calls `fault(folder, context)` after the first output of each mapper and reducer."""
-    planned = SparkCluster._planned
-
-    def with_fault(fault, only=None):
-        def disturbed(cluster, round_, *rest):
-            if only in (None, round_.figures.name):
-                wrap = partial(partial, _after_first_output, fault, str(tmp_path))
-                reducer = round_.reducer and wrap(round_.reducer)
-                round_ = replace(round_, mapper=wrap(round_.mapper), reducer=reducer)
-            return planned(cluster, round_, *rest)
-
-        monkeypatch.setattr(SparkCluster, "_planned", disturbed)
-        return tmp_path
-
-    return with_fault
-
-
-def _after_first_output(fault, folder, function, task, blocks):
-    from pyspark import TaskContext
-
-    for number, output in enumerate(function(task, blocks)):
-        yield output
-        if number == 0:
-            fault(Path(folder), TaskContext.get())
-
-
-def _fail_once(folder, context):
-    if context.attemptNumber() == 0 and context.partitionId() == 0:
-        (folder / f"failed-{context.stageId()}").touch()
-        raise OSError("a passing fault")
 
 
 def _always_fail(folder, context):
@@ -84,7 +48,7 @@ def kill_an_executor(spark):
 
 @pytest.mark.parametrize("algorithm", ["auto", "son"])
 def test_tasks_that_fail_once(spark, executors, disturb, algorithm):
-    folder = disturb(_fail_once)
+    folder = disturb(fail_once)
     frame = frame_of(spark, BASKETS)
     with bk.mine(frame, min_count=MIN_COUNT, algorithm=algorithm, engine=executors) as found:
         assert counts_of(found) == EXPECTED

@@ -11,6 +11,7 @@ import pytest
 
 import basketry as bk
 from basketry import _kernel
+from basketry.engines.spark.versions import spark_version
 from tests.engines.spark.support import (
     ON_SPARK,
     QUIET_ARGUMENTS,
@@ -32,10 +33,16 @@ UNDER_CONNECT = (
     "test_results.py::test_rules_of_itemsets_that_the_driver_cannot_hold",
     "test_results.py::test_a_folder_of_parts_is_guarded",
     "test_results.py::test_to_spark",
+    "test_checks.py::test_pruning_and_testing",
+    "test_checks.py::test_validating",
+    "test_checks.py::test_offers_for_carts_with_keys_and_without",
     "test_wire.py::test_large_side_data",
-    "../../compat/test_spark.py::test_in_a_pipeline_that_is_saved_and_loaded",
-    "../../compat/test_spark.py::test_saving_over_a_model",
 )
+if spark_version() >= (4, 0):  # before that, pyspark.ml needs the JVM
+    UNDER_CONNECT += (
+        "../../compat/test_spark.py::test_in_a_pipeline_that_is_saved_and_loaded",
+        "../../compat/test_spark.py::test_saving_over_a_model",
+    )
 
 
 def test_under_connect(spark):

@@ -8,6 +8,7 @@ from functools import cache
 import pytest
 
 import basketry as bk
+from basketry.engines.spark.versions import table_of as fetched_table
 from tests.engines.spark import support
 from tests.engines.spark.support import ON_SPARK, cached_datasets, frame_of, last_job, table_of
 from tests.helpers import SHOP
@@ -25,7 +26,7 @@ def mined():
 
 
 def rows_of(frame):
-    return sorted(map(str, frame.toArrow().to_pylist()))
+    return sorted(map(str, fetched_table(frame).to_pylist()))
 
 
 def test_len_and_repr_start_no_job(spark):
@@ -111,9 +112,15 @@ def test_text_parts_keep_hostile_names(spark, tmp_path):
     assert sorted(rows) == sorted((list(row.itemset), row.count) for row in expected)
 
 
+def test_spark_reads_the_csv_parts_with_quotes_as_the_escape(spark, tmp_path):
+    bk.mine(frame_of(spark, [["a", "b"]], "string"), min_count=1).write(tmp_path / "sets.csv")
+    rows = spark.read.csv(str(tmp_path / "sets.csv"), header=True, escape='"').collect()
+    assert sorted(json.loads(row.itemset) for row in rows) == [["a"], ["a", "b"], ["b"]]
+
+
 def test_nothing_is_held_but_the_result_and_no_setting_changes(spark, executors):
     frame = frame_of(spark, [[1, 2, 3], [1, 2], [2, 3]])
-    before, settings = cached_datasets(spark), spark.conf.getAll
+    before, settings = cached_datasets(spark), spark.sql("SET").collect()
     with bk.rules(frame, min_count=1, engine=executors) as rules:
         assert cached_datasets(spark) == before + 1
     assert cached_datasets(spark) == before
@@ -121,7 +128,7 @@ def test_nothing_is_held_but_the_result_and_no_setting_changes(spark, executors)
         rules.to_arrow()
     with pytest.raises(bk.BasketryError, match="over 3 itemsets"):
         bk.mine(frame, min_count=1, max_results=3, engine=executors)
-    assert (cached_datasets(spark), spark.conf.getAll) == (before, settings)
+    assert (cached_datasets(spark), spark.sql("SET").collect()) == (before, settings)
 
 
 def test_a_small_input_with_a_large_answer_leaves_the_driver(spark):

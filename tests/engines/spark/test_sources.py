@@ -11,8 +11,9 @@ import pytest
 from deltalake import DeltaTable, write_deltalake
 
 import basketry as bk
+from basketry.engines.spark.versions import table_of as fetched_table
 from tests import oracle
-from tests.engines.spark.support import ON_SPARK, frame_of, table_of
+from tests.engines.spark.support import ON_SPARK, assert_reads_alike, frame_of, table_of
 from tests.helpers import SHOP, contents, counts_of
 
 pytestmark = ON_SPARK
@@ -27,16 +28,6 @@ def small_splits(spark, size):
     finally:
         spark.conf.unset("spark.sql.files.maxPartitionBytes")
         spark.conf.unset("spark.sql.files.openCostInBytes")
-
-
-def assert_reads_alike(spark, source, min_count=2, **options):
-    expected = bk.mine(bk.read(source, **options), min_count=min_count)
-    baskets = bk.read(source, **options)
-    with bk.mine(baskets, min_count=min_count, engine=bk.SparkEngine(spark)) as found:
-        assert baskets._inner._shape is None, "the driver scanned the source"
-        assert len(expected) > 0
-        assert (table_of(found), found.total) == (table_of(expected), expected.total)
-        assert found.notes == expected.notes
 
 
 def test_a_list_column_with_gaps_and_repeats(spark):
@@ -57,7 +48,7 @@ def test_order_lines_are_grouped_across_partitions(spark, executors):
     names = ["order.id", "day", "`item`", "quantity"]
     frame = spark.createDataFrame(lines, "a int, b string, c int, d int").toDF(*names)
     options = {"basket": names[:2], "item": names[2], "quantity": "quantity", "exclude": [3, 99]}
-    expected = bk.mine(bk.read(frame.toArrow(), **options), min_count=9)
+    expected = bk.mine(bk.read(fetched_table(frame), **options), min_count=9)
     with bk.mine(bk.read(frame.repartition(3), **options), min_count=9, engine=executors) as found:
         assert table_of(found) == table_of(expected) != []
         assert (found.total, found.notes) == (expected.total, expected.notes)

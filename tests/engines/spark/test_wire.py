@@ -13,7 +13,7 @@ import basketry as bk
 from basketry.engines import open_engine
 from basketry.engines.cluster import SideOutput
 from basketry.engines.rounds import Round
-from basketry.engines.spark.wire import CellWriter, blocks_in
+from basketry.engines.spark.wire import CellWriter, blocks_in, salts
 from basketry.model.figures import RoundFigures
 from basketry.system.resources import Resources
 
@@ -61,3 +61,13 @@ def test_a_damaged_size_takes_no_memory(arrays):
     cells = pa.record_batch({"data": [np.array([0, arrays, 5]).tobytes()]})
     with pytest.raises(bk.BasketryError, match="damaged"):
         list(blocks_in([cells]))
+
+
+@pytest.mark.cluster
+@pytest.mark.xdist_group("spark")
+def test_spark_hashes_each_salt_to_its_own_reducer(spark):
+    rows = [
+        (count, own, int(salt)) for count in (1, 2, 7, 500) for own, salt in enumerate(salts(count))
+    ]
+    frame = spark.createDataFrame(rows, "count int, reducer int, salt int")
+    assert frame.where("pmod(hash(salt), count) = reducer").count() == 510

@@ -80,7 +80,7 @@ def unfinished(shell: FileShell, folder: PartsFolder, description: str | None) -
                 with shell.writing("-put", "-", f"{hidden}/{PARTS_DESCRIPTION}/part-0") as stream:
                     stream.write(f"{description}\n".encode())
             shell.run("-rm", "-r", "-f", "-skipTrash", f"{literally(hidden)}/{RECORD_FILES}", *old)
-            shell.run("-mv", literally(hidden), target)
+            shell.run("-mv", literally(hidden), literally(target))
     except BaseException:
         with suppress(OSError):
             shell.run("-rm", "-r", "-f", "-skipTrash", literally(hidden))
