@@ -21,7 +21,6 @@ NEEDS_AN_EXTRA = {
     "import basketry.compat.mlxtend": "pandas",
     "import os; os.makedirs('sales/_delta_log'); bk.read('sales')": "delta",
     "rules.plot()": "charts",
-    "rules.write('report.html')": "charts",
 }
 
 # These installs check packaging, so they skip optimising, which is slow. `make install` does it.
@@ -40,6 +39,7 @@ def install(folder, requirement, **variables):
     pip = [sys.executable, "-m", "pip", "--python", programs / "python"]
     call(*pip, "install", "--no-compile", requirement, env=os.environ | variables)
     call(programs / "basketry", "rules", SHOP, "--prune", "-o", "rules.parquet", cwd=folder)
+    call(programs / "basketry", "report", SHOP, "-o", "report.html", cwd=folder)
     assert bk.load(folder / "rules.parquet") == bk.rules(SHOP).prune()
     return programs
 

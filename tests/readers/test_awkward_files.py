@@ -7,8 +7,8 @@ import pytest
 
 import basketry as bk
 from basketry.cli.main import COMMANDS
-from basketry.cli.messages import with_flags
 from basketry.cli.parser import parse
+from basketry.writers.flags import with_flags
 
 pytestmark = pytest.mark.slow
 

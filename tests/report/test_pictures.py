@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -51,3 +53,49 @@ def test_no_rules_and_no_total(kind, rules):
 @pytest.mark.parametrize("kind", ["graph", "top"])
 def test_names_stay_text(kind):
     assert "<b>&\"'" in words(bk.rules([["<b>&\"'", "a\x01b"]] * 3 + [["c"]]).plot(kind))
+
+
+@pytest.mark.parametrize("kind", ["graph", "top"])
+def test_long_names_stay_apart_and_keep_their_direction(kind):
+    names = [f"{'Very long name ' * 4}{size} {'and its long end ' * 3}".strip() for size in "SML"]
+    drawn = words(bk.rules([names] * 3 + [["c"]], max_length=2).plot(kind))
+    assert all(f"{size} and" in drawn for size in "SML")
+    drawn = words(bk.rules([["قهوة", "חלב"]] * 3 + [["c"]]).plot(kind))
+    assert "\u200eחלב\u200e" in drawn
+
+
+def test_the_charts_heed_a_validation():
+    rules = bk.rules([["tea", "jam"], ["gin", "lime"]] * 20)
+    checked = rules.validate([["tea", "jam"], ["gin"], ["lime"]] * 20)
+    assert "gin" in words(rules.plot("graph"))
+    assert "gin" not in words(checked.plot("graph"))
+    assert "fails 0%" in words(checked.plot("top"))
+    (dots,) = checked.plot("scatter").to_altair().to_dict()["datasets"].values()
+    assert {(dot["shape"], "gin" in dot["tip"]) for dot in dots} == {
+        ("cross", True),
+        ("circle", False),
+    }
+
+
+def test_the_top_chart_shows_the_column_that_ranks_it(rules):
+    picture = rules.sort("conviction").plot("top")
+    assert "by conviction" in words(picture)
+    assert "Conviction" in words(picture)
+    drawn = max(picture.to_altair().to_dict()["datasets"].values(), key=len)
+    values = [float(row["ranking"]) for row in drawn]
+    assert values == sorted(values, reverse=True)
+
+
+@pytest.mark.parametrize("gigabytes", [4, 64, 4096])
+def test_under_a_cap_on_address_space_there_is_a_picture_or_an_error(gigabytes, tmp_path):
+    program = f"""
+import resource, basketry as bk
+resource.setrlimit(resource.RLIMIT_AS, ({gigabytes} << 30,) * 2)
+try:
+    bk.rules([["tea", "jam"], ["gin"]]).plot().save("a.svg")
+except bk.BasketryError as error:
+    print(error)
+"""
+    error = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+    assert [path.name for path in tmp_path.iterdir()] == ([] if error else ["a.svg"])
+    assert not error or ("ulimit -v" in error and gigabytes < 4096)

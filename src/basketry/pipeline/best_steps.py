@@ -33,6 +33,8 @@ from basketry.results.table import ResultTable
 from basketry.transforms.context import needs_of_strata
 from basketry.writers.spelling import item_list
 
+WITHIN_SIZE = "`within='size'` compares only baskets of like size."
+
 _LONGEST_DROPPED_RULE = 4
 _FEWEST_RULES_TO_DOMINATE = 5
 _MOST_RULES_TO_SCORE_BY_SIZE = 100
@@ -172,7 +174,5 @@ def _explained_by_size(counter: BasketCounter, rules: Rows, wanted: ShortListOpt
     if explained <= 0.5:
         return ""
     why = "small ones hold so little" if wanted.apart else "large ones hold more of everything"
-    return (
-        f"The sizes of the baskets explain {explained:.0%} of these gains, since {why}. "
-        "`within='size'` compares only baskets of like size."
-    )
+    cause = f"The sizes of the baskets explain {explained:.0%} of these gains, since {why}."
+    return f"{cause} {WITHIN_SIZE}"

@@ -21,6 +21,7 @@ SAME_BASKETS = (
     "The rules came from these very baskets, so the hit rate is too high. Evaluate them on later "
     "ones, which a split gives."
 )
+NO_BETTER = "no better than offering the best-sellers"
 
 
 @dataclass(frozen=True, repr=False)
@@ -92,10 +93,10 @@ def evaluate(
 
 def _verdict(lead: float, margin: float) -> list[str]:
     if lead <= 0:
-        return ["The rules are no better than offering the best-sellers."]
+        return [f"The rules are {NO_BETTER}."]
     if lead <= margin:
         return [
-            f"The rules may be no better than offering the best-sellers: they lead by "
-            f"{100 * lead:.1f} points, and chance can give {100 * margin:.1f}."
+            f"The rules may be {NO_BETTER}: they lead by {100 * lead:.1f} points, and "
+            f"chance can give {100 * margin:.1f}."
         ]
     return []

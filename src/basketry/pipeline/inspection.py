@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from basketry.mining.item_counts import ItemCounts
 from basketry.mining.job import Job
 from basketry.mining.pfp.variants import auto
 from basketry.mining.planning.thresholds import falling_min_counts, trial_of
@@ -77,7 +78,12 @@ def inspect(run: Run, source: object) -> Inspection:
     baskets = run.read(source)
     run.check_output()
     job, counts = start_job(run, baskets, checked(ItemsetOptions, {"min_support": _LOWEST_SUPPORT}))
-    sizes, repeats = _sizes(baskets, run.resources)
+    return replace(inspection_of(baskets, job, counts), ladder=tuple(_itemsets_by_threshold(job)))
+
+
+def inspection_of(baskets: BasketSource, job: Job, counts: ItemCounts) -> Inspection:
+    """All but the ladder of thresholds, which takes a search."""
+    sizes, repeats = _sizes(baskets, job.resources)
     summary = _size_summary(sizes)
     long_from = max(_LEAST_LONG_BASKET, _LONG_TIMES_MEDIAN * int(summary["median"]))
     long_baskets = sum(n for size, n in sizes.items() if size > long_from)
@@ -89,7 +95,7 @@ def inspect(run: Run, source: object) -> Inspection:
 
     known = {**reading.plain, **reading.choices}
     known.pop("value" if "price" in known and "value" not in reading.choices else "price", None)
-    dates, total_value, doubts = _dates_and_value(baskets, run.resources)
+    dates, total_value, doubts = _dates_and_value(baskets, job.resources)
     names = items.names.to_strings()
     by_count: list[int] = items.label_of_rank.tolist()
     placeholders = (label for label in by_count if is_placeholder(names[label]))
@@ -106,7 +112,7 @@ def inspect(run: Run, source: object) -> Inspection:
         placeholders=tuple(map(described, placeholders)),
         repeats_merged=repeats,
         respelled=tuple(sorted((baskets.report or ScanReport()).names["respelled"])[:_EXAMPLES]),
-        ladder=tuple(_itemsets_by_threshold(job)),
+        ladder=(),
         notes=(*baskets.notes, *counts.notes, *doubts),
         columns={name: known[name] for name in _COLUMNS if name in known},
         dates=dates,

@@ -1,13 +1,15 @@
 """Writes a result: its best rows, all of them in order, as they come, or as a folder of parts."""
 
+import shlex
+import sys
 from dataclasses import dataclass
 
 from basketry.engines.cluster import PartsFolder
 from basketry.model.errors import OptionError
 from basketry.model.options import SWITCH, option
-from basketry.report import write_html
 from basketry.results.cluster_store import ClusterStore
 from basketry.results.table import ResultTable
+from basketry.system.paths import without_secrets_in
 from basketry.system.progress import Progress
 from basketry.writers.output import Output
 
@@ -51,10 +53,28 @@ def write_result(table: ResultTable, output: ResultOutput) -> None:
         folder = PartsFolder(str(output.output), origin.files, output.overwrite)
         table.store.write_parts(origin, chosen, folder)
         return
+    if chosen.name == "html":
+        _write_page(table, output, None)
+        return
     is_known = table.store.size is not None
     document = table.for_people() if chosen.for_people and is_known else table.document()
     with output.open(origin.files) as stream:
-        (write_html if chosen.name == "html" else chosen.write)(document, stream)
+        chosen.write(document, stream)
+
+
+def typed_command() -> str:
+    """The command that is running, without the keys that a URI may carry."""
+    return shlex.join(["basketry", *map(without_secrets_in, sys.argv[1:])])
+
+
+def _write_page(table: ResultTable, output: Output, command: str | None) -> None:
+    """The page chooses and ranks its own rows, as they come."""
+    from basketry.report.contents import Report
+    from basketry.report.page import render
+
+    page = render(Report(table, command=command))
+    with output.open(table.origin.files) as stream:
+        stream.write(page)
 
 
 def present_result(table: ResultTable, output: ResultOutput, progress: Progress) -> int:
@@ -65,6 +85,12 @@ def present_result(table: ResultTable, output: ResultOutput, progress: Progress)
         progress.close()
         with output.open() as stream:
             output.chosen().write(document, stream)
+        return len(table)
+    if output.chosen().name == "html":
+        progress.stage("Write")
+        if output.is_terminal:
+            progress.close()
+        _write_page(table, output, typed_command())
         return len(table)
     most_sorted = None if output.needs_all_rows else _MOST_SORTED_ROWS
     if output.chosen().name == "xlsx":

@@ -94,8 +94,8 @@ class Run:
         self._holder = self._holder or baskets.engine
         return baskets
 
-    def read_or_load(self, source: object, needs: Needs) -> BasketSource | ResultTable:
-        """As `read`, but the source may also be a result, or the path of a saved one."""
+    def read_or_open(self, source: object, needs: Needs) -> BasketSource | ResultTable:
+        """As `read`, but the source may also be a result, or a saved one, which is streamed."""
         if isinstance(source, ResultTable):
             self.prefer_engine_of(source)
             return source
@@ -104,10 +104,14 @@ class Run:
         except SavedResultError:
             if len(paths := paths_in(source)) != 1:
                 raise
-        from basketry.results.saved import load_saved
+        from basketry.results.saved import open_saved
 
         self._files += paths
-        return load_saved(paths[0])
+        return open_saved(paths[0])
+
+    def read_or_load(self, source: object, needs: Needs) -> BasketSource | ResultTable:
+        found = self.read_or_open(source, needs)
+        return found.stored() if isinstance(found, ResultTable) else found
 
     def protect(self, path: str) -> None:
         """Counts a file among the inputs, which no output may replace."""

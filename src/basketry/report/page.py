@@ -1,95 +1,121 @@
-"""Fills in page.html.
+"""Fills in templates/page.html.
 
-Names reach the page in three ways, and are text in each: Jinja escapes those in the markup, Vega
-those in the charts, and the script sets those of the table as text nodes. Besides, the page's
-policy lets no other script run and nothing be fetched.
+Names are text wherever they stand: Jinja escapes those in the markup, and the script sets the
+others as text nodes. Besides, the page's policy lets no other script run and nothing be fetched.
 """
 
 import base64
 import hashlib
-import math
+from datetime import date
 from importlib.resources import files
+from pathlib import PurePath
 from typing import Any
 
 import jinja2
 
-from basketry.report import wording
-from basketry.report.charts.picture import as_svg
-from basketry.report.charts.top import leading
-from basketry.report.digest import Digest, spelled
-from basketry.report.drawing import draw_all
-from basketry.writers.document import Document
+import basketry
+from basketry.report import conditions
+from basketry.report.contents import Report
+from basketry.report.findings import FEWEST_BASKETS, Findings, findings_of, links_of
+from basketry.report.groups import Group, groups_of
+from basketry.report.lists import Listing, lists_of
+from basketry.report.packing import PageItems, columns_of, packed
+from basketry.report.words import Words, words_for
+from basketry.writers.flags import with_flags
+from basketry.writers.spelling import percent, visible
+from basketry.writers.table import formatted
 
-_FINDINGS = 3
-_TITLES = {"rules": "Association rules", "itemsets": "Frequent itemsets"}
+_SCRIPTS = ("text", "data", "picker", "lookup", "filters", "download", "table", "start")
+_STYLES = ("base", "findings", "groups", "controls", "table", "print")
 
 
-def render(document: Document, title: str | None) -> str:
-    digest = Digest(document)
-    columns = _columns(digest, document)
-    script = _asset("page.js")
-    rules = leading(digest.first_rules())[:_FINDINGS] if digest.kind == "rules" else []
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    return environment.from_string(_asset("page.html")).render(
-        title=title or ("The best rules" if digest.is_short_list else _TITLES[digest.kind]),
-        kind=digest.kind,
-        size=digest.size,
-        is_short_list=digest.is_short_list,
-        figures=list(wording.figures(digest, document.settings)),
-        findings=[wording.finding(rule, digest.total) for rule in rules],
-        conditions=wording.conditions(document.settings),
-        left_out=wording.left_out(digest),
-        charts=list(map(as_svg, draw_all(digest))),
-        columns=columns,
-        table=_table(digest, columns),
-        style=_asset("page.css"),
+def render(report: Report) -> bytes:
+    origin, overview = report.result.origin, report.overview
+    words = words_for(overview.options if overview else {**origin.read_options, **origin.settings})
+    lists = lists_of(report)
+    listings = [own for own in lists if own and own.excerpt.size]
+    items = PageItems((overview or origin).items, [own.excerpt for own in listings])
+    findings = findings_of(lists.main.excerpt, keeps_order=report.by is not None)
+    script = _joined("scripts", _SCRIPTS, "js")
+    template = _environment(words, items, report.command is not None).get_template("page.html")
+    return template.render(
+        report=report,
+        origin=origin,
+        overview=overview,
+        main=lists.main.excerpt,
+        findings=findings,
+        within_size=lists.within_size and lists.within_size.excerpt,
+        findings_within_size=lists.within_size and findings_of(lists.within_size.excerpt),
+        fewest_baskets=FEWEST_BASKETS,
+        groups=_groups(lists.companions or lists.main, findings),
+        listings=listings,
+        columns={
+            column.name: column
+            for own in listings[::-1]
+            for column in columns_of(own.excerpt.origin, own.excerpt.by, words)
+        },
+        unlisted_items=items.left_out,
+        conditions=conditions.described(origin, words),
+        selection=conditions.selection(origin, words),
+        data={
+            "words": words._asdict(),
+            "items": items.to_json() if listings else None,
+            "lists": [_packed(own, items, words) for own in listings],
+        },
+        version=basketry.__version__,
+        style=_joined("styles", _STYLES, "css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    ).encode(errors="replace")  # a path or a title need not be valid Unicode
+
+
+def _packed(listing: Listing, items: PageItems, words: Words) -> dict[str, Any]:
+    about = {"name": listing.name, "isLookedUp": listing.is_looked_up}
+    return about | packed(listing.excerpt, items, words)
+
+
+def _groups(pairs: Listing, findings: Findings) -> list[Group]:
+    """A pair that failed its check in the short list is no link."""
+    failed = [{*rule["antecedent"], *rule["consequent"]} for rule in findings.failed]
+    return groups_of(
+        link for link in links_of(pairs.excerpt) if {link.first, link.second} not in failed
     )
 
 
-def _asset(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")
-
-
-def _columns(digest: Digest, document: Document) -> list[dict[str, Any]]:
-    columns = []
-    for name, values in zip(digest.first.schema.names, digest.first.columns, strict=True):
-        format_ = document.format_of(name)
-        if not format_.is_minor and values.null_count < len(values):
-            columns.append(
-                {
-                    "name": name,
-                    "heading": format_.heading or name.replace("_", " ").capitalize(),
-                    "meaning": format_.meaning,
-                    "text": name in digest.sides,
-                    "style": format_.style,
-                    "rising": format_.is_rising,
-                }
-            )
-    return columns
-
-
-def _table(digest: Digest, columns: list[dict[str, Any]]) -> dict[str, Any]:
-    """The table's cells by column, with each item's name given once."""
-    codes: dict[str, int] = {}
-    cells: dict[str, list[Any]] = {}
-    for name in (column["name"] for column in columns):
-        if name in digest.sides:
-            sides = spelled(digest.first, name)
-            cells[name] = [[codes.setdefault(item, len(codes)) for item in side] for side in sides]
-        else:
-            values = digest.first.column(name).to_pylist()
-            cells[name] = ["Infinity" if value == math.inf else value for value in values]
-    return {
-        "kind": digest.kind,
-        "sides": digest.sides,
-        "rankedBy": digest.ranked_by,
-        "styles": {column["name"]: column["style"] for column in columns},
-        "risingColumns": [column["name"] for column in columns if column["rising"]],
-        "items": list(codes),
-        "cells": cells,
+def _environment(words: Words, items: PageItems, is_by_command: bool) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    policy: dict[str, Any] = {"separators": (",", ":"), "allow_nan": False, "ensure_ascii": False}
+    environment.policies["json.dumps_kwargs"] = policy
+    environment.globals["words"] = words
+    environment.filters |= {
+        "adapted": words.adapted,
+        "baskets": lambda number: words.number(number, "basket"),
+        "day": _day,
+        "file_name": lambda source: visible(PurePath(source).name or source),
+        "formatted": formatted,
+        "message": with_flags if is_by_command else visible,
+        "money": lambda value: f"{value:,.{0 if abs(value) >= 10 else 2}f}",
+        "number": items.number_of,
+        "percent": percent,
+        "visible": lambda name: visible(str(name)),
+        "whole": "{:,.0f}".format,
     }
+    # A note that speaks of p-values is for the foot of the page.
+    environment.tests["technical"] = lambda note: "p-value" in note
+    return environment
+
+
+def _day(time: str) -> str:
+    day = date.fromisoformat(time[:10])
+    return f"{day.day} {day:%b %Y}"
+
+
+def _joined(folder: str, names: tuple[str, ...], extension: str) -> str:
+    paths = (files(__package__).joinpath(folder, f"{name}.{extension}") for name in names)
+    return "\n".join(path.read_text(encoding="utf-8") for path in paths)

@@ -142,6 +142,12 @@ class Origin:
     def with_settings(self, **settings: Any) -> Origin:
         return replace(self, settings={**self.settings, **settings})
 
+    def showing(self, column: str) -> Origin:
+        """Adds a measure to the columns, unless it is one already."""
+        if column in self.column_names:
+            return self
+        return self.with_settings(measures=[*self.settings.get("measures", ()), column])
+
     def with_notes(self, notes: Iterable[str]) -> Origin:
         return replace(self, notes=(*self.notes, *notes))
 

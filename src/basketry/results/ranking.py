@@ -37,7 +37,7 @@ def ranking_column(origin: Origin, by: str | None) -> str:
     names = dict.fromkeys(origin.column_names + others)
     numbers = (name for name in names if not isinstance(origin.no_rows.get(name), tuple))
     check_choice("by", by or usual, numbers)
-    _keys(origin, origin.no_rows, by or usual)
+    ranking_keys(origin, origin.no_rows, by or usual)
     return by or usual
 
 
@@ -47,7 +47,7 @@ def first_rows(origin: Origin, k: int, by: str, chunks: Iterable[Rows]) -> Rows:
     def near_the_top(rows: Rows) -> Rows:
         if k >= rows.size:
             return rows
-        keys = _keys(origin, rows, by)
+        keys = ranking_keys(origin, rows, by)
         return rows.where(keys <= np.partition(keys, k)[k])
 
     def first_of(parts: list[Rows]) -> Rows:
@@ -65,7 +65,7 @@ def first_rows(origin: Origin, k: int, by: str, chunks: Iterable[Rows]) -> Rows:
     return first_of(kept)
 
 
-def _keys(origin: Origin, rows: Rows, by: str) -> Array:
+def ranking_keys(origin: Origin, rows: Rows, by: str) -> Array:
     """Numbers that rise with the place in the order. An undefined value comes last."""
     (values,) = origin.values(rows, [by])
     if values is None:
@@ -78,5 +78,5 @@ def _order(origin: Origin, rows: Rows, by: str) -> NDArray[np.intp]:
     ranks: list[Array] = [side.ranks() for side in reversed(rows.sides)]
     if origin.is_related and by == BY_ITEM:
         ranks.insert(1, ~scaled_gains(rows, origin.total or 0))
-    ranks += [_keys(origin, rows, "confidence")] if by in ("gain", "gain_value") else []
-    return np.lexsort([*ranks, rows.lengths, _keys(origin, rows, by)])
+    ranks += [ranking_keys(origin, rows, "confidence")] if by in ("gain", "gain_value") else []
+    return np.lexsort([*ranks, rows.lengths, ranking_keys(origin, rows, by)])

@@ -18,7 +18,7 @@ from basketry.model.rows import NO_ITEMSETS, NO_RULES, Rows
 from basketry.readers.files import InputFile
 from basketry.readers.finding import description_of_parts, find_files
 from basketry.results.origin import Origin
-from basketry.results.store import LocalStore
+from basketry.results.store import StreamStore
 from basketry.results.table import ResultTable
 from basketry.system.paths import without_secrets
 from basketry.writers.parquet import FORMAT_VERSION, METADATA_KEY
@@ -29,10 +29,14 @@ _BYTES_READ_AT_ONCE = 1 << 18
 _ITEM_COLUMNS = [f"{name}.list.element" for name in ("itemset", "antecedent", "consequent")]
 
 
-def load_saved(path: str) -> ResultTable:
-    """Reads every column, so that damage to any is found."""
+def open_saved(path: str) -> ResultTable:
+    """Streams every column, so that damage to any is found."""
     saved = SavedResult(path)
-    return ResultTable(saved.origin, LocalStore(saved.chunks(None)))
+    return ResultTable(saved.origin, StreamStore(saved.chunks(None)))
+
+
+def load_saved(path: str) -> ResultTable:
+    return open_saved(path).stored()
 
 
 class SavedResult:

@@ -78,9 +78,7 @@ class ResultTable:
         # The first few items of `related` would say little, so a glimpse has its greatest gains.
         is_glimpse = self.origin.is_related and self.sorted_by in (None, BY_ITEM) and k < len(self)
         table = self.first(k, "gain") if is_glimpse else self.ranked(k)
-        origin, by = table.origin, str(table.sorted_by)
-        if by not in origin.column_names:
-            origin = origin.with_settings(measures=[*origin.settings.get("measures", ()), by])
+        origin = table.origin.showing(by := str(table.sorted_by))
         formats = origin.formats
         formats[by] = formats.get(by, ColumnFormat())._replace(is_minor=False)
         document = origin.document(table.store.chunks(), len(self))

@@ -30,7 +30,7 @@ class Document:
     """The column that the rows are in the order of, if that is known."""
 
     @property
-    def is_short_list(self) -> bool:
+    def has_gains(self) -> bool:
         return "gain" in self.schema.names
 
     def format_of(self, column: str) -> ColumnFormat:

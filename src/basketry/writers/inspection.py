@@ -37,11 +37,7 @@ def inspection_lines(found: Mapping[str, Any]) -> Iterator[str]:
         notes.append(f"Repeats within a basket, which count once: {found['repeats_merged']:,}.")
     if found["respelled"]:
         notes.append(f"Names that were trimmed or normalised include {listed(found['respelled'])}.")
-    for item in found["placeholders"]:
-        notes.append(
-            f"{item['item']!r}, in {plural(item['count'], 'basket')}, looks like a placeholder. "
-            f"`exclude={item['item']!r}` leaves it out."
-        )
+    notes += map(placeholder_note, found["placeholders"])
     if long["baskets"]:
         notes.append(
             f"Baskets of over {long['over']:,} items: {long['baskets']:,}. Such baskets can make "
@@ -50,6 +46,13 @@ def inspection_lines(found: Mapping[str, Any]) -> Iterator[str]:
     if notes:
         yield "\nNotes"
     yield from (f"  {note}" for note in notes)
+
+
+def placeholder_note(item: Mapping[str, Any]) -> str:
+    return (
+        f"{item['item']!r}, in {plural(item['count'], 'basket')}, looks like a placeholder. "
+        f"`exclude={item['item']!r}` leaves it out."
+    )
 
 
 def _column_lines(found: Mapping[str, Any]) -> Iterator[str]:

@@ -20,6 +20,10 @@ def visible(text: str) -> str:
     return _ACTIVE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
+def percent(share: float) -> str:
+    return f"{share:.1%}" if share >= 0.01 else f"{100 * share:.2g}%"
+
+
 def json_string(text: str) -> str:
     return visible(json.dumps(text, ensure_ascii=False))
 

@@ -53,14 +53,14 @@ def _cells(document: Document) -> tuple[list[str], list[list[str]], list[bool]]:
     formats = list(map(document.format_of, document.schema.names))
     shown = [(at, column) for at, column in enumerate(document.schema) if not formats[at].is_minor]
     rows = [
-        [_format(row[at], formats[at].style) for at, _ in shown]
+        [formatted(row[at], formats[at].style) for at, _ in shown]
         for row in rows_of(document, LONGEST_SHOWN_NAME)
     ]
     is_text = [column.type.num_fields > 0 or column.type == "large_string" for _, column in shown]
     return [column.name for _, column in shown], rows, is_text
 
 
-def _format(value: Any, style: str) -> str:
+def formatted(value: Any, style: str) -> str:
     if value is None or isinstance(value, str):
         return value or ""
     if isinstance(value, int):
@@ -80,8 +80,8 @@ def _more(document: Document, rows: Sequence[object]) -> list[str]:
 
 
 def _legend(document: Document, rows: Sequence[Sequence[str]]) -> list[str]:
-    """Reads the first row of a short list out, so that its columns need no manual."""
-    if not (document.is_short_list and rows):
+    """Reads the first row of `best` or `related` out, so that its columns need no manual."""
+    if not (document.has_gains and rows):
         return []
     shown = (name for name in document.schema.names if not document.format_of(name).is_minor)
     first = dict(zip(shown, rows[0], strict=True))

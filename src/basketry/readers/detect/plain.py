@@ -59,6 +59,8 @@ def plain_columns(sample: Sample, plan: Plan) -> dict[str, str]:
                 for at in named
                 if at != plan.item and (form is _ANY or _fit(form, cells_at(sample.rows, at)))
             ]
+            if option == "customer" and plan.layout == "table":  # a survey may ask for "Household"
+                named = [at for at in named if at not in plan.item_columns]
             if len(named) == 1:
                 found[option] = plan.columns[named[0]]
             if named:

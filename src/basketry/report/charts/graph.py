@@ -4,22 +4,23 @@ On a ring no two labels can collide, whatever the rules are. Linked items are ma
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any
 
 import altair as alt
 
+from basketry.report.chains import chains_of
 from basketry.report.charts import style
-from basketry.report.charts.rows import RuleRow, shortened
+from basketry.report.charts.labels import labels_of
+from basketry.report.charts.rows import RuleRow
 
 _TITLE = "Which items go together"
 _MOST_ITEMS = 30
 _MOST_LINKS = 36
 _ENOUGH_PAIRS = 6
 _WIDTH, _HEIGHT = 500, 440
-_WIDEST_LABEL = 28
+_WIDEST_LABEL = 36
 _STEPS = 20
 _GAP = 11  # between an item's dot and its arrows
 
@@ -27,8 +28,9 @@ _GAP = 11  # between an item's dot and its arrows
 def graph(ranked: Sequence[RuleRow], out_of: int) -> style.Chart:
     """`ranked` has the shortest rules first, and among those the strongest."""
     rules = drawn(ranked)
+    failed = "Rules that failed their check are left out." * any(r.has_failed for r in ranked)
     if not rules:
-        reason = f"No rule has a lift above 1 and at most {_MOST_ITEMS} items."
+        reason = f"No rule has a lift above 1 and at most {_MOST_ITEMS} items. {failed}".strip()
         return style.blank(_TITLE, reason if out_of else "There are no rules.")
     places = _ring(_neighbourly(rules))
     has_lift = rules[0].lift is not None
@@ -60,6 +62,7 @@ def graph(ranked: Sequence[RuleRow], out_of: int) -> style.Chart:
         f"{len(rules):,} of {out_of:,} rules: the strongest of the shortest, in one direction."
         if len(rules) < out_of
         else "",
+        failed,
     ]
     return style.finished(layers, _TITLE, captions, _WIDTH, _HEIGHT)
 
@@ -73,7 +76,7 @@ def drawn(ranked: Sequence[RuleRow]) -> list[RuleRow]:
         together = frozenset(rule.items)
         if len(together) > 2 and sum(len(others) == 2 for others in chosen) >= _ENOUGH_PAIRS:
             break
-        is_weak = rule.lift is not None and rule.lift <= 1
+        is_weak = rule.has_failed or (rule.lift is not None and rule.lift <= 1)
         if is_weak or together in chosen or len(items | together) > _MOST_ITEMS:
             continue
         chosen[together] = rule
@@ -89,20 +92,9 @@ def _strength(rule: RuleRow) -> float:
 
 
 def _neighbourly(rules: Sequence[RuleRow]) -> list[str]:
-    """Chains of items are joined along the strongest links first, which keeps those short."""
-    chain_of: dict[str, list[str]] = defaultdict(list)
-    for rule in rules:
-        for pair in product(rule.antecedent, rule.consequent):
-            left, right = (chain_of[item] or [item] for item in pair)
-            if left is right:
-                continue
-            if left.index(pair[0]) < len(left) // 2:
-                left = left[::-1]
-            if right.index(pair[1]) > len(right) // 2:
-                right = right[::-1]
-            joined = left + right
-            chain_of.update(dict.fromkeys(joined, joined))
-    return list(dict.fromkeys(item for chain in chain_of.values() for item in chain))
+    pairs = (pair for rule in rules for pair in product(rule.antecedent, rule.consequent))
+    chains = chains_of(pairs, _MOST_ITEMS).values()
+    return list(dict.fromkeys(item for chain in chains for item in chain))
 
 
 def _ring(items: Sequence[str]) -> dict[str, complex]:
@@ -164,9 +156,10 @@ def _at(rows: Iterator[dict[str, Any]]) -> alt.Chart:
 
 
 def _items(places: dict[str, complex]) -> Iterator[alt.Chart]:
+    labels = labels_of(places, _WIDEST_LABEL)
     for side in (1, -1):
         items = _at(
-            {**_xy(point), "label": shortened(item, _WIDEST_LABEL)}
+            {**_xy(point), "label": labels[item]}
             for item, point in places.items()
             if point.real * side > 0
         )

@@ -4,24 +4,11 @@ import os
 from collections.abc import Sequence
 from pathlib import PurePath
 
-import vl_convert
-
 from basketry.model.errors import OptionError, quoted
+from basketry.report.charts.rendering import rendered
 from basketry.report.charts.style import Chart
 from basketry.system.paths import without_secrets
 from basketry.writers.destination import open_destination
-
-_PIXELS_PER_POINT = 2
-
-
-def as_svg(chart: Chart) -> str:
-    return vl_convert.vegalite_to_svg(chart.to_dict(validate=False), allowed_base_urls=[])
-
-
-def as_png(chart: Chart) -> bytes:
-    return vl_convert.vegalite_to_png(
-        chart.to_dict(validate=False), scale=_PIXELS_PER_POINT, allowed_base_urls=[]
-    )
 
 
 class Picture:
@@ -36,8 +23,9 @@ class Picture:
         extension = PurePath(name).suffix.lower()
         if extension not in (".png", ".svg"):
             raise OptionError(f"A picture is saved as .png or .svg, not as {quoted(name)}.")
+        picture = rendered(self._chart, extension)
         with open_destination(os.fspath(path), self._inputs) as stream:
-            stream.write(as_png(self._chart) if extension == ".png" else self._repr_svg_().encode())
+            stream.write(picture)
 
     def to_altair(self) -> Chart:
         """Gives a copy of the chart as an Altair object, to restyle."""
@@ -48,4 +36,4 @@ class Picture:
 
     def _repr_svg_(self) -> str:
         """Altair's own display would need the network, and put item names inside a script."""
-        return as_svg(self._chart)
+        return rendered(self._chart, ".svg").decode()

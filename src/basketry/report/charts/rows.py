@@ -1,17 +1,17 @@
 """What charts are drawn from, and how it is put into words."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from rich.cells import cell_len, set_cell_size
-
 from basketry.model.errors import plural
+from basketry.report.charts.labels import labels_of
+from basketry.writers.spelling import percent
 
 Names = tuple[str, ...]
 """Items, spelled for people."""
 
-_LONGEST_TIP = 200
-# XML has no way to write these two, and a PNG is made from SVG.
-_NOT_XML = {0xFFFE: "\\ufffe", 0xFFFF: "\\uffff"}
+_LONGEST_NAME_IN_A_TIP = 100
+_MOST_ITEMS_IN_A_LABEL = 6
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,20 @@ class RuleRow:
     lift: float | None
     baseline: float | None = None
     gain: float | None = None
-    """Only a short list has these two."""
+    """Only `best` and `related` give these two."""
+    validation_count: int | None = None
+    validation_confidence: float | None = None
+    validation_lift: float | None = None
+    verdict: str | None = None
+    ranking_value: float | None = None
+    """Its value in the column that the rules are ranked by."""
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether the rule was validated, and did not show again."""
+        if self.verdict or self.validation_count is None:
+            return self.verdict == "fails"
+        return not (self.validation_lift or 0) > 1
 
     @property
     def items(self) -> Names:
@@ -38,38 +51,20 @@ class RuleRow:
             return self.baseline
         return self.consequent_count / total if total else None
 
-    def label(self, width: int) -> str:
-        """Each side is cut by itself, so that the consequent always shows."""
-        before, after = ", ".join(self.antecedent), ", ".join(self.consequent)
-        after = shortened(after, max(width // 2, width - cell_len(before)))
-        return f"{shortened(before, width - cell_len(after))} → {after}"
+    def label(self, labels: Mapping[str, str]) -> str:
+        """`labels` has what each item is called."""
+
+        def side(items: Names) -> str:
+            first, more = items[:_MOST_ITEMS_IN_A_LABEL], len(items) - _MOST_ITEMS_IN_A_LABEL
+            return " + ".join([*map(labels.__getitem__, first), *[f"{more:,} more"] * (more > 0)])
+
+        return f"{side(self.antecedent)} → {side(self.consequent)}"
 
     def describe(self) -> str:
         lift = "" if self.lift is None else f", lift {self.lift:,.2f}"
         gain = "" if self.gain is None else f", gain {self.gain:,.1f}"
+        label = self.label(labels_of(self.items, _LONGEST_NAME_IN_A_TIP))
         return (
-            f"{self.label(_LONGEST_TIP)}: {plural(self.count, 'basket')}, "
+            f"{label}: {plural(self.count, 'basket')}, "
             f"confidence {percent(self.confidence)}{lift}{gain}"
         )
-
-
-@dataclass(frozen=True)
-class ItemsetRow:
-    itemset: Names
-    count: int
-    support: float | None
-
-    def label(self, width: int) -> str:
-        return shortened(", ".join(self.itemset), width)
-
-    def describe(self) -> str:
-        return f"{self.label(_LONGEST_TIP)}: {plural(self.count, 'basket')}"
-
-
-def shortened(text: str, width: int) -> str:
-    text = text.translate(_NOT_XML)
-    return text if cell_len(text) <= width else set_cell_size(text, width - 1).rstrip() + "…"
-
-
-def percent(share: float) -> str:
-    return f"{share:.1%}" if share >= 0.01 else f"{100 * share:.2g}%"

@@ -21,8 +21,14 @@ def scatter(rules: Sequence[RuleRow], out_of: int) -> style.Chart:
     ordered = sorted(rules, key=lambda rule: rule.lift or 0)
     reaches = [rule.support or rule.count for rule in ordered]
     dots = style.marks(
-        {"reach": reach, "confidence": r.confidence, "strength": r.lift, "tip": r.describe()}
-        for r, reach in zip(ordered, reaches, strict=True)
+        {
+            "reach": reach,
+            "confidence": rule.confidence,
+            "strength": rule.lift,
+            "shape": "cross" if rule.has_failed else "circle",
+            "tip": rule.describe(),
+        }
+        for rule, reach in zip(ordered, reaches, strict=True)
     )
     low, high = min(reaches) / 1.15, max(reaches) * 1.15
     across = alt.X(
@@ -40,10 +46,12 @@ def scatter(rules: Sequence[RuleRow], out_of: int) -> style.Chart:
         axis=alt.Axis(format=".0%", tickCount=5),
     )
     lifts = [rule.lift for rule in rules if rule.lift is not None]
-    layer = dots.mark_circle(size=70 if len(rules) <= _FEW_DOTS else 34, opacity=0.85).encode(
+    size = 70 if len(rules) <= _FEW_DOTS else 34
+    layer = dots.mark_point(filled=True, size=size, opacity=0.85).encode(
         x=across,
         y=up,
         color=style.shade("Lift", lifts) if has_total else alt.value(style.BLUE),
+        shape=alt.Shape("shape:N", scale=None),
         description="tip:N",
     )
     captions = [
@@ -52,6 +60,7 @@ def scatter(rules: Sequence[RuleRow], out_of: int) -> style.Chart:
         if len(rules) == out_of
         else f"{len(rules):,} of {out_of:,} rules: where they crowd, one dot stands for them all"
         + (", with their highest lift." if has_total else "."),
+        "A cross is a rule that failed its check." * any(rule.has_failed for rule in rules),
     ]
     return style.finished([layer], _TITLE, captions, 820, 340)
 

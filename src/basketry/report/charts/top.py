@@ -6,33 +6,43 @@ import altair as alt
 import numpy as np
 
 from basketry.analysis.measures import wilson
+from basketry.model.rows import ColumnFormat
 from basketry.report.charts import style
+from basketry.report.charts.labels import labels_of
 from basketry.report.charts.rows import RuleRow
+from basketry.writers.spelling import percent
+from basketry.writers.table import formatted
 
-MOST_RULES = 15
+_MOST_RULES = 15
 _TITLE = "The top rules"
 _WIDTH = 440
-_WIDEST_LABEL = 54
+_WIDEST_LABEL = 42
+_LETTER_WIDTH = 7
 _CONFIDENCE = "Among baskets with the items on the left, with a 95% interval"
 _BASE_RATE = "Among all baskets"
 _BASELINE = "Expected (the baseline)"
 
 
-def top(ranked: Sequence[RuleRow], out_of: int, total: int | None, order: str) -> style.Chart:
-    """`order` tells how the rules were ranked, as in "by lift"."""
+def top(
+    ranked: Sequence[RuleRow], out_of: int, total: int | None, by: str, shown_as: ColumnFormat
+) -> style.Chart:
+    """`by` is the column that the rules are ranked by."""
     if not ranked:
         return style.blank(_TITLE, "There are no rules.")
     rules = leading(ranked)
+    labels = labels_of((item for rule in rules for item in rule.items), _WIDEST_LABEL)
     base = style.marks(
         {
             "place": place,
-            "label": rule.label(_WIDEST_LABEL),
+            "label": rule.label(labels),
             "confidence": rule.confidence,
             **dict(zip(("low", "high"), interval(rule), strict=True)),
             "base_rate": rule.base_rate(total),
             "baskets": f"{rule.count:,}",
             "lift": f"{rule.lift or 0:,.1f}\N{MULTIPLICATION SIGN}",
             "gain": f"{rule.gain or 0:+,.0f}",
+            "checked": _checked(rule),
+            "ranking": formatted(rule.ranking_value, shown_as.style),
             "tip": rule.describe(),
         }
         for place, rule in enumerate(rules)
@@ -47,38 +57,51 @@ def top(ranked: Sequence[RuleRow], out_of: int, total: int | None, order: str) -
             x=_share("low"), x2="high:Q"
         ),
         _dots(rows, "confidence", meanings[0], meanings).encode(description="tip:N"),
-        *_column(base, "baskets", "Baskets", _WIDTH + 70),
     ]
+    headings, order, x = {"baskets": "Baskets"}, by.replace("_", " "), _WIDTH
     if total:
-        layers += [
-            _dots(rows, "base_rate", meanings[1], meanings, aria=False),
-            *_column(base, strength, strength.title(), _WIDTH + 130),
-        ]
+        layers.append(_dots(rows, "base_rate", meanings[1], meanings, aria=False))
+        headings[strength] = strength.title()
+    if by not in ("count", strength):
+        headings["ranking"] = order.capitalize()
+    if rules[0].validation_count is not None:
+        headings["checked"] = "In other baskets"
+    for field, heading in headings.items():
+        x += _LETTER_WIDTH * max(len(heading), 8) + 10
+        layers += _column(base, field, heading, x)
     side, link = ("left", "avoidance") if (rules[0].gain or 0) < 0 else ("right", "link")
     captions = [
         f"The further a blue dot lies to the {side} of its diamond, the stronger the {link}."
         if total
         else "",
-        f"{len(rules):,} of {out_of:,} rules, {order}, with one for each set of items."
+        f"{len(rules):,} of {out_of:,} rules, by {order}, with one for each set of items."
         if len(rules) < out_of
-        else f"Every rule, {order}.",
+        else f"Every rule, by {order}.",
     ]
     return style.finished(layers, _TITLE, captions, _WIDTH, style.ROW_HEIGHT * len(rules))
 
 
 def leading(ranked: Sequence[RuleRow]) -> list[RuleRow]:
-    """The first rule of each set of items, or its reverse if that is more confident."""
+    """The first rule of each set of items, or a reverse that ties and is more confident."""
     chosen: dict[frozenset[str], RuleRow] = {}
     for rule in ranked:
         first = chosen.setdefault(frozenset(rule.items), rule)
-        if rule.antecedent == first.consequent and rule.confidence > first.confidence:
+        is_tied = rule.ranking_value == first.ranking_value
+        if is_tied and rule.antecedent == first.consequent and rule.confidence > first.confidence:
             chosen[frozenset(rule.items)] = rule
-    return list(chosen.values())[:MOST_RULES]
+    return list(chosen.values())[:_MOST_RULES]
 
 
 def interval(rule: RuleRow) -> tuple[float, float]:
     low, high = (wilson(np.array(rule.count), np.array(rule.antecedent_count), s) for s in (-1, 1))
     return float(low), float(high)
+
+
+def _checked(rule: RuleRow) -> str:
+    if rule.validation_confidence is None or np.isnan(rule.validation_confidence):
+        return "not seen"
+    verdict = rule.verdict or ("fails" if rule.has_failed else "")
+    return f"{verdict} {percent(rule.validation_confidence)}".strip()
 
 
 def _share(field: str) -> alt.X:

@@ -1,0 +1,174 @@
+"""From baskets, or from a saved result, to all that a report shows."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from basketry.analysis.rule_options import SideOptions
+from basketry.analysis.shortlist.options import RelatedOptions, ShortListOptions
+from basketry.model.attributes import of_columns
+from basketry.model.errors import InputError, OptionError
+from basketry.model.options import checked, declared
+from basketry.model.times import time_text
+from basketry.model.transform import Needs
+from basketry.pipeline.best_steps import WITHIN_SIZE, find_best, needs_of_short_list
+from basketry.pipeline.checks import ValidationOptions
+from basketry.pipeline.evaluation import NO_BETTER, evaluate
+from basketry.pipeline.overview import overview_of
+from basketry.pipeline.reading import needs_of_entries, read_options_in
+from basketry.pipeline.related_steps import find_related
+from basketry.pipeline.run import Run
+from basketry.pipeline.validation import validate
+from basketry.readers.basket_source import BasketSource
+from basketry.readers.sources import paths_in
+from basketry.report.contents import MOST_AVOIDED_PAIRS, HitRates, Overview, Report, WithinSize
+from basketry.results.ranking import ranking_column
+from basketry.results.table import ResultTable
+from basketry.system.paths import without_secrets
+from basketry.transforms.split import Half, checked_holdout
+
+_USUAL_HOLDOUT = checked_holdout("holdout", "25%")
+_FEWEST_BASKETS_TO_SPLIT = 200
+_OFFERS = 3
+_WISHES = [
+    Needs(date=date, key=True, value=value, customer=True)
+    for date in (True, False)
+    for value in (True, False)
+]
+"""The columns that a report would like, and then those that it makes do with."""
+
+
+def report(run: Run, source: object) -> Report:
+    # For a saved result `by` is any column, so it is checked once the source is known.
+    by_value = {"by": "value" if run.given.get("by") == "value" else "baskets"}
+    wanted, sides = (
+        checked(ShortListOptions, {**run.given, **by_value}),
+        checked(SideOptions, run.given),
+    )
+    wanted.check_sides(sides)
+    checks = checked(ValidationOptions, run.given)
+    needs = needs_of_short_list(wanted).joined(needs_of_entries(sides)).joined(checks.needs)
+    given = run.read_or_open(source, _WISHES[0].joined(needs))
+    run.check_output()
+    if isinstance(given, ResultTable):
+        return _of_saved(run, given, without_secrets(paths_in(source)[0]))
+    wanted = checked(ShortListOptions, run.given)
+    return _of_baskets(run, _scanned(run, given, needs), wanted, sides, checks)
+
+
+def _of_saved(run: Run, saved: ResultTable, path: str) -> Report:
+    of_analysis = declared(ShortListOptions, SideOptions, ValidationOptions).keys() - {"by"}
+    if unused := sorted(of_analysis & run.given.keys() | read_options_in(run.given).keys()):
+        raise OptionError(
+            f"`{unused[0]}` is for a report on baskets, and {path} holds {saved.origin.kind}. "
+            "Leave it out, or give the baskets."
+        )
+    by = ranking_column(saved.origin, run.given["by"]) if "by" in run.given else None
+    return Report(saved, path, by=by)
+
+
+def _scanned(run: Run, baskets: BasketSource, needs: Needs) -> BasketSource:
+    """Reads the baskets. A date or a price that nobody asked for may not stop the report."""
+    run.resources.progress.stage("Read")
+    fewer = iter(_WISHES[1:])
+    while True:
+        baskets.is_shared = True
+        try:
+            for _ in baskets.scan(run.resources):
+                pass
+            run.sources[0] = baskets
+            return baskets
+        except (InputError, OptionError):
+            if not baskets.reopen or (wish := next(fewer, None)) is None:
+                raise
+            baskets = baskets.reopen(wish.joined(needs), run.resources)
+
+
+def _of_baskets(
+    run: Run,
+    baskets: BasketSource,
+    wanted: ShortListOptions,
+    sides: SideOptions,
+    checks: ValidationOptions,
+) -> Report:
+    overview, halves = overview_of(run, baskets), _halves(run, baskets, checks)
+    found_in, checked_in = baskets, checks.validate
+    if halves and checks.holdout:
+        found_in, checked_in = halves
+    short_list = None
+    if halves and overview.dates and run.given.keys().isdisjoint(("holdout", "validate")):
+        # A check that nobody asked for may not cost the reader all of the rules.
+        with suppress(InputError):
+            if len(earlier := _short_list(run, *halves, wanted, sides)):
+                short_list, (found_in, checked_in) = earlier, halves
+    if short_list is None:
+        short_list = _short_list(run, found_in, checked_in, wanted, sides)
+
+    notes, within_size = _notes_of_search(short_list, overview), None
+    if cause := next((note for note in notes if note.endswith(WITHIN_SIZE)), None):
+        notes.remove(cause)
+        table = _short_list(run, found_in, checked_in, replace(wanted, within="size"), sides)
+        within_size = WithinSize(table, cause.removesuffix(WITHIN_SIZE).strip())
+    of_companions = RelatedOptions(across=wanted.across)
+    is_for_offers = baskets.reading.layout != "table"
+    return Report(
+        short_list,
+        baskets.reading.name,
+        overview=overview,
+        notes=notes,
+        is_checked_later=isinstance(checked_in, Half) and overview.dates is not None,
+        later_from=time_text(halves[1].start) if halves and overview.dates else None,
+        within_size=within_size,
+        companions=find_related(run, baskets, of_companions, SideOptions()),
+        avoided=_avoided(run, baskets, wanted),
+        hit_rates=_hit_rates(run, *halves, of_companions) if halves and is_for_offers else None,
+    )
+
+
+def _halves(run: Run, baskets: BasketSource, checks: ValidationOptions) -> tuple[Half, Half] | None:
+    """A split that nobody asked for is left out where the baskets do not allow one."""
+    halves = None
+    if checks.holdout:
+        halves = run.placer.split(baskets, checks.holdout)
+    elif len(baskets) >= _FEWEST_BASKETS_TO_SPLIT:
+        with suppress(InputError):
+            halves = run.placer.split(baskets, _USUAL_HOLDOUT)
+    for half in halves or ():
+        half.is_shared = True
+    return halves
+
+
+def _short_list(
+    run: Run, baskets: BasketSource, others: object, wanted: ShortListOptions, sides: SideOptions
+) -> ResultTable:
+    table = find_best(run, baskets, wanted, sides)
+    return table if others is None else validate(run, table, others)
+
+
+def _notes_of_search(short_list: ResultTable, overview: Overview) -> list[str]:
+    """The earlier baskets repeat the notes on the input, with other numbers after the colon."""
+    told = {note.partition(":")[0] for note in overview.notes}
+    return [note for note in short_list.origin.notes if note.partition(":")[0] not in told]
+
+
+def _avoided(run: Run, baskets: BasketSource, wanted: ShortListOptions) -> ResultTable:
+    """Two values of one column of a table are never together, which is no finding."""
+    apart = ShortListOptions(top=MOST_AVOIDED_PAIRS, apart=True, within=wanted.within)
+    table = find_best(run, baskets, apart, SideOptions())
+    rules, reading = table.joined(), baskets.reading
+    is_finding = np.ones(rules.size, bool)
+    for column in reading.columns if reading.layout == "table" else ():
+        is_own = of_columns(table.origin.items.names, [column])
+        is_finding &= ~(is_own[rules["antecedent"].flat] & is_own[rules["consequent"].flat])
+    return table.with_rows(rules.where(is_finding), table.origin)
+
+
+def _hit_rates(run: Run, earlier: Half, later: Half, wanted: RelatedOptions) -> HitRates | None:
+    companions = find_related(run, earlier, wanted, SideOptions())
+    try:
+        found = evaluate(run, companions, later, _OFFERS)
+    except InputError:  # the later baskets have no two items, or none that is known
+        return None
+    is_sure = not any(NO_BETTER in note for note in found.notes)
+    return HitRates(_OFFERS, found.baskets, found.hit_rate, found.best_seller_hit_rate, is_sure)

@@ -1,0 +1,66 @@
+"""`Report`: all that a page is made from. A part that is None is left off the page."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from basketry.model.items import Items
+from basketry.results.table import ResultTable
+
+MOST_AVOIDED_PAIRS = 20_000
+
+
+class Overview(NamedTuple):
+    """What was read."""
+
+    baskets: int
+    items: Items
+    mean_size: float
+    dates: Mapping[str, str] | None
+    """The `first` and the `last`."""
+    value: float | None
+    notes: Sequence[str]
+    options: Mapping[str, Any]
+    """The options of `read` that were given or worked out."""
+    description: str
+
+
+class HitRates(NamedTuple):
+    """How often a hidden item was among the first `top` offers."""
+
+    top: int
+    baskets: int
+    of_companions: float
+    of_best_sellers: float
+    is_lead_sure: bool
+    """Whether the companions lead by more than chance can give."""
+
+
+class WithinSize(NamedTuple):
+    """A second short list, for where the sizes of the baskets explain most of the first."""
+
+    result: ResultTable
+    cause: str
+
+
+@dataclass(frozen=True)
+class Report:
+    result: ResultTable
+    """The short list of the baskets that were read, or else any result."""
+    source: str | None = None
+    title: str | None = None
+    command: str | None = None
+    """As it was typed. Python's `write` has none."""
+    by: str | None = None
+    """The column to rank the result by, in place of the order that it has."""
+    overview: Overview | None = None
+    notes: Sequence[str] = ()
+    """On the short list. Those on the input are in the overview."""
+    later_from: str | None = None
+    """The time of the first of the later baskets, if they were split by their dates."""
+    is_checked_later: bool = False
+    """Whether the short list was validated in those."""
+    within_size: WithinSize | None = None
+    companions: ResultTable | None = None
+    avoided: ResultTable | None = None
+    hit_rates: HitRates | None = None

@@ -1,0 +1,79 @@
+"""The lists of the page's table, each with its share of the room."""
+
+from typing import NamedTuple
+
+from basketry.model.items import Items
+from basketry.report.contents import MOST_AVOIDED_PAIRS, Report
+from basketry.report.excerpt import Excerpt, excerpt_of
+from basketry.report.packing import name_sizes, packed_columns
+from basketry.results.ranking import BY_ITEM, ranking_column
+from basketry.results.table import ResultTable
+
+_ROOM = 9_000_000
+"""Bytes for the names and the rows together."""
+_LEAST_ROOM_FOR_ROWS = 3_000_000
+_SHARE_OF_COMPANIONS, _SHARE_OF_AVOIDED, _SHARE_OF_A_SHORT_LIST = 0.8, 0.14, 0.03
+
+
+class Listing(NamedTuple):
+    name: str
+    excerpt: Excerpt
+    about: str = ""
+    is_looked_up: bool = True
+    """Whether picking an item searches it."""
+
+
+class Listings(NamedTuple):
+    """In the order of the table, which opens on the list that has every item."""
+
+    companions: Listing | None
+    main: Listing
+    within_size: Listing | None = None
+    avoided: Listing | None = None
+
+
+def lists_of(report: Report) -> Listings:
+    result = report.result
+    if report.overview is None or report.companions is None or report.avoided is None:
+        excerpt = _excerpt(result, result.origin.items, 1, report.by)
+        return Listings(None, Listing(result.origin.kind.title(), excerpt))
+    items = report.overview.items
+
+    def short_list(name: str, table: ResultTable, about: str) -> Listing:
+        return Listing(name, _excerpt(table, items, _SHARE_OF_A_SHORT_LIST), about, False)
+
+    is_cut = len(report.avoided) == MOST_AVOIDED_PAIRS
+    return Listings(
+        Listing(
+            "Companions",
+            _excerpt(report.companions, items, _SHARE_OF_COMPANIONS),
+            "For each item, the ten that gain the most baskets with it. None is tested for chance.",
+        ),
+        short_list("The short list", result, "The findings above, with all their figures."),
+        report.within_size
+        and short_list(
+            "At like size",
+            report.within_size.result,
+            "The short list that compares only baskets of like size.",
+        ),
+        Listing(
+            "Pairs that keep apart",
+            _excerpt(report.avoided, items, _SHARE_OF_AVOIDED),
+            "Items that are together too seldom for chance."
+            + f" Only the {MOST_AVOIDED_PAIRS:,} that fall furthest short were kept." * is_cut,
+        ),
+    )
+
+
+def _excerpt(table: ResultTable, items: Items, share: float, by: str | None = None) -> Excerpt:
+    """The rows that fit into that share of what the names of the items leave of a page."""
+    room = max(_ROOM - int(name_sizes(items).sum()), _LEAST_ROOM_FOR_ROWS)
+    by = by or _usual_order(table)
+    numbers = len(packed_columns(table.origin, by)) - len(table.origin.no_rows.sides)
+    return excerpt_of(table, by, int(share * room), numbers)
+
+
+def _usual_order(table: ResultTable) -> str:
+    """Companions stand item by item, and the first few items would say little."""
+    by = table.sorted_by or ranking_column(table.origin, None)
+    return "gain" if table.origin.is_related and by == BY_ITEM else by

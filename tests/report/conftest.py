@@ -1,0 +1,53 @@
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.helpers import SHOP, run, skip_unless_required
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        skip_unless_required("this needs chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="session")
+def shop(tmp_path_factory):
+    """The path of the example shop's report."""
+    path = tmp_path_factory.mktemp("shop") / "report.html"
+    run("report", SHOP, "-o", path)
+    return path
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    """Opens a page, a result's page, or the one that `report` makes of some arguments.
+
+    No page may fetch anything or log an error.
+    """
+    contexts, faults = [], []
+
+    def open_report(source, *options, **of_browser):
+        path = tmp_path / f"report{len(contexts)}.html"
+        if hasattr(source, "write"):
+            source.write(path)
+        elif source.suffix == ".html":
+            path = source
+        else:
+            run("report", source, "-o", path, *options)
+        contexts.append(browser.new_context(offline=True, **of_browser))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(10_000)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("request", lambda own: own.url.startswith(path.as_uri()) or faults.append(own.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield open_report
+    for context in contexts:
+        context.close()
+    assert faults == []
