@@ -78,12 +78,17 @@ def test_the_charts_heed_a_validation():
 
 
 def test_the_top_chart_shows_the_column_that_ranks_it(rules):
-    picture = rules.sort("conviction").plot("top")
-    assert "by conviction" in words(picture)
-    assert "Conviction" in words(picture)
+    picture = rules.sort("confidence_low").plot("top")
+    assert "by confidence low" in words(picture)
+    assert "Confidence low" in words(picture)
     drawn = max(picture.to_altair().to_dict()["datasets"].values(), key=len)
-    values = [float(row["ranking"]) for row in drawn]
+    values = [float(row["ranking"].rstrip("%")) for row in drawn]
     assert values == sorted(values, reverse=True)
+    assert values[0] > values[-1]
+
+
+def test_the_top_chart_of_companions_has_their_greatest_gains():
+    assert "Tomato sauce → Spaghetti" in words(bk.related(SHOP).plot("top"))
 
 
 @pytest.mark.parametrize("gigabytes", [4, 64, 4096])

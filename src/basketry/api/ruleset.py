@@ -228,4 +228,5 @@ class Rules(Result):
         Example:
             >>> bk.rules([["tea", "milk"]], min_count=1).plot("top").save("top.svg")
         """
-        return plot_rules(self._inner.for_people(), kind, self._inner.origin.files)
+        ranked = self._inner.first(by=self._inner.order_of_a_glimpse)
+        return plot_rules(ranked.for_people(), kind, ranked.origin.files)

@@ -6,7 +6,6 @@ from basketry.model.items import Items
 from basketry.report.contents import MOST_AVOIDED_PAIRS, Report
 from basketry.report.excerpt import Excerpt, excerpt_of
 from basketry.report.packing import name_sizes, packed_columns
-from basketry.results.ranking import BY_ITEM, ranking_column
 from basketry.results.table import ResultTable
 
 _ROOM = 9_000_000
@@ -68,12 +67,6 @@ def lists_of(report: Report) -> Listings:
 def _excerpt(table: ResultTable, items: Items, share: float, by: str | None = None) -> Excerpt:
     """The rows that fit into that share of what the names of the items leave of a page."""
     room = max(_ROOM - int(name_sizes(items).sum()), _LEAST_ROOM_FOR_ROWS)
-    by = by or _usual_order(table)
+    by = by or table.order_of_a_glimpse
     numbers = len(packed_columns(table.origin, by)) - len(table.origin.no_rows.sides)
     return excerpt_of(table, by, int(share * room), numbers)
-
-
-def _usual_order(table: ResultTable) -> str:
-    """Companions stand item by item, and the first few items would say little."""
-    by = table.sorted_by or ranking_column(table.origin, None)
-    return "gain" if table.origin.is_related and by == BY_ITEM else by

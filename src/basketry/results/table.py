@@ -70,14 +70,18 @@ class ResultTable:
         """The first k rows, in the order that they have already or else in the usual one."""
         return self.first(k, self.sorted_by)
 
+    @property
+    def order_of_a_glimpse(self) -> str:
+        """The first few items of `related` would say little, so a glimpse of it goes by gain."""
+        by = self.sorted_by or ranking_column(self.origin, None)
+        return "gain" if self.origin.is_related and by == BY_ITEM else by
+
     def document(self) -> Document:
         return self.origin.document(self.store.chunks(), self.store.size)
 
     def for_people(self, k: int = sys.maxsize) -> Document:
         """The first k rows, with the column that ranks them, and how many there are in all."""
-        # The first few items of `related` would say little, so a glimpse has its greatest gains.
-        is_glimpse = self.origin.is_related and self.sorted_by in (None, BY_ITEM) and k < len(self)
-        table = self.first(k, "gain") if is_glimpse else self.ranked(k)
+        table = self.first(k, self.order_of_a_glimpse) if k < len(self) else self.ranked(k)
         origin = table.origin.showing(by := str(table.sorted_by))
         formats = origin.formats
         formats[by] = formats.get(by, ColumnFormat())._replace(is_minor=False)

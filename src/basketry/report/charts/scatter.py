@@ -47,11 +47,15 @@ def scatter(rules: Sequence[RuleRow], out_of: int) -> style.Chart:
     )
     lifts = [rule.lift for rule in rules if rule.lift is not None]
     size = 70 if len(rules) <= _FEW_DOTS else 34
-    layer = dots.mark_point(filled=True, size=size, opacity=0.85).encode(
+    layer = dots.mark_point(filled=True, opacity=0.85).encode(
         x=across,
         y=up,
         color=style.shade("Lift", lifts) if has_total else alt.value(style.BLUE),
         shape=alt.Shape("shape:N", scale=None),
+        angle=alt.value(45),
+        size=alt.Size("shape:N", legend=None).scale(
+            domain=["circle", "cross"], range=[size, 2 * size]
+        ),
         description="tip:N",
     )
     captions = [
