@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from benchmarks.harness import Measurement, machine, measure, print_table
 from benchmarks.versus_pyfim import Case, cases, missed_by_pyfim, size_of, with_pyfim
@@ -21,7 +20,6 @@ ALGORITHMS = ("auto", "fpgrowth", "nlist", "apriori", "son")
 _PEERS = {"fpgrowth": "fpgrowth", "nlist": "fpgrowth", "apriori": "apriori"}
 _SON_CHUNKS = 4
 _LEAST_COUNT_FOR_CHUNKS = 200
-_GROUPS = 8
 _SHORTCUTS = ("early_abandon", "superset_equivalence")
 
 
@@ -96,60 +94,12 @@ def shortcuts(folder: Path, repeats: int) -> None:
     print_table(["data", "min count", "with both", *without], rows())
 
 
-def imbalance(case: Case, algorithm: str, grouping: str, repeats: int) -> float:
-    """The slowest group's time over the mean, each searched on one thread."""
-    import basketry as bk
-    from basketry.api.front import inner_of
-    from basketry.mining.pfp import grouping as ways
-    from basketry.mining.pfp import pfp, variants
-    from basketry.pipeline import jobs
-    from basketry.pipeline.run import Run
-
-    def groupers(job: Any) -> dict[str, Any]:
-        return {
-            "round robin": partial(ways.round_robin, len(job.items)),
-            "paper's load": partial(ways.greedy, ways.n_list_loads(job.items.counts_by_rank)),
-            "sampled load": variants.balanced_groups(job, split=False),
-            "sampled and split": variants.balanced_groups(job),
-        }
-
-    def regrouped(job: Any, search: Any, _: Any, bytes_per_entry: int) -> Any:
-        return pfp.pfp(job, search, groupers(job)[grouping], bytes_per_entry)
-
-    baskets, times = bk.read(case.path), []
-    with patch.object(variants, "pfp", regrouped):
-        for _ in range(repeats):
-            given = {"algorithm": algorithm, "partitions": _GROUPS, "min_count": case.min_count}
-            with Run(given | {"threads": 1, "progress": False}) as run:
-                jobs.count(run, inner_of(baskets))
-            times.append([group.seconds for group in run.figures.rounds[-1].groups])
-    seconds = [min(of_group) for of_group in zip(*times, strict=True)]
-    return max(seconds) / statistics.mean(seconds)
-
-
-def balance(folder: Path, repeats: int) -> None:
-    """Counts at the lower threshold, in groups made in each way."""
-    columns = [
-        *(("nlist", way) for way in ("round robin", "paper's load", "sampled load")),
-        *(("auto", way) for way in ("round robin", "paper's load", "sampled load")),
-        ("auto", "sampled and split"),
-    ]
-    found = list(cases(folder, "count", 0.01))
-    table = [[imbalance(case, *column, repeats) for column in columns] for case in found]
-    table.append([statistics.geometric_mean(column) for column in zip(*table, strict=True)])
-    names = [*map(_named, found), ["geometric mean", ""]]
-    print_table(
-        ["data", "min count", *map(", ".join, columns)],
-        ([*name, *(f"{x:.2f}" for x in row)] for name, row in zip(names, table, strict=True)),
-    )
-
-
 def _named(case: Case) -> list[str]:
     return [case.path.stem, f"{case.min_count:,}"]
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (speed, shortcuts, balance)}
+    parts = {part.__name__: part for part in (speed, shortcuts)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="of .dat files")
     parser.add_argument("--part", action="append", choices=parts, help="by default, all")

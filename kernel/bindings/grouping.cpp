@@ -14,10 +14,13 @@ struct BoundPrefixes {
 };
 
 void make_prefixes(BoundPrefixes* bound, const ListsInput& baskets, size_t item_count,
-                   const ListsInput& items_of_groups, bool whole,
+                   const ListsInput& items_of_groups, const std::string& target,
                    const std::optional<ListsInput>& partners) {
   Prefixes prefixes = without_gil([&] {
-    ShardPlan plan{as_lists(items_of_groups, item_count), whole, std::nullopt};
+    const Suffix suffix = target == "all"      ? Suffix::kNothing
+                          : target == "closed" ? Suffix::kCommonItems
+                                               : Suffix::kWhole;
+    ShardPlan plan{as_lists(items_of_groups, item_count), suffix, std::nullopt};
     if (partners) {
       plan.partners = as_lists(*partners, item_count);
       require(plan.partners->size == item_count, "each item must have a list of partners");

@@ -59,7 +59,8 @@ class RowMerger {
  public:
   explicit RowMerger(size_t most_rows) : slots_(std::bit_ceil(most_rows + most_rows / 2 + 1)) {}
 
-  void add(std::span<const Item> row) {
+  // Returns the row's number.
+  size_t add(std::span<const Item> row) {
     const auto hash = static_cast<std::uint32_t>(hash_items(row));
     const auto holds_another = [&](const Slot& slot) {
       return slot.row >= 0 &&
@@ -73,6 +74,7 @@ class RowMerger {
       merged.weights.push_back(0);
     }
     ++merged.weights[slots_[index].row];
+    return slots_[index].row;
   }
 
   MergedRows merged;
@@ -84,6 +86,37 @@ class RowMerger {
   };
 
   std::vector<Slot> slots_;
+};
+
+// For each merged row, the items that all of its suffixes have.
+class CommonSuffixes {
+ public:
+  // Rows are new in the order of their numbers.
+  void add(size_t row, std::span<const Item> suffix) {
+    if (row == ends_.size()) {
+      items_.add_list(suffix);
+      ends_.push_back(items_.offsets[row + 1]);
+      return;
+    }
+    Item* const values = items_.values.data();
+    const auto is_missing = [&](Item item) { return !std::ranges::binary_search(suffix, item); };
+    ends_[row] =
+        std::remove_if(values + items_.offsets[row], values + ends_[row], is_missing) - values;
+  }
+
+  ListsBuilder after(Lists prefixes) const {
+    ListsBuilder rows;
+    for (size_t row = 0; row < prefixes.size; ++row) {
+      rows.values.append(prefixes[row]);
+      rows.add_list(
+          {items_.values.data() + items_.offsets[row], items_.values.data() + ends_[row]});
+    }
+    return rows;
+  }
+
+ private:
+  ListsBuilder items_;
+  std::vector<Offset> ends_;
 };
 
 }  // namespace
@@ -99,7 +132,7 @@ Prefixes::Prefixes(Lists baskets, size_t item_count, const ShardPlan& plan)
     for (std::uint32_t length = whole_length; length > 0; --length) {
       for (Item group : groups_of[items[length - 1]]) {
         if (std::exchange(last_basket[group], basket) == basket) continue;
-        cuts_[group].push_back({basket, plan.whole ? whole_length : length});
+        cuts_[group].push_back({basket, plan.suffix == Suffix::kWhole ? whole_length : length});
       }
     }
   }
@@ -110,10 +143,21 @@ MergedRows Prefixes::of(size_t group) const {
   std::optional<PartnerFilter> filter;
   if (plan_.partners) filter.emplace(plan_.items_of_groups[group], *plan_.partners);
   RowMerger merger(cuts.size());
+  CommonSuffixes suffixes;
   for (const Cut& cut : cuts) {
-    const std::span<const Item> prefix = baskets_[cut.basket].first(cut.length);
-    merger.add(filter ? filter->apply(prefix) : prefix);
+    std::span<const Item> basket = baskets_[cut.basket];
+    if (plan_.suffix != Suffix::kCommonItems) basket = basket.first(cut.length);
+    const Item last = basket[cut.length - 1];
+    if (filter) basket = filter->apply(basket);
+    if (plan_.suffix != Suffix::kCommonItems) {
+      merger.add(basket);
+      continue;
+    }
+    const auto suffix = std::ranges::upper_bound(basket, last);
+    suffixes.add(merger.add({basket.begin(), suffix}), {suffix, basket.end()});
   }
+  if (plan_.suffix == Suffix::kCommonItems)
+    merger.merged.rows = suffixes.after(merger.merged.rows.view());
   return std::move(merger.merged);
 }
 

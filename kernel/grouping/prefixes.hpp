@@ -9,10 +9,18 @@
 
 namespace basketry {
 
+// What a group needs of the rest of a basket, which decides whether an itemset is closed or
+// maximal.
+enum class Suffix {
+  kNothing,
+  kCommonItems,  // for `closed`: the items that all the baskets with this prefix have
+  kWhole,
+};
+
 // Says which prefixes go to which group.
 struct ShardPlan {
   Lists items_of_groups;  // a heavy item may be in several groups
-  bool whole;             // baskets are not cut, as `closed` and `maximal` need
+  Suffix suffix;
   // Each item's *partners*: the items that can be in a frequent itemset with it. Where these are
   // known, a prefix may lose any item that is no partner of one of the group's items in it.
   std::optional<Lists> partners;

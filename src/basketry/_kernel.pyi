@@ -134,7 +134,7 @@ class Prefixes:
         baskets: _Lists,
         item_count: int,
         items_of_groups: _Lists,
-        whole: bool,
+        target: str,
         partners: _Lists | None,
         /,
     ) -> None: ...

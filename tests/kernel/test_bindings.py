@@ -36,7 +36,7 @@ def searcher(start, target):
 
 
 def prefixes(baskets, items, groups, partners, group):
-    return _kernel.Prefixes(baskets, items, groups, False, partners).of(group)
+    return _kernel.Prefixes(baskets, items, groups, "closed", partners).of(group)
 
 
 def counter(baskets, items, candidates, *pairs):

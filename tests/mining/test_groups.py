@@ -46,7 +46,7 @@ def test_sampled_loads_tell_apart_items_of_equal_count():
 def test_partners_sift_a_prefix_by_the_own_items_in_it():
     partners = Lists.of([[], [], [], [0], [1]])
     baskets = Lists.of([[0, 1, 2, 3], [0, 1, 2, 4], [0, 1, 2, 3, 4], [0, 2, 3], [0, 1]])
-    rows, weights = _kernel.Prefixes(baskets, 5, Lists.of([[3, 4]]), False, partners).of(0)
+    rows, weights = _kernel.Prefixes(baskets, 5, Lists.of([[3, 4]]), "all", partners).of(0)
     assert Lists(*rows).to_lists() == [[0, 3], [1, 4], [0, 1, 3, 4]]
     assert weights.tolist() == [2, 1, 1]
 

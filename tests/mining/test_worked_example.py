@@ -44,8 +44,8 @@ def kept(folder, name):
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 
-def group_inputs(whole):
-    group_list = GroupList(ranks(PAPER_GROUPS), len(F_LIST), whole)
+def group_inputs(target):
+    group_list = GroupList(ranks(PAPER_GROUPS), len(F_LIST), target)
     sent = shard(
         group_list, Task(0, Resources.of()), iter([EncodedBaskets.packed(ranks(SIX_BASKETS))])
     )
@@ -85,15 +85,22 @@ def test_nlist_runs_on_the_greedy_groups(tmp_path):
 
 
 def test_each_group_gets_its_prefixes_with_equal_ones_merged():
-    assert group_inputs(whole=False) == [
+    assert group_inputs("all") == [
         [("caf", 1), ("b", 1), ("bc", 2), ("bceaf", 1), ("bcaf", 1)],
         [("ca", 1), ("be", 1), ("bce", 2), ("bcea", 1), ("bca", 1)],
     ]
 
 
-def test_closed_and_maximal_need_whole_baskets():
+def test_closed_needs_the_later_items_that_all_baskets_of_a_prefix_have():
+    baskets = ranks(["bce", "bcea", "bef", "ba", "cf"])
+    (shard,) = GroupList(ranks(["bc"]), len(F_LIST), "closed").shards(baskets, Resources.of())
+    rows = zip(map(letters, shard.lists.to_lists()), shard.weights.tolist(), strict=True)
+    assert list(rows) == [("bce", 2), ("b", 2), ("cf", 1)]
+
+
+def test_maximal_needs_whole_baskets():
     whole = [("caf", 1), ("be", 1), ("bce", 2), ("bceaf", 1), ("bcaf", 1)]
-    assert group_inputs(whole=True) == [whole, whole]
+    assert group_inputs("maximal") == [whole, whole]
 
 
 def test_n_lists_of_the_second_group():

@@ -21,7 +21,7 @@ from tests.shortlist.cases import patterned_baskets
 
 pytestmark = ON_SPARK
 
-BASKETS, LATER = patterned_baskets(1), patterned_baskets(2)
+BASKETS = patterned_baskets(1)
 
 
 def far(spark):
@@ -31,8 +31,8 @@ def far(spark):
 
 @cache
 def rules():
-    options = {"min_count": 4, "max_length": 3, "max_consequent": 2}
-    return bk.rules(BASKETS, **options), bk.rules(BASKETS, engine=far(support.session()), **options)
+    options = {"min_count": 6, "max_consequent": 2}
+    return bk.rules(SHOP, **options), bk.rules(SHOP, engine=far(support.session()), **options)
 
 
 def saved(result, path):
@@ -59,8 +59,9 @@ def test_pruning_and_testing(disturb, tmp_path):
 def test_validating(spark, disturb, tmp_path):
     local, held = rules()
     folder = disturb(fail_once, only="validate")
-    found = held.validate(frame_of(spark, LATER))
-    assert saved(found, tmp_path / "checked.parquet") == table_of(local.validate(LATER))
+    later = list(map(list, bk.read(SHOP)))[-400:]
+    found = held.validate(frame_of(spark, later, "string"))
+    assert saved(found, tmp_path / "checked.parquet") == table_of(local.validate(later))
     assert list(folder.glob("failed-*"))
 
 

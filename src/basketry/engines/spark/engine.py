@@ -90,6 +90,10 @@ class SparkCluster(Cluster):
         if isinstance(data, OnDriver):
             return OnDriver(self._driver.keep(round_, data.partitions))
         is_checked = bool(data.checksums)
+        if round_.reducer is None and not self._gather_below:
+            # The driver needs to know nothing of it, so the next round's job can compute it too.
+            self._kept.append(OnExecutors(cached(self._planned(round_, data)), data.checksums))
+            return self._kept[-1]
         with self._timed(round_):
             kept, reports = self.materialise(self._planned(round_, data, is_checked))
             _record(round_.figures, reports)

@@ -48,20 +48,20 @@ class GroupList:
 
     items_of_groups: Lists
     item_count: int
-    whole: bool
-    """Whether a group needs whole baskets, and not only their prefixes."""
+    target: str
+    """It decides what a group needs of a basket beyond the prefix."""
     partners: Lists | None = None
     """For each item, those that make a frequent pair with it. Others need not be sent."""
 
     @classmethod
     def of(cls, groups: list[Group], job: Job, partners: Lists | None = None) -> GroupList:
         items = Lists.of([part.item for part in group.parts] for group in groups)
-        return cls(items, len(job.items), job.selection.target != "all", partners)
+        return cls(items, len(job.items), job.selection.target, partners)
 
     def shards(self, baskets: Lists, resources: Resources) -> Iterator[EncodedBaskets]:
         """What each group needs of the baskets, in turn; see kernel/grouping/prefixes.hpp."""
         prefixes = _kernel.Prefixes(
-            baskets, self.item_count, self.items_of_groups, self.whole, self.partners
+            baskets, self.item_count, self.items_of_groups, self.target, self.partners
         )
 
         def shard(group: int) -> EncodedBaskets:

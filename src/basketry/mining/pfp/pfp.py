@@ -5,8 +5,9 @@
 3. Shard: mappers send each group the prefixes of the baskets that end in one of its items.
 4. Search: a group's reducer finds the itemsets whose least frequent item is in the group.
 
-For any target but `all`, mappers send whole baskets, since the items after a prefix decide what is
-closed or maximal. No itemset is found twice, so nothing is left to aggregate.
+The items after a prefix decide what is closed or maximal. For `closed`, a prefix takes along those
+that all of its baskets have, and for `maximal` whole baskets are sent.
+No itemset is found twice, so nothing is left to aggregate.
 """
 
 from functools import partial

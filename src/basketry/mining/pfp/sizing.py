@@ -73,7 +73,7 @@ def frequent_partners(job: Job) -> Lists | None:
 def _heavy_items_alone(job: Job) -> list[Group]:
     """A group each for the items with the most in their prefixes, or in their whole baskets."""
     offsets, items = sample = job.sample.trimmed()
-    if job.selection.target == "all":
+    if job.selection.target in ("all", "closed"):
         sent = np.arange(len(items)) + 1 - np.repeat(offsets[:-1], sample.lengths)
     else:
         sent = np.repeat(sample.lengths, sample.lengths)
