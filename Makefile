@@ -6,17 +6,26 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 # The tests start Python hundreds of times, and each would compile its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test quick lint sanitize sanitize-address sanitize-thread cross fuzz format benchmark install dependencies clean
+.PHONY: demo test quick hosts oldest spark-4-0 lint sanitize sanitize-address sanitize-thread cross fuzz format benchmark install dependencies clean
 
 demo: install
 	$(BIN)/basketry best examples/shop.csv --top 10 --format table
 	$(BIN)/basketry mine examples/shop.csv --min-length 2 --top 10 --format table
 
 test: install .venv/.test
-	$(BIN)/pytest -n auto --dist loadgroup
+	$(BIN)/pytest -n auto --dist loadgroup -m "not hosts" --durations 20
 
 quick: install .venv/.test
 	$(BIN)/pytest -n auto --dist worksteal -m "not slow and not cluster"
+
+# make hosts ENGINE=spark leaves out Hadoop.
+hosts: install .venv/.test
+	$(BIN)/pytest tests/engines/hosts -k "$(ENGINE)"
+
+# With Spark 3.5 and the oldest libraries; and with Spark 4.0.
+OLDER_TESTS ?= tests/engines/spark tests/compat/test_spark.py
+oldest spark-4-0: install
+	tools/older_spark.sh $@ $(OLDER_TESTS)
 
 lint: install .venv/.lint
 	$(BIN)/ruff check .

@@ -29,6 +29,7 @@ from pyspark.ml.fpm import FPGrowth
 from pyspark.sql import DataFrame, SparkSession, functions
 
 import basketry as bk
+from basketry.api.front import inner_of
 from basketry.compat import spark as compat
 from basketry.model.errors import format_size
 from basketry.system.resources import Resources
@@ -97,7 +98,7 @@ def load(spark: SparkSession, name: str, folder: Path, scratch: Path) -> DataFra
 
 def save_generated(path: Path) -> None:
     with pq.ParquetWriter(path, pa.schema({"items": pa.large_list(pa.int32())})) as writer:
-        for batch in bk.generate(baskets=GENERATED_BASKETS)._scan(Resources.of()):
+        for batch in inner_of(bk.generate(baskets=GENERATED_BASKETS)).scan(Resources.of()):
             offsets, codes = batch.baskets.trimmed()
             items = batch.names.to_arrow().cast(pa.int32()).take(codes)
             writer.write_table(pa.table({"items": pa.LargeListArray.from_arrays(offsets, items)}))

@@ -1,10 +1,15 @@
 import importlib.util
 import os
+import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
+
+import basketry as bk
+from basketry import _kernel
 
 ROOT = Path(__file__).parent.parent
 SHOP = ROOT / "examples" / "shop.csv"
@@ -60,3 +65,12 @@ def run(*arguments, status=0, **options):
     assert "Traceback" not in done.stderr
     assert done.returncode == status, done.stderr
     return done
+
+
+def pack_basketry(folder):
+    """The archive of what `pip install --target` gives, without building the kernel again."""
+    bundle = folder / "bundle"
+    shutil.copy(_kernel.__file__, shutil.copytree(Path(bk.__file__).parent, bundle / "basketry"))
+    for metadata in Path(sysconfig.get_path("purelib")).glob("basketry-*.dist-info"):
+        shutil.copytree(metadata, bundle / metadata.name)
+    return shutil.make_archive(str(folder / "basketry"), "gztar", bundle)

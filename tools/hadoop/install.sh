@@ -18,6 +18,7 @@ cp "$here/log4j.properties" "$home/etc/"
 echo "<configuration/>" > "$home/etc/core-site.xml"
 # These hold settings for Hadoop's own tests, which only the mini cluster may see.
 mv "$home"/lib/*-tests.jar "$home/cluster/"
+(cd "$home/etc" && jar xf "$home"/cluster/hadoop-hdfs-*-tests.jar webapps) # HDFS's daemons need it
 javac -proc:none -cp "$home/lib/*:$home/cluster/*" -d "$home/cluster" "$here/Cluster.java"
 cc -shared -fPIC -O2 -o "$home/loopback.so" "$here/loopback.c" -ldl
 

@@ -1,16 +1,13 @@
 """Programs that start a Spark application of their own, and clients of Spark Connect."""
 
-import shutil
 import sys
 import sysconfig
-import tarfile
 import venv
 from pathlib import Path
 
 import pytest
 
 import basketry as bk
-from basketry import _kernel
 from basketry.engines.spark.versions import spark_version
 from tests.engines.spark.support import (
     ON_SPARK,
@@ -19,7 +16,7 @@ from tests.engines.spark.support import (
     connect_port,
     run_program,
 )
-from tests.helpers import COMMAND, ROOT, SHOP, run
+from tests.helpers import COMMAND, ROOT, SHOP, pack_basketry, run
 from tests.manual import run_page
 
 pytestmark = ON_SPARK
@@ -101,18 +98,14 @@ def test_executors_that_lack_the_package_or_have_another(spark, bare_python, mon
 
 
 def test_spark_submit_with_the_package_as_an_archive(bare_python, tmp_path):
-    """The archive is what `pip install --target` gives, without building the kernel again."""
-    package = shutil.copytree(Path(bk.__file__).parent, tmp_path / "target" / "basketry")
-    shutil.copy(_kernel.__file__, package)
-    with tarfile.open(tmp_path / "basketry.tar.gz", "w:gz", compresslevel=1) as archive:
-        archive.add(package.parent, ".")
+    archive = pack_basketry(tmp_path)
     command = [
         Path(sys.executable).with_name("spark-submit"),
         "--master",
         "local-cluster[2,1,1024]",
     ]
     command += QUIET_ARGUMENTS
-    command += ["--archives", f"{tmp_path}/basketry.tar.gz#basketry"]
+    command += ["--archives", f"{archive}#basketry"]
     command += [Path(bk.__file__).with_name("__main__.py"), "mine", SHOP, "--min-count", 20]
     pythons = {"PYSPARK_DRIVER_PYTHON": sys.executable, "PYSPARK_PYTHON": str(bare_python)}
     run_program(*command, "--engine", "spark", "-o", tmp_path / "sets.parquet", **pythons)

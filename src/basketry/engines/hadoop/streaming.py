@@ -17,6 +17,8 @@ from basketry.model.errors import EngineError, OptionError, quoted
 from basketry.system.paths import is_uri
 
 _DESCRIPTION = "basketry-job.json"
+_PACKAGE = "basketry"
+"""An archive of this name is put on the path of the tasks' Python."""
 _PARTITIONER = "org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner"
 _JAR = "share/hadoop/tools/lib/hadoop-streaming*.jar"
 _SECONDS_TO_KILL = 60
@@ -62,6 +64,8 @@ class Streaming:
         worker = f"{self._python} -m basketry.worker"
         # NumPy's unused linear algebra would start a thread for each core of the node.
         mapper = ["-cmdenv", "OPENBLAS_NUM_THREADS=1", "-mapper", f"{worker} map {_DESCRIPTION}"]
+        if any(archive.endswith(f"#{_PACKAGE}") for archive in self._options.archives):
+            mapper = ["-cmdenv", f"PYTHONPATH={_PACKAGE}", *mapper]
         if description.reducer is None:
             return [*mapper, "-numReduceTasks", "0"]
         reducers = ["-numReduceTasks", str(len(description.labels)), "-partitioner", _PARTITIONER]
