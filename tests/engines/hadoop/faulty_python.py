@@ -16,8 +16,9 @@ job = os.environ["mapreduce_job_name"].removeprefix("basketry: ")  # noqa: SIM11
 place, is_first = (job, phase, int(task)), attempt == "0"
 
 status = subprocess.run([sys.executable, *sys.argv[2:]]).returncode
-if place == ("count items", "m", 0) and is_first:
-    (marks / "failed").touch()
+failing = ("count items", "count items and mine splits", "write parts")
+if job in failing and (phase, int(task)) == ("m", 0) and is_first:
+    (marks / f"failed: {job}").touch()
     status = 3
 elif place == ("mine chunks", "r", 0) and is_first:
     (marks / "killed").touch()

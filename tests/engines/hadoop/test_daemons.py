@@ -45,6 +45,17 @@ def text(cluster, tmp_path_factory):
     return put(path, "hdfs:///text/baskets.dat")
 
 
+@pytest.fixture
+def faulty(tmp_path):
+    """A Python for the tasks, and the folder in which it marks its faults."""
+    python, marks = tmp_path / "faulty python", tmp_path / "marks"
+    marks.mkdir()
+    words = [sys.executable, str(Path(__file__).with_name("faulty_python.py")), str(marks)]
+    python.write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
+    python.chmod(0o755)
+    return python, marks
+
+
 def mine_on_yarn(source, engine, **options):
     found = bk.mine(source, engine=engine, **options)
     jobs = [round_.job_id for round_ in found.figures.rounds]
@@ -73,7 +84,9 @@ def test_apriori_from_memory_keeps_a_folder_for_each_pass():
     assert len(fs("-cat", "/rounds/round-*/*").splitlines()) == len(found)
 
 
-def test_son_and_parts_through_a_mount_table(text, tmp_path, monkeypatch):
+def test_son_and_parts_through_a_mount_table_with_failed_attempts(
+    text, faulty, tmp_path, monkeypatch
+):
     """The input, the result and the work folder are on three mounts, which no rename can cross."""
     settings = shutil.copytree(os.environ["HADOOP_CONF_DIR"], tmp_path / "conf")
     root = re.search(r"hdfs://\S+", fs("-df", "/"))[0]
@@ -88,7 +101,9 @@ def test_son_and_parts_through_a_mount_table(text, tmp_path, monkeypatch):
         path.write_text(path.read_text().replace("</configuration>", f"{links}</configuration>"))
     monkeypatch.setenv("HADOOP_CONF_DIR", str(settings))
     define = ONE_TASK | {"mapreduce.map.env.HADOOP_CONF_DIR": settings}
-    engine = bk.HadoopEngine(define=define, work_folder="viewfs://all/work", parts=True)
+    engine = bk.HadoopEngine(
+        define=define, work_folder="viewfs://all/work", parts=True, task_python=faulty[0]
+    )
     baskets = bk.read("viewfs://all/in/baskets.dat")
     baskets._inner.scanner = None  # so the tasks read the file
     with bk.mine(baskets, min_count=20, algorithm="son", engine=engine) as found:
@@ -96,6 +111,7 @@ def test_son_and_parts_through_a_mount_table(text, tmp_path, monkeypatch):
         found.write("viewfs://all/results/sets.parquet")
     assert counts_of(bk.load("viewfs://all/results/sets.parquet")) == oracle.itemsets(BASKETS, 20)
     assert "basketry-" not in fs("-ls", "/tmp", "/out")
+    assert len(list(faulty[1].glob("failed: *"))) == 2
 
 
 def test_the_manual_with_fpgrowth_from_order_lines_to_hdfs(tmp_path, monkeypatch):
@@ -105,12 +121,8 @@ def test_the_manual_with_fpgrowth_from_order_lines_to_hdfs(tmp_path, monkeypatch
     assert bk.load("hdfs:///sets.parquet") == bk.mine(SHOP, min_support="2%")
 
 
-def test_son_with_a_failed_a_killed_and_a_duplicated_attempt(text, tmp_path):
-    python, marks = tmp_path / "faulty python", tmp_path / "marks"
-    marks.mkdir()
-    words = [sys.executable, str(Path(__file__).with_name("faulty_python.py")), str(marks)]
-    python.write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
-    python.chmod(0o755)
+def test_son_with_a_failed_a_killed_and_a_duplicated_attempt(text, faulty):
+    python, marks = faulty
     eager = {"mapreduce.job.speculative.retry-after-no-speculate": 200}
     engine = bk.HadoopEngine(
         task_python=python, define={"mapreduce.job.maps": 2, **eager, **ONE_TASK}
@@ -118,7 +130,12 @@ def test_son_with_a_failed_a_killed_and_a_duplicated_attempt(text, tmp_path):
     found = mine_on_yarn(text, engine, min_count=20, algorithm="son", partitions=2)
 
     assert counts_of(found) == oracle.itemsets(BASKETS, 20) != {}
-    assert {mark.name for mark in marks.iterdir()} == {"failed", "killed", "straggler", "twin"}
+    assert {mark.name for mark in marks.iterdir()} == {
+        "failed: count items",
+        "killed",
+        "straggler",
+        "twin",
+    }
     assert round_named(found, "count items").counters["Failed map tasks"] == 1
     assert round_named(found, "mine chunks").counters["Failed reduce tasks"] == 1
     splitting = round_named(found, "deal baskets").counters

@@ -118,6 +118,12 @@ def test_the_short_list(engine, file):
     assert all(round_.job_id.startswith("job_local") for round_ in found.figures.rounds)
 
 
+def test_companions(engine):
+    baskets = [["a", "b", "c"], ["a", "b"], ["c", "d"], ["c", "d"], ["e"]]
+    found = bk.related(baskets, engine=engine({"mapreduce.job.reduces": 1}))
+    assert list(found) == list(bk.related(baskets)) != []
+
+
 def test_tasks_read_partition_columns_and_a_changed_file_is_refused(engine, file, tmp_path):
     file("order,item\n1,a\n1,b\n", "in/store=1/a.csv")
     path = file("order,item\n1,a\n", "in/store=2/a.csv")

@@ -9,6 +9,7 @@ import random
 import zlib
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -178,6 +179,17 @@ def test_a_lost_task_is_an_error(hadoop, monkeypatch, lost):
     monkeypatch.setattr(StandIn, "lost", lost)
     with pytest.raises(bk.BasketryError, match="lets tasks fail"):
         bk.mine(SHOP, min_count=30, algorithm="fpgrowth", engine=hadoop)
+
+
+@pytest.mark.parametrize("job", range(1, 8))
+@pytest.mark.parametrize(
+    "find", [partial(bk.rules, min_count=30, algorithm="fpgrowth"), bk.related]
+)
+def test_a_lost_task_of_rules_or_companions_is_an_error(hadoop, monkeypatch, find, job):
+    jobs = len(find(SHOP, engine=hadoop).figures.rounds) + 1  # the lines are grouped first
+    monkeypatch.setattr(StandIn, "lost", (min(job, jobs), "map", 0))
+    with pytest.raises(bk.BasketryError, match=r"lets tasks fail|subset .* is missing"):
+        find(SHOP, engine=hadoop)
 
 
 def test_a_file_that_grew_is_an_error(hadoop, file):
