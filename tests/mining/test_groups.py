@@ -5,9 +5,15 @@ import pytest
 
 import basketry as bk
 from basketry import _kernel
+from basketry.engines.rounds import Task
 from basketry.mining import job
+from basketry.mining.item_counts import item_round
 from basketry.mining.pfp.grouping import greedy, n_list_loads, sampled_loads
-from basketry.model.arrays import Lists
+from basketry.mining.sampling import SAMPLE_BASKETS, also_sampling, sample_in
+from basketry.model.arrays import Lists, Texts
+from basketry.model.baskets import Batch
+from basketry.model.figures import RoundFigures
+from basketry.system.resources import Resources
 from tests import oracle
 from tests.helpers import counts_of
 from tests.mining.cases import SEARCHES, random_baskets, round_named, table_of
@@ -83,3 +89,20 @@ def test_the_optimisations_of_nlist_change_no_answer(early_abandon, others):
         for target in ("all", "closed"):
             found = bk.mine(baskets, min_count=min_count, target=target, **options)
             assert counts_of(found) == oracle.itemsets(baskets, min_count, target)
+
+
+def test_partitions_of_any_size_give_one_fair_sample():
+    def batches(name, size):
+        return [Batch(Lists.of([[0]] * 1000), Texts.of([name]), False)] * (size // 1000)
+
+    round_ = also_sampling(item_round(lambda _: 1, 1, RoundFigures("")))
+    tasks = [Task(number, Resources.of()) for number in range(2)]
+    sent = [
+        block
+        for task, own in zip(tasks, [("small", 10_000), ("large", 90_000)], strict=True)
+        for _, block in round_.mapper(task, iter(batches(*own)))
+    ]
+    (sample,) = filter(None, map(sample_in, round_.reducer(tasks[0], iter(sent))))
+    names = sample.names.take(sample.lists.flat).to_strings()
+    assert len(names) == SAMPLE_BASKETS
+    assert names.count("small") / len(names) == pytest.approx(0.1, abs=0.015)

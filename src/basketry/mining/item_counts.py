@@ -5,13 +5,14 @@ least count depends on N, so every mapper tells every reducer how many baskets i
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from basketry import _kernel
 from basketry.engines.rounds import Dataset, Engine, Round, Task
+from basketry.mining.sampling import NamedLists, also_sampling, sample_in
 from basketry.model.arrays import Block, Blocks, Int64s, KeyedBlocks, Texts
 from basketry.model.baskets import Batch
 from basketry.model.errors import listed
@@ -33,6 +34,7 @@ class ItemCounts:
     best_count: int
     frequent: Items
     notes: tuple[str, ...]
+    sample: NamedLists | None = None
 
 
 class NameCounter:
@@ -69,10 +71,14 @@ def count_items(
     source_bytes: int,
     least_count: Callable[[int], int],
     figures: RoundFigures,
+    *,
+    also_samples: bool = False,
 ) -> ItemCounts:
     """`least_count` takes N, and gives the count below which an item is of no interest."""
     round_ = item_round(least_count, keys_for(engine, source_bytes), figures)
-    return item_counts_of(list(engine.stream(round_, source)), figures)
+    blocks = list(engine.stream(also_sampling(round_) if also_samples else round_, source))
+    counts = item_counts_of([block for block in blocks if not sample_in(block)], figures)
+    return replace(counts, sample=next(filter(None, map(sample_in, blocks)), None))
 
 
 def keys_for(engine: Engine, source_bytes: int) -> int:

@@ -4,14 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import NamedTuple
 
 import numpy as np
 
 from basketry.engines.rounds import Dataset, Engine, Mapper, Reducer, Round, Task
 from basketry.mining.encoded import EncodedBaskets
 from basketry.mining.kept_rounds import KeptRounds
-from basketry.model.arrays import Block, Blocks, Int32s, KeyedBlocks, Lists, Texts
+from basketry.mining.sampling import SAMPLE_BASKETS, SAMPLE_ENTRIES, NamedLists
+from basketry.model.arrays import Block, Blocks, Int32s, KeyedBlocks, Lists
 from basketry.model.baskets import Batch
 from basketry.model.errors import plural
 from basketry.model.figures import Figures, add_round
@@ -23,8 +23,6 @@ from basketry.system.resources import Resources
 
 _LEAST_TASK_ROOM = 4 << 20  # cutting the work any finer would only slow it down
 _KEPT_WIDE_ONE_IN = 16  # baskets that take more of a task's memory are kept in narrow integers
-_SAMPLE_BASKETS = 1 << 13
-_SAMPLE_ENTRIES = 1 << 19
 
 
 class LazyRows(ABC):
@@ -47,13 +45,6 @@ class LazyRows(ABC):
         return None
 
 
-class NamedItemsets(NamedTuple):
-    """Itemsets whose items are positions among some names."""
-
-    names: Texts
-    itemsets: Lists
-
-
 @dataclass
 class Job:
     """One search: the baskets on their engine, their frequent items, and what is wanted."""
@@ -71,8 +62,10 @@ class Job:
     figures: Figures
     notes: tuple[str, ...] = ()
     kept_rounds: KeptRounds = field(default_factory=KeptRounds)
-    candidates: NamedItemsets | None = None
+    candidates: NamedLists | None = None
     """SON's candidates, if they were found while the items were counted."""
+    drawn: NamedLists | None = None
+    """A sample of the source, if one was drawn then."""
 
     def round(
         self, name: str, mapper: Mapper, reducer: Reducer | None = None, keys: int = 1
@@ -109,12 +102,18 @@ class Job:
     @cached_property
     def sample(self) -> Lists:
         """A few thousand of the ranked baskets, drawn at random but always the same."""
-        share = min(_SAMPLE_BASKETS / self.total, _SAMPLE_ENTRIES / self.entries)
+        if self.drawn:
+            return self.recoded(self.drawn, self.items.rank_of_label)
+        share = min(SAMPLE_BASKETS / self.total, SAMPLE_ENTRIES / self.entries)
         data = self.ranked
         round_ = self.round("sample", partial(_draw, share))
         return Lists.join(
             [EncodedBaskets(*block).lists for block in self.engine.stream(round_, data)]
         )
+
+    def recoded(self, named: NamedLists, code_of_label: Int32s) -> Lists:
+        """The lists in those codes, without the items that are not frequent."""
+        return self.items.encode(Batch(named.lists, named.names, integers=False), code_of_label)
 
     def encoded(self, code_of_label: Int32s) -> Dataset:
         round_ = self.round("drop rare items", self.encoder(code_of_label))

@@ -44,20 +44,27 @@ class PlannedSearch(NamedTuple):
 
 
 def start_job(
-    run: Run, baskets: BasketSource, wanted: ItemsetOptions, *, mines_splits: bool = False
+    run: Run,
+    baskets: BasketSource,
+    wanted: ItemsetOptions,
+    *,
+    mines_splits: bool = False,
+    also_samples: bool = False,
 ) -> tuple[Job, ItemCounts]:
-    """Runs the first round of every job, which counts the items."""
+    """Runs the first round of every job, which counts the items. On a cluster it may do more."""
     source, least = run.placer.source(baskets), partial(least_count_of_interest, wanted)
     size, candidates = baskets.reading.size, None
+    figures = add_round(run.figures, "count items" + " and mine splits" * mines_splits)
     if mines_splits:
-        figures = add_round(run.figures, "count items and mine splits")
         counts, candidates = count_items_and_mine(run.engine, source, size, wanted, figures)
     else:
-        counts = count_items(run.engine, source, size, least, add_round(run.figures, "count items"))
+        counts = count_items(run.engine, source, size, least, figures, also_samples=also_samples)
     items, total = baskets.with_item_columns(counts.frequent), counts.total
     about = run.resources, items, total, least(total), wanted, run.method, run.figures
     notes = (advice.SPLITS_DO_NOT_SUIT_SON,) if mines_splits and not candidates else ()
-    return Job(run.engine, source, *about, notes, candidates=candidates), counts
+    return Job(
+        run.engine, source, *about, notes, candidates=candidates, drawn=counts.sample
+    ), counts
 
 
 def _may_mine_splits(run: Run) -> bool:
@@ -75,7 +82,11 @@ def plan_search(
     """`named` has the items that every itemset must hold, by the option that names them."""
     is_one_search = wanted.has_threshold and not (wanted.top or wanted.containing or choices.lists)
     job, counts = start_job(
-        run, baskets, wanted, mines_splits=is_one_search and _may_mine_splits(run)
+        run,
+        baskets,
+        wanted,
+        mines_splits=is_one_search and _may_mine_splits(run),
+        also_samples=isinstance(run.engine, Cluster) and run.method.algorithm == "auto",
     )
     if is_one_search:
         baskets.expect_last_scan()

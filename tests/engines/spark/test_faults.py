@@ -52,7 +52,7 @@ def test_tasks_that_fail_once(spark, executors, disturb, algorithm):
     frame = frame_of(spark, BASKETS)
     with bk.mine(frame, min_count=MIN_COUNT, algorithm=algorithm, engine=executors) as found:
         assert counts_of(found) == EXPECTED
-    assert len(list(folder.glob("failed-*"))) >= 5
+    assert len(list(folder.glob("failed-*"))) >= 4  # each mapper and reducer of two rounds
 
 
 def test_a_task_that_always_fails_gives_its_cause(spark, executors, disturb):

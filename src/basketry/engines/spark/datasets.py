@@ -1,10 +1,10 @@
-"""The two forms in which a job keeps partitions of blocks."""
+"""The forms in which a job keeps partitions of blocks."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -12,8 +12,9 @@ import numpy as np
 import pyarrow as pa
 
 from basketry.engines.cluster import SideOutput
+from basketry.engines.rounds import Round
 from basketry.engines.spark.session import explained
-from basketry.engines.spark.tasks import Report, is_report
+from basketry.engines.spark.tasks import Report, in_turn, is_report
 from basketry.engines.spark.versions import frame_of
 from basketry.engines.spark.wire import SCHEMA, TO_DRIVER, CellWriter, blocks_of
 from basketry.model.arrays import Block, Blocks
@@ -31,6 +32,24 @@ class OnExecutors:
     """The checksum of each partition, as in tasks.py. Only a source and its like have them."""
     is_source: bool = False
     """Whether each block is a `Batch`."""
+    nbytes: int = 0
+
+
+@dataclass(eq=False)
+class Postponed:
+    """The output of a round with no shuffle, which has not run.
+
+    The first round to read it runs that mapper in its own tasks. Only a second makes Spark keep it.
+    """
+
+    round: Round
+    input: OnExecutors
+    was_read: bool = False
+    kept: OnExecutors | None = None
+
+    def before(self, later: Round) -> Round:
+        self.was_read = True
+        return replace(later, mapper=partial(in_turn, self.round.mapper, later.mapper))
 
 
 @dataclass

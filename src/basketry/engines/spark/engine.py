@@ -19,6 +19,7 @@ from basketry.engines.spark import output, tasks
 from basketry.engines.spark.datasets import (
     OnDriver,
     OnExecutors,
+    Postponed,
     cached,
     collect,
     fetched,
@@ -38,6 +39,7 @@ from basketry.readers.basket_source import BasketSource
 from basketry.system.resources import Resources
 
 _TASK_MEMORY = 1 << 30
+_MOST_SHRINKING = 16  # a dataset so many times over `gather_below` is not expected to fall below it
 _TRIAL_SECONDS = 5
 _TRIAL_BYTES = 64 << 20
 
@@ -89,11 +91,10 @@ class SparkCluster(Cluster):
             data = self._placed(data)
         if isinstance(data, OnDriver):
             return OnDriver(self._driver.keep(round_, data.partitions))
+        data = self._on_executors(data)
+        if round_.reducer is None and data.nbytes >= _MOST_SHRINKING * self._gather_below:
+            return Postponed(round_, data)
         is_checked = bool(data.checksums)
-        if round_.reducer is None and not self._gather_below:
-            # The driver needs to know nothing of it, so the next round's job can compute it too.
-            self._kept.append(OnExecutors(cached(self._planned(round_, data)), data.checksums))
-            return self._kept[-1]
         with self._timed(round_):
             kept, reports = self.materialise(self._planned(round_, data, is_checked))
             _record(round_.figures, reports)
@@ -112,7 +113,7 @@ class SparkCluster(Cluster):
                 yield from blocks
                 return
         with self._timed(round_):
-            partitions = collect(self._planned(round_, self._on_executors(data)))
+            partitions = collect(self._planned(*self._with_input(round_, data)))
         _record(round_.figures, [report for report, _ in partitions])
         yield from (block for _, blocks in partitions for block in blocks)
 
@@ -121,7 +122,7 @@ class SparkCluster(Cluster):
             own = self.dataset_of([block for block in blocks if not isinstance(block, SideOutput)])
             return own, [block for block in blocks if isinstance(block, SideOutput)]
         with self._timed(round_):
-            kept, reports = self.materialise(self._planned(round_, self._on_executors(data)))
+            kept, reports = self.materialise(self._planned(*self._with_input(round_, data)))
         self._kept.remove(kept)
         _record(round_.figures, reports)
         return kept, [block for report in reports for block in report.side_outputs]
@@ -181,7 +182,18 @@ class SparkCluster(Cluster):
         return data if is_small else self._on_executors(data)
 
     def _on_executors(self, data: Dataset) -> OnExecutors:
+        if isinstance(data, Postponed):
+            if data.kept is None:
+                frame = cached(self._planned(data.round, data.input))
+                data.kept = replace(data.input, frame=frame, is_source=False)
+                self._kept.append(data.kept)
+            return data.kept
         return data.uploaded(self.session, self.parallelism) if isinstance(data, OnDriver) else data
+
+    def _with_input(self, round_: Round, data: Dataset) -> tuple[Round, OnExecutors]:
+        if isinstance(data, Postponed) and not (data.was_read or data.kept):
+            return data.before(round_), data.input
+        return round_, self._on_executors(data)
 
     def step(self, frame: Any, work: Work, keys: int | None = None) -> Any:
         function = partial(tasks.run, work, keys, self.task_memory)
@@ -217,8 +229,8 @@ class SparkCluster(Cluster):
         return self.step(shuffle, partial(tasks.reduce, round_.reducer, round_.keys))
 
     def _gathered_if_small(self, data: OnExecutors, reports: list[Report]) -> Dataset:
-        if sum(report.sent_bytes for report in reports) >= self._gather_below:
-            return data
+        if (size := sum(report.sent_bytes for report in reports)) >= self._gather_below:
+            return replace(data, nbytes=size)
         partitions = collect(data.frame)
         if data.checksums and data.checksums != tuple(report.checksum for report, _ in partitions):
             raise InputError(tasks.UNSTEADY_SOURCE)

@@ -122,6 +122,10 @@ def map_kept(
         pass
 
 
+def in_turn(first: Mapper, second: Mapper, task: Task, inputs: Iterator[Any]) -> KeyedBlocks:
+    yield from second(task, (block for _, block in first(task, inputs)))
+
+
 def with_output_checksum(work: Work, task: Task, batches: Batches, report: Report) -> KeyedBlocks:
     """For a mapper whose keys may follow the order of its input: each run of it must agree."""
     checksum = 0

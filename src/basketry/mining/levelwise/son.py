@@ -14,12 +14,13 @@ from basketry import _kernel
 from basketry.engines.rounds import Dataset, Task
 from basketry.mining.counting import count_round, rarity_of_label, to_labels
 from basketry.mining.encoded import EncodedBaskets, widened
-from basketry.mining.job import Job, LazyRows, NamedItemsets
+from basketry.mining.job import Job, LazyRows
 from basketry.mining.levelwise.capacity import Capacity
 from basketry.mining.levelwise.chunks import split_into_chunks, with_workable_chunks
 from basketry.mining.levelwise.levels import Level, local_search
 from basketry.mining.levelwise.targets import TargetItemsets, longest_needed
-from basketry.model.arrays import NO_ITEM, Blocks, Int32s, KeyedBlocks, Lists, narrowed
+from basketry.mining.sampling import NamedLists
+from basketry.model.arrays import Blocks, Int32s, KeyedBlocks, Lists, narrowed
 from basketry.model.rows import Rows
 
 
@@ -94,13 +95,10 @@ def _unite(task: Task, blocks: Blocks) -> Blocks:
     return ((np.array([length]), items) for length, items in unions.items())
 
 
-def _by_length(job: Job, found: NamedItemsets) -> list[Int32s]:
+def _by_length(job: Job, found: NamedLists) -> list[Int32s]:
     """The candidates that splits.py has found, without those that have an infrequent item."""
-    codes = np.append(rarity_of_label(job.items), np.int32(NO_ITEM))[
-        job.items.labels_of(found.names)
-    ]
-    known = found.itemsets.recode_as_sets(codes, len(job.items))
-    known = known.take(np.flatnonzero(known.lengths == found.itemsets.lengths))
+    known = job.recoded(found, rarity_of_label(job.items))
+    known = known.take(np.flatnonzero(known.lengths == found.lists.lengths))
     known = known.take(np.argsort(known.ranks()))
     lengths, starts = np.unique(known.lengths, return_index=True)
     parts = np.split(known.flat, known.offsets[starts[1:]])

@@ -23,11 +23,11 @@ from basketry.mining.item_counts import (
     item_round,
     keys_for,
 )
-from basketry.mining.job import NamedItemsets
 from basketry.mining.levelwise.capacity import Capacity
 from basketry.mining.levelwise.chunks import most_itemsets_at
 from basketry.mining.levelwise.levels import local_search
 from basketry.mining.levelwise.targets import longest_needed
+from basketry.mining.sampling import NamedLists
 from basketry.model.arrays import Block, Blocks, KeyedBlocks, Lists, Texts, block_bytes
 from basketry.model.baskets import Batch
 from basketry.model.errors import LimitError
@@ -46,7 +46,7 @@ def count_items_and_mine(
     source_bytes: int,
     wanted: ItemsetOptions,
     figures: RoundFigures,
-) -> tuple[ItemCounts, NamedItemsets | None]:
+) -> tuple[ItemCounts, NamedLists | None]:
     """Gives no candidates if some split is too large for its task, or so small that it floods."""
     keys = keys_for(engine, source_bytes)
     counting = item_round(wanted.least_count, keys, figures)
@@ -58,7 +58,7 @@ def count_items_and_mine(
     blocks = list(engine.stream(round_, source))
     counts = item_counts_of([b for b in blocks if len(b) > _ARRAYS_OF_CANDIDATES], figures)
     found = (b for b in blocks if len(b) == _ARRAYS_OF_CANDIDATES)
-    return counts, next((NamedItemsets(Texts(*b[:2]), Lists(*b[2:])) for b in found), None)
+    return counts, next((NamedLists(Texts(*b[:2]), Lists(*b[2:])) for b in found), None)
 
 
 def _map(

@@ -54,7 +54,9 @@ class Projection:
         counts = count_items(
             job.engine, source, 0, least, add_round(job.figures, "count projected items")
         )
-        self.job = replace(job, source=source, items=counts.frequent, total=counts.total)
+        self.job = replace(
+            job, source=source, items=counts.frequent, total=counts.total, drawn=counts.sample
+        )
         self._best_count = counts.best_count
 
     def itemsets(self, job: Job, algorithm: Callable[[Job], LazyRows]) -> LazyRows:
