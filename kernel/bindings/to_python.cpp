@@ -2,8 +2,6 @@
 //
 // They hold only numbers, text and tuples of those, so they can be in no cycle. They are hidden
 // from the garbage collector, which would else scan millions of them again and again.
-#include <nanobind/stl/variant.h>
-
 #include <cmath>
 
 #include "bindings/arrays.hpp"
@@ -52,39 +50,46 @@ nb::object tuples_of(const ListsInput& input, const nb::list& values) {
   });
 }
 
-using FieldColumn = std::variant<nb::list, Input<std::int64_t>, Input<double>>;
-using Field = std::pair<nb::object, std::optional<FieldColumn>>;  // a slot, and its values
+// A slot of a record, with its values: a list, 64-bit integers, floats, or None for every row.
+class Field {
+ public:
+  Field(nb::handle slot, nb::handle values, size_t size) : slot_(slot), values_(values) {
+    require(Py_IS_TYPE(slot.ptr(), &PyMemberDescr_Type), "a field is not a slot");
+    require(values.is_none() || nb::len(values) == size, "the columns differ in length");
+    require(values.is_none() || nb::isinstance<nb::list>(values) ||
+                nb::try_cast(values, integers_, false) || nb::try_cast(values, floats_),
+            "a column is of another type");
+  }
 
-nb::object cell_of(const nb::list& column, size_t row) {
-  return column[row];
-}
+  void fill(nb::handle record, size_t row) const {
+    if (set_(slot_.ptr(), record.ptr(), cell(row).ptr()) < 0) throw nb::python_error();
+  }
 
-nb::object cell_of(const Input<std::int64_t>& column, size_t row) {
-  return owned(PyLong_FromLongLong(column(row)));
-}
+ private:
+  nb::object cell(size_t row) const {
+    if (integers_.is_valid()) return owned(PyLong_FromLongLong(integers_(row)));
+    if (floats_.is_valid())
+      return std::isnan(floats_(row)) ? nb::none() : owned(PyFloat_FromDouble(floats_(row)));
+    if (values_.is_none()) return nb::none();
+    return nb::borrow(PyList_GetItem(values_.ptr(), static_cast<Py_ssize_t>(row)));
+  }
 
-nb::object cell_of(const Input<double>& column, size_t row) {
-  return std::isnan(column(row)) ? nb::none() : owned(PyFloat_FromDouble(column(row)));
-}
+  nb::handle slot_, values_;
+  Input<std::int64_t> integers_;
+  Input<double> floats_;
+  descrsetfunc set_ =
+      reinterpret_cast<descrsetfunc>(PyType_GetSlot(&PyMemberDescr_Type, Py_tp_descr_set));
+};
 
-nb::object records_of(const nb::type_object& type, const std::vector<Field>& fields, size_t size) {
+nb::object records_of(const nb::type_object& type, const nb::dict& values_of_slots, size_t size) {
   auto* const record_type = reinterpret_cast<PyTypeObject*>(type.ptr());
   require(PyType_IS_GC(record_type), "the type of a record must be a class with slots");
-  for (const auto& [slot, column] : fields) {
-    require(Py_IS_TYPE(slot.ptr(), &PyMemberDescr_Type), "a field is not a slot");
-    require(!column || std::visit([](auto& own) { return own.size(); }, *column) == size,
-            "the columns differ in length");
-  }
-  const auto set =
-      reinterpret_cast<descrsetfunc>(PyType_GetSlot(&PyMemberDescr_Type, Py_tp_descr_set));
+  std::vector<Field> fields;
+  for (const auto [slot, values] : values_of_slots) fields.emplace_back(slot, values, size);
   return list_of(size, [&](size_t row) {
     nb::object record = owned(PyType_GenericAlloc(record_type, 0));
     PyObject_GC_UnTrack(record.ptr());
-    for (const auto& [slot, column] : fields) {
-      const nb::object cell =
-          column ? std::visit([&](auto& own) { return cell_of(own, row); }, *column) : nb::none();
-      if (set(slot.ptr(), record.ptr(), cell.ptr()) < 0) throw nb::python_error();
-    }
+    for (const Field& field : fields) field.fill(record, row);
     return record;
   });
 }

@@ -26,7 +26,7 @@ def number_values(lists: list[Any], /) -> tuple[_Lists, _Texts, NDArray[np.bool_
 
 def tuples_of(lists: _Lists, values: list[Any], /) -> list[tuple[Any, ...]]: ...
 def records_of(
-    type_: type[_Record], fields: list[tuple[object, object]], size: int, /
+    type_: type[_Record], values_of_slots: dict[Any, object], size: int, /
 ) -> list[_Record]:
     """Fills each slot from a list, from 64-bit numbers or with None. NaN becomes None too."""
 

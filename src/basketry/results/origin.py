@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any, TypeVar
 
+import numpy as np
 import pyarrow as pa
 
 from basketry import _kernel
@@ -187,11 +188,15 @@ class Origin:
         def converted(values: Any) -> object:
             if isinstance(values, Lists):
                 return self.items.to_tuples(values)
-            return values.to_strings() if isinstance(values, TextColumn) else values
+            if isinstance(values, TextColumn):
+                return values.to_strings()
+            if values is not None and values.dtype in (np.int64, np.float64):
+                return np.ascontiguousarray(values)
+            return None if values is None else values.tolist()
 
         names = self.column_names
         columns = dict(zip(names, map(converted, self.values(rows, names)), strict=True))
-        slots = [(vars(type_)[name], columns.get(name)) for name in vars(type_)["__slots__"]]
+        slots = {vars(type_)[name]: columns.get(name) for name in vars(type_)["__slots__"]}
         return _kernel.records_of(type_, slots, rows.size)
 
     def document(self, chunks: Iterable[Rows], size: int | None = None) -> Document:
