@@ -81,7 +81,8 @@ class ResultTable:
 
     def for_people(self, k: int = sys.maxsize) -> Document:
         """The first k rows, with the column that ranks them, and how many there are in all."""
-        table = self.first(k, self.order_of_a_glimpse) if k < len(self) else self.ranked(k)
+        is_whole = self.store.size is not None and len(self) <= k
+        table = self.ranked(k) if is_whole else self.first(k, self.order_of_a_glimpse)
         origin = table.origin.showing(by := str(table.sorted_by))
         formats = origin.formats
         formats[by] = formats.get(by, ColumnFormat())._replace(is_minor=False)

@@ -84,7 +84,10 @@ def test_the_reduced_baskets_are_gathered_only_below_the_size(spark):
         assert census == {1: 5, 2: 6}
         return last_job(spark) - before
 
-    assert jobs_of("1MB") < jobs_of("150KB") < jobs_of("1KB")
+    kept_on_executors = jobs_of("50KB")
+    assert jobs_of("1MB") < jobs_of("150KB") < kept_on_executors
+    # Baskets far over the size are reduced within the search's own job.
+    assert jobs_of("1KB") < kept_on_executors
 
 
 def test_the_short_list_and_its_verdicts(spark, executors):
