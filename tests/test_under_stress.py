@@ -21,6 +21,7 @@ from basketry.model.options import checked
 from basketry.pipeline.itemset_steps import start_job
 from basketry.pipeline.run import Run
 from basketry.readers.basket_source import BasketSource
+from basketry.results import table
 from basketry.system.progress import Progress
 from basketry.writers.lines import ItemJoiner
 from tests.helpers import COMMAND, SHOP, run
@@ -39,6 +40,24 @@ def test_several_threads_share_baskets_and_results():
         assert list(pool.map(lambda name: summary(baskets, name), ALGORITHMS * 2)) == [right] * 10
         rules = bk.rules(baskets, min_count=5)
         assert list(pool.map(lambda _: rules.recommend(["Gin"]), range(10))) == [right[1]] * 10
+
+
+@pytest.mark.filterwarnings("ignore:The rules do not know")
+def test_threads_share_one_index(monkeypatch):
+    rules, built, start = bk.related(SHOP), [], threading.Barrier(6)
+    real = table.Recommender
+    monkeypatch.setattr(table, "Recommender", lambda *given: built.append(1) or real(*given))
+    carts = list(bk.read(SHOP))[:60]
+
+    def serve(_):
+        start.wait()
+        return [rules.recommend(cart) for cart in carts]
+
+    with ThreadPoolExecutor(6) as pool:
+        served = list(pool.map(serve, range(6)))
+    assert len(built) == 1
+    alone = bk.related(SHOP)
+    assert served == [[alone.recommend(cart) for cart in carts]] * 6
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")

@@ -24,10 +24,10 @@ runtime="$(g++ -print-file-name="lib${sanitizers:0:1}san.so") $(g++ -print-file-
 export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:quarantine_size_mb=32:malloc_context_size=2
 export TSAN_OPTIONS="halt_on_error=1:ignore_noninstrumented_modules=1"
 
+# These import neither polars nor deltalake, which crash under the thread sanitizer.
 tests=(tests/mining/test_{auto,rules}.py)
 tests+=(tests/shortlist/test_oracle.py::test_every_thread_count_and_instruction_set)
-tests+=(tests/offers/test_recommending.py::test_threads_share_one_index)
-tests+=(tests/test_under_stress.py::test_several_threads_share_baskets_and_results)
+tests+=(tests/test_under_stress.py::test_{several_threads_share_baskets_and_results,threads_share_one_index})
 if [[ "$sanitizers" == thread ]]; then
     # Limits on length change nothing that the threads share.
     tests+=(--deselect tests/mining/test_auto.py::test_lengths_select_from_the_answer)

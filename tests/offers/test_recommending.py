@@ -2,8 +2,6 @@
 
 import pickle
 import random
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import partial
 
@@ -12,7 +10,6 @@ import polars as pl
 import pytest
 
 import basketry as bk
-from basketry.results import table
 from tests.helpers import SHOP
 from tests.offers import oracle
 from tests.shortlist.cases import patterned_baskets
@@ -121,20 +118,3 @@ def test_a_frame_is_not_one_cart(make):
 def test_evidence_needs_gains():
     with pytest.raises(bk.BasketryError, match="related"):
         bk.rules(SHOP).recommend("Gin", by="evidence")
-
-
-def test_threads_share_one_index(monkeypatch):
-    rules, built, start = bk.related(SHOP), [], threading.Barrier(6)
-    real = table.Recommender
-    monkeypatch.setattr(table, "Recommender", lambda *given: built.append(1) or real(*given))
-    carts = list(bk.read(SHOP))[:60]
-
-    def serve(_):
-        start.wait()
-        return [rules.recommend(cart) for cart in carts]
-
-    with ThreadPoolExecutor(6) as pool:
-        served = list(pool.map(serve, range(6)))
-    assert len(built) == 1
-    alone = bk.related(SHOP)
-    assert served == [[alone.recommend(cart) for cart in carts]] * 6
