@@ -19,7 +19,5 @@ fi
 
 # The kernel links to none of these libraries, so the one that is built already serves.
 packages='import sysconfig; print(sysconfig.get_path("purelib"))'
-for own in "$(.venv/bin/python -c "$packages")"/*basketry*; do
-    ln -sfn "$own" "$("$python" -c "$packages")/"
-done
+ln -sf "$(.venv/bin/python -c "$packages")"/*basketry* "$("$python" -c "$packages")"
 exec "$python" -m pytest "${@:2}"
