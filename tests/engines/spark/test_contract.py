@@ -74,7 +74,7 @@ def test_retail_gives_the_local_rows(data, executors):
         assert found == bk.mine(path, min_count=9)
 
 
-def test_the_reduced_baskets_are_gathered_only_below_the_size(spark):
+def test_the_reduced_baskets_are_gathered_only_below_the_size(spark, monkeypatch):
     """Unique items make the source large, and none of them is frequent."""
     frame = spark.range(0, 20_000, 1, 2).selectExpr("array(id % 2, id % 3 + 2, id + 10) as items")
 
@@ -84,10 +84,11 @@ def test_the_reduced_baskets_are_gathered_only_below_the_size(spark):
         assert census == {1: 5, 2: 6}
         return last_job(spark) - before
 
-    kept_on_executors = jobs_of("50KB")
-    assert jobs_of("1MB") < jobs_of("150KB") < kept_on_executors
-    # Baskets far over the size are reduced within the search's own job.
-    assert jobs_of("1KB") < kept_on_executors
+    within_the_search = jobs_of("1KB")  # baskets far over the size get no job to reduce them
+    monkeypatch.setattr("basketry.engines.spark.engine._MOST_SHRINKING", 10**6)
+    in_a_job_of_their_own = jobs_of("1KB")
+    assert jobs_of("1MB") < jobs_of("150KB") < in_a_job_of_their_own
+    assert within_the_search < in_a_job_of_their_own
 
 
 def test_the_short_list_and_its_verdicts(spark, executors):
