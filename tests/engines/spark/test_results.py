@@ -62,6 +62,13 @@ def test_to_spark(spark):
     assert rows_of(held.to_spark()) == rows_of(local.to_spark()) == expected
 
 
+def test_to_spark_of_many_local_rows(spark):
+    local = bk.mine([list("abcdefghijklmno")], min_count=1)
+    found = local.to_spark().collect()
+    assert len(found) == 2**15 - 1
+    assert {tuple(row.itemset) for row in found} == {row.itemset for row in local}
+
+
 def test_rules_of_itemsets_that_the_driver_cannot_hold(tmp_path):
     local, held = mined()
     options = {"min_confidence": 0.3, "min_lift": 1.2, "max_consequent": None, "min_count": 6}

@@ -15,7 +15,7 @@ from basketry.engines.cluster import DocumentOf, Parts, PartsFolder
 from basketry.engines.spark.session import explained, find_session, literal_path, spark_path
 from basketry.engines.spark.shipping import shipped
 from basketry.engines.spark.tasks import Batches, Report, kept_blocks
-from basketry.engines.spark.versions import condition_of, frame_of
+from basketry.engines.spark.versions import frame_of
 from basketry.model.arrays import Block, Texts, to_arrow, to_numpy
 from basketry.model.errors import OutputError
 from basketry.system.paths import PARTS_DESCRIPTION, place_of, split_compression, without_secrets
@@ -111,7 +111,8 @@ def _files_in(session: Any, pattern: str) -> list[str] | None:
         try:
             return list(reader.load(pattern).inputFiles())
         except AnalysisException as error:
-            if condition_of(error) != "PATH_NOT_FOUND":
+            # Under Connect, Spark 3.5 and 4.0 may name the condition only in the message.
+            if "[PATH_NOT_FOUND]" not in str(error):
                 raise
     return None
 

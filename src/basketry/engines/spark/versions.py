@@ -6,6 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 OLDEST = (3, 5)
+_ROWS_IN_A_BATCH = 20_000
 
 
 def spark_version() -> tuple[int, ...]:
@@ -34,14 +35,19 @@ def table_of(frame: Any) -> pa.Table:
 def frame_of(session: Any, table: pa.Table, schema: Any) -> Any:
     if spark_version() >= (4, 0):
         return session.createDataFrame(table, schema)
-    rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
-    return session.createDataFrame(list(rows), schema)
+    if len(table) <= _ROWS_IN_A_BATCH:
+        rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
+        return session.createDataFrame(list(rows), schema)
 
+    # Row by row is slow, so many rows travel as Arrow's bytes, which a task unpacks.
+    def unpacked(batches):  # type: ignore[no-untyped-def]
+        for batch in batches:
+            for data in batch.column(0):
+                yield pa.ipc.read_record_batch(data.as_buffer(), columns)
 
-def condition_of(error: Any) -> str | None:
-    """The name of the class of one of Spark's errors."""
-    name: str | None = error.getCondition() if spark_version() >= (4, 0) else error.getErrorClass()
-    return name
+    columns = table.schema
+    packed = [(batch.serialize().to_pybytes(),) for batch in table.to_batches(_ROWS_IN_A_BATCH)]
+    return session.createDataFrame(packed, "data binary").mapInArrow(unpacked, schema)
 
 
 def lists_udf(function: Callable[[Iterator[pa.Array]], Iterator[pa.Array]]) -> Any:
