@@ -27,8 +27,9 @@ def table_of(frame: Any) -> pa.Table:
                 writer.write(batch)
             yield pa.record_batch({"data": [sink.getvalue().to_pybytes()]})
 
-    rows = frame.mapInArrow(serialised, "data binary").collect()
-    tables = [pa.ipc.open_stream(data).read_all() for (data,) in rows]
+    numbered = frame.toDF(*map(str, range(len(frame.columns))))  # Connect trips on a dot in a name
+    rows = numbered.mapInArrow(serialised, "data binary").collect()
+    tables = [pa.ipc.open_stream(data).read_all().rename_columns(frame.columns) for (data,) in rows]
     return pa.concat_tables(tables or [to_arrow_schema(frame.schema).empty_table()])
 
 
