@@ -31,12 +31,12 @@ UNDER_CONNECT = (
     "test_results.py::test_a_folder_of_parts_is_guarded",
     "test_results.py::test_to_spark",
     "test_checks.py::test_pruning_and_testing",
-    "test_checks.py::test_validating",
     "test_checks.py::test_offers_for_carts_with_keys_and_without",
     "test_wire.py::test_large_side_data",
 )
-if spark_version() >= (4, 0):  # before that, pyspark.ml needs the JVM
+if spark_version() >= (4, 0):  # docs/spark.md has the two limits of Connect in 3.5
     UNDER_CONNECT += (
+        "test_checks.py::test_validating",
         "../../compat/test_spark.py::test_in_a_pipeline_that_is_saved_and_loaded",
         "../../compat/test_spark.py::test_saving_over_a_model",
     )
