@@ -30,12 +30,14 @@ auto find_subsets(const Index& index, const ListsInput& input) {
   return to_array(std::move(rows));
 }
 
-auto rules_of(const Index& index, const Input<std::int64_t>& counts, size_t begin, size_t end,
-              double min_confidence, int max_consequent) {
+auto rules_of(const Index& index, const Input<std::int64_t>& counts, size_t begin,
+              const Input<bool>& is_split, double min_confidence, int max_consequent) {
   const size_t rows = index.index.itemsets().size;
-  require(counts.size() == rows && begin <= end && end <= rows, "rows are out of range");
+  require(counts.size() == rows && begin <= rows && is_split.size() <= rows - begin,
+          "rows are out of range");
   RuleRows rules = without_gil([&] {
-    return make_rules(index.index, counts.data(), begin, end, {min_confidence, max_consequent});
+    return make_rules(index.index, counts.data(), begin, as_span(is_split),
+                      {min_confidence, max_consequent});
   });
   return std::tuple(to_array(std::move(rules.itemsets)), to_array(std::move(rules.antecedents)),
                     to_array(std::move(rules.consequents)));

@@ -89,11 +89,15 @@ void add_sides(std::vector<Item>& antecedent, std::vector<Item>& consequent, siz
 
 }  // namespace
 
-RuleRows make_rules(const ItemsetIndex& index, const std::int64_t* counts, size_t begin, size_t end,
-                    const RuleQuery& query) {
+RuleRows make_rules(const ItemsetIndex& index, const std::int64_t* counts, size_t begin,
+                    std::span<const bool> is_split, const RuleQuery& query) {
   RuleMaker maker(index, counts, query);
-  for (size_t start = begin; start < end; start += tuning::kItemsetsFetchedAhead) {
-    maker.split(start, std::min(start + tuning::kItemsetsFetchedAhead, end));
+  for (size_t start = 0; start < is_split.size();) {
+    const size_t limit = std::min(start + tuning::kItemsetsFetchedAhead, is_split.size());
+    size_t stop = start;
+    while (stop < limit && is_split[stop]) ++stop;
+    if (stop > start) maker.split(begin + start, begin + stop);
+    start = std::max(stop, start + 1);
   }
   return std::move(maker.rules);
 }

@@ -20,10 +20,11 @@ struct RuleRows {
   Buffer<Offset> consequents;
 };
 
-// The rules of the itemsets in rows [begin, end). `counts` has an entry for each row of the index.
-// Both sides of every rule must be in the index; it throws on finding that one is not.
-RuleRows make_rules(const ItemsetIndex& index, const std::int64_t* counts, size_t begin, size_t end,
-                    const RuleQuery& query);
+// The rules of the itemsets in the flagged rows from `begin` on. `counts` has an entry for each row
+// of the index. Both sides of every rule must be in the index; it throws on finding that one is
+// not.
+RuleRows make_rules(const ItemsetIndex& index, const std::int64_t* counts, size_t begin,
+                    std::span<const bool> is_split, const RuleQuery& query);
 
 // Both sides of every possible rule of these itemsets. A side may come up more than once.
 ListsBuilder rule_sides(Lists itemsets, int max_consequent);

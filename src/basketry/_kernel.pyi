@@ -213,9 +213,15 @@ class ItemsetIndex:
     def find_subsets(self, supersets: _Lists, /) -> _Int64s:
         """For each item of each superset, the row of the superset without it, or -1."""
     def rules(
-        self, counts: _Int64s, begin: int, end: int, min_confidence: float, max_consequent: int, /
+        self,
+        counts: _Int64s,
+        begin: int,
+        is_split: NDArray[np.bool_],
+        min_confidence: float,
+        max_consequent: int,
+        /,
     ) -> tuple[_Int64s, _Int64s, _Int64s]:
-        """The rows of each rule's itemset, antecedent and consequent."""
+        """Split the flagged rows from `begin` on. Gives the rows of each rule and its two sides."""
 
 def rule_sides(itemsets: _Lists, max_consequent: int, /) -> _Lists: ...
 def fisher_p(

@@ -69,9 +69,13 @@ def scores(counts, strata, rows, subsets, sizes):
     _kernel.gains(given), _kernel.gain_log_p_values(given, 0)
 
 
-def index(itemsets, wanted, counts, begin, end, consequents):
+def index(itemsets, wanted, counts, begin, is_split, consequents):
     made = _kernel.ItemsetIndex(itemsets)
-    made.find(wanted), made.find_subsets(wanted), made.rules(counts, begin, end, 0, consequents)
+    (
+        made.find(wanted),
+        made.find_subsets(wanted),
+        made.rules(counts, begin, is_split > 0, 0, consequents),
+    )
 
 
 CALLS = {
@@ -112,7 +116,7 @@ CALLS = {
         *(SETS[1], 3, COUNTS, 0, 2),
     ),
     "scores": (scores, np.array([9, 8, 4, 5, 3, 4, 2, 3]), 2, np.arange(4), 4, np.array([2, 3])),
-    "index": (index, SETS, SETS, COUNTS, 0, 7, 2),
+    "index": (index, SETS, SETS, COUNTS, 0, COUNTS, 2),
     "rule_sides": (_kernel.rule_sides, SETS, 2),
     "fisher_p": (_kernel.fisher_p, COUNTS, COUNTS + 1, COUNTS + 2, 20),
     "redundant": (_kernel.find_redundant, SETS, np.zeros(7, np.int32), COUNTS, COUNTS + 1),

@@ -23,7 +23,7 @@ def lookalikes():
 def test_rules_tell_lookalikes_apart():
     a, b = lookalikes()
     index = _kernel.ItemsetIndex(Lists.of([[a], [b], [a, b]]))
-    rules = index.rules(np.array([4, 3, 2]), 0, 3, 0, 1)
+    rules = index.rules(np.array([4, 3, 2]), 0, np.ones(3, bool), 0, 1)
     assert np.transpose(rules).tolist() == [[2, 1, 0], [2, 0, 1]]
 
 

@@ -6,13 +6,14 @@ the answers go to the homes that asked, where `RuleMaker` then has all the count
 """
 
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from functools import partial
 
 import numpy as np
 
 from basketry import _kernel
-from basketry.analysis.rule_making import RuleMaker, count_splits, rule_sides
+from basketry.analysis.rule_bounds import count_splits
+from basketry.analysis.rule_making import RuleMaker, RuleQuery, rule_sides
 from basketry.engines.rounds import Dataset, Engine, Mapper, Reducer, Round, Task
 from basketry.mining.job import LazyRows
 from basketry.model.arrays import (
@@ -24,9 +25,6 @@ from basketry.model.arrays import (
 from basketry.model.errors import InputError
 from basketry.model.figures import Figures, add_round
 from basketry.model.rows import NO_ITEMSETS, LengthCounts, Rows
-
-MakerOf = Callable[..., RuleMaker]
-"""Takes itemsets, how many of them (from the first) are to be split, and `resources`."""
 
 _OWN, _QUESTION, _ANSWER = range(3)
 _ITEMS_AT_ONCE = 1 << 16
@@ -42,11 +40,11 @@ class DistributedRules(LazyRows):
         engine: Engine,
         itemsets: Dataset,
         by_length: LengthCounts,
-        max_consequent: int,
-        maker_of: MakerOf,
+        query: RuleQuery,
         figures: Figures,
     ) -> None:
-        self._engine, self._maker_of, self._figures = engine, maker_of, figures
+        self._engine, self._query, self._figures = engine, query, figures
+        max_consequent = query.options.max_consequent
         size = _BYTES_PER_ITEM * _items_in_sides(by_length, max_consequent)
         self._keys = min(max(engine.parallelism, -(-size // engine.task_memory)), _MOST_KEYS)
         mapper = partial(_ask, self._keys, max_consequent)
@@ -56,10 +54,10 @@ class DistributedRules(LazyRows):
         yield from map(Rows.from_block, self._engine.stream(*self.last_round()))
 
     def last_round(self) -> tuple[Round, Dataset]:
-        return self._at_home("make rules", partial(_make, self._maker_of)), self._answers
+        return self._at_home("make rules", partial(_make, self._query)), self._answers
 
     def count_by_length(self, stop_above: int | None = None) -> LengthCounts:
-        round_ = self._at_home("count rules", partial(_count, self._maker_of, stop_above))
+        round_ = self._at_home("count rules", partial(_count, self._query, stop_above))
         by_length: Counter[int] = Counter()
         for lengths, numbers in self._engine.stream(round_, self._answers):
             by_length.update(dict(zip(lengths.tolist(), numbers.tolist(), strict=True)))
@@ -74,7 +72,7 @@ class DistributedRules(LazyRows):
 
 def _items_in_sides(by_length: LengthCounts, max_consequent: int) -> int:
     return sum(
-        number * (1 + count_splits(length, max_consequent, 2**64)) * (length + 2)
+        number * (1 + count_splits(length, max_consequent)) * (length + 2)
         for length, number in by_length.items()
     )
 
@@ -120,18 +118,18 @@ def _send_home(task: Task, blocks: Blocks) -> KeyedBlocks:
     return ((int(block[0][1]), block) for block in blocks)
 
 
-def _maker(maker_of: MakerOf, task: Task, blocks: Blocks) -> RuleMaker:
+def _maker(query: RuleQuery, task: Task, blocks: Blocks) -> RuleMaker:
     parts: dict[int, list[Rows]] = {_OWN: [], _ANSWER: []}
     for (kind, _), *arrays in blocks:
         parts[kind].append(Rows.from_block(arrays))
     sources = sum(part.size for part in parts[_OWN])
-    return maker_of(Rows.join(parts[_OWN] + parts[_ANSWER]), sources, resources=task.resources)
+    return RuleMaker(Rows.join(parts[_OWN] + parts[_ANSWER]), sources, query, task.resources)
 
 
-def _make(maker_of: MakerOf, task: Task, blocks: Blocks) -> Blocks:
-    return map(Rows.to_block, _maker(maker_of, task, blocks).chunks())
+def _make(query: RuleQuery, task: Task, blocks: Blocks) -> Blocks:
+    return map(Rows.to_block, _maker(query, task, blocks).chunks())
 
 
-def _count(maker_of: MakerOf, stop_above: int | None, task: Task, blocks: Blocks) -> Blocks:
-    by_length = _maker(maker_of, task, blocks).count_by_length(stop_above)
+def _count(query: RuleQuery, stop_above: int | None, task: Task, blocks: Blocks) -> Blocks:
+    by_length = _maker(query, task, blocks).count_by_length(stop_above)
     yield np.array(list(by_length), np.int64), np.array(list(by_length.values()), np.int64)

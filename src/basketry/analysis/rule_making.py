@@ -4,23 +4,41 @@ from __future__ import annotations
 
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
-from itertools import pairwise
-from math import comb
 from typing import NamedTuple
 
 import numpy as np
 
 from basketry import _kernel
+from basketry.analysis.rule_bounds import TopRules, splits_by_length, splits_of_each
 from basketry.analysis.rule_options import SIDES, RuleOptions, side_met_by
 from basketry.mining.job import LazyRows
 from basketry.model.arrays import Flags, Int64s, Lists
 from basketry.model.errors import LimitError
 from basketry.model.rows import LengthCounts, Rows
+from basketry.model.thresholds import Threshold
 from basketry.system.resources import Resources, interruptibly
 
-_RULES_IN_A_PIECE = 1 << 17
+_FEWEST_RULES_IN_A_PIECE, _MOST_RULES_IN_A_PIECE = 1 << 13, 1 << 17
+_BYTES_PER_RULE_IN_A_PIECE = 2048  # with its share of all the pieces that are on their way
+_MOST_ITEMSETS_IN_A_PIECE = 1 << 15
 _MOST_RULES_TO_RECOUNT = 50_000_000
+
+
+class RuleQuery(NamedTuple):
+    """Which rules to make."""
+
+    options: RuleOptions
+    total: int | None
+    min_length: int
+    named: Mapping[str, list[int]]
+    """The labels that `containing` and each of the `SideOptions` name."""
+    top: int | None = None
+    """If given, rules that cannot be among so many first ones may be left out."""
+
+    def may_be_split(self, itemsets: Rows) -> Flags:
+        return (itemsets.lengths >= self.min_length) & itemsets.hold_all(self.named["containing"])
 
 
 class _Parts(NamedTuple):
@@ -34,44 +52,40 @@ class _Parts(NamedTuple):
         return _Parts(*(numbers[kept] for numbers in self))
 
 
+class _Piece(NamedTuple):
+    """The itemsets from row `start` on, with a flag for those to split."""
+
+    start: int
+    is_split: Flags
+
+
 class RuleMaker(LazyRows):
     """The rules of the first `sources` known itemsets. The others only lend their counts."""
 
-    def __init__(
-        self,
-        known: Rows,
-        sources: int,
-        total: int | None,
-        wanted: RuleOptions,
-        min_length: int,
-        resources: Resources,
-        named: Mapping[str, list[int]],
-    ) -> None:
-        """`named` has the labels that `containing` and each of the `SideOptions` name."""
-        self._known = known
-        self._lengths = known.itemsets.lengths[:sources]
-        self._total = total
-        self._wanted = wanted
-        self._min_length = min_length
-        self._resources = resources
-        self._holders: list[Flags] = []
-        """Which itemsets may be a whole rule, its antecedent and its consequent."""
-        if any(named.values()):
-            sides = (side_met_by(known.itemsets, side, named) for side in SIDES)
-            self._holders = [known.itemsets.hold_all(named["containing"]), *sides]
+    def __init__(self, known: Rows, sources: int, query: RuleQuery, resources: Resources) -> None:
+        self._known, self._sources, self._query, self._resources = known, sources, query, resources
+        self._lengths = known.itemsets.lengths
+        self._sides: list[Flags] = []
+        """Which itemsets may be an antecedent, and which a consequent."""
+        if any(query.options.names.values()):
+            self._sides = [side_met_by(known.itemsets, side, query.named) for side in SIDES]
         self._index = interruptibly(lambda: _kernel.ItemsetIndex(known.itemsets))
 
     def chunks(self) -> Generator[Rows, None, None]:
         self._resources.progress.stage("Make rules")
-        with closing(self._resources.map(self._make, self._spans())) as chunks:
+        query, top = self._query, None
+        if query.top:
+            top = TopRules(query.top, self._known, query.total, query.options.max_consequent)
+        with closing(self._resources.map(partial(self._make, top), self._pieces(top))) as chunks:
             for chunk in chunks:
                 self._resources.progress.advance(chunk.size)
-                yield chunk
+                yield top.add(chunk) if top else chunk
 
     def count_by_length(self, stop_above: int | None = None) -> LengthCounts:
         self._resources.progress.stage("Count rules")
         by_length = np.zeros(self._lengths.max(initial=0) + 1, np.int64)
-        with closing(self._resources.map(self._rows, self._spans())) as pieces:
+        split = partial(self._split, self._query.options)
+        with closing(self._resources.map(split, self._pieces())) as pieces:
             for rows, _ in pieces:
                 by_length += np.bincount(self._lengths[rows.whole], minlength=len(by_length))
                 self._resources.progress.advance(len(rows.whole))
@@ -81,49 +95,55 @@ class RuleMaker(LazyRows):
 
     def upper_bound(self) -> LengthCounts:
         """The number of rules if none missed a threshold."""
-        lengths = np.bincount(self._lengths).tolist()
-        return {
-            length: itemsets * count_splits(length, self._wanted.max_consequent, 2**64)
-            for length, itemsets in enumerate(lengths)
-            if itemsets
-        }
+        return splits_by_length(
+            [self._lengths[: self._sources]], self._query.options.max_consequent
+        )
 
     def best(self) -> tuple[float, float] | None:
         """The highest confidence and lift among the rules, with no threshold on either."""
-        unbounded = RuleOptions(max_consequent=self._wanted.max_consequent)
+        zero = Threshold.parse("min_confidence", 0)
+        split = partial(
+            self._split, replace(self._query.options, min_confidence=zero, min_lift=None)
+        )
         found = []
-        for _, counts in self._resources.map(partial(self._rows, wanted=unbounded), self._spans()):
+        for _, counts in self._resources.map(split, self._pieces()):
             if len(counts.whole):
                 confidences = counts.whole / counts.antecedents
-                lifts = confidences * (self._total or 0) / counts.consequents
+                lifts = confidences * (self._query.total or 0) / counts.consequents
                 found.append((confidences.max(), lifts.max()))
         return (max(c for c, _ in found), max(lift for _, lift in found)) if found else None
 
-    def _spans(self) -> Iterator[tuple[int, int]]:
-        ends = np.cumsum(_most_rules(self._lengths, self._wanted.max_consequent, _RULES_IN_A_PIECE))
-        marks = np.arange(0, ends[-1] if len(ends) else 0, _RULES_IN_A_PIECE)
-        return pairwise(sorted({0, len(ends), *np.searchsorted(ends, marks).tolist()}))
-
-    def _rows(
-        self, span: tuple[int, int], wanted: RuleOptions | None = None
-    ) -> tuple[_Parts, _Parts]:
-        """The rows of the rules, and their counts."""
-        wanted, all_counts = wanted or self._wanted, self._known.counts
-        rows = _Parts(
-            *self._index.rules(
-                all_counts, *span, wanted.min_confidence.surely_below, wanted.max_consequent
-            )
+    def _pieces(self, top: TopRules | None = None) -> Iterator[_Piece]:
+        query, start = self._query, 0
+        most = self._resources.piece(
+            _BYTES_PER_RULE_IN_A_PIECE, _FEWEST_RULES_IN_A_PIECE, _MOST_RULES_IN_A_PIECE
         )
+        while start < self._sources:
+            ahead = self._known.slice(start, min(start + _MOST_ITEMSETS_IN_A_PIECE, self._sources))
+            is_split = query.may_be_split(ahead)
+            if top:
+                is_split &= top.may_give_one(ahead)
+            splits = splits_of_each(ahead.lengths * is_split, query.options.max_consequent, most)
+            is_split = is_split[: np.searchsorted(np.cumsum(splits), most) + 1]
+            if is_split.any():
+                yield _Piece(start, is_split)
+            start += len(is_split)
+
+    def _split(self, wanted: RuleOptions, piece: _Piece) -> tuple[_Parts, _Parts]:
+        """The rows of the rules, and their counts."""
+        all_counts, least = self._known.counts, wanted.min_confidence.surely_below
+        rows = _Parts(*self._index.rules(all_counts, *piece, least, wanted.max_consequent))
         counts = _Parts(*map(all_counts.take, rows))
-        kept = wanted.met_by(*counts, self._total)
-        if self._min_length > 2:
-            kept &= self._lengths[rows.whole] >= self._min_length
-        for holders, part in zip(self._holders, rows, strict=False):
-            kept &= holders[part]
+        kept = wanted.met_by(*counts, self._query.total)
+        for may_be_side, side in zip(self._sides, rows[1:], strict=False):
+            kept &= may_be_side[side]
         return (rows, counts) if kept.all() else (rows.where(kept), counts.where(kept))
 
-    def _make(self, span: tuple[int, int]) -> Rows:
-        rows, counts = self._rows(span)
+    def _make(self, top: TopRules | None, piece: _Piece) -> Rows:
+        rows, counts = self._split(self._query.options, piece)
+        if top:
+            kept = top.may_enter(top.scores(*counts), self._lengths[rows.whole])
+            rows, counts = rows.where(kept), counts.where(kept)
         lists = self._known.itemsets
         return Rows.of_rules(
             Rows.of_itemsets(lists.take(rows.antecedents), counts.antecedents),
@@ -132,25 +152,16 @@ class RuleMaker(LazyRows):
         )
 
 
+def check_splits(splits: LengthCounts) -> None:
+    if sum(splits.values()) > _MOST_RULES_TO_RECOUNT:
+        raise LimitError(
+            f"These itemsets split into over {_MOST_RULES_TO_RECOUNT:,} possible rules, too many "
+            "to recount. Lower `max_consequent`, or select fewer or shorter itemsets."
+        )
+
+
 def rule_sides(itemsets: Lists, max_consequent: int) -> Lists:
     """Every subset whose count the rules of these itemsets can need, each once."""
-    most = _MOST_RULES_TO_RECOUNT
-    if _most_rules(itemsets.lengths, max_consequent, most + 1).sum() > most:
-        raise LimitError(
-            f"These itemsets split into over {most:,} possible rules, too many to recount. "
-            "Lower `max_consequent`, or select fewer or shorter itemsets."
-        )
+    check_splits(splits_by_length([itemsets.lengths], max_consequent))
     sides = Lists(*interruptibly(lambda: _kernel.rule_sides(itemsets, max_consequent)))
     return sides.take(interruptibly(sides.distinct_rows)[0])
-
-
-def _most_rules(lengths: Int64s, max_consequent: int, cap: int) -> Int64s:
-    of_length = np.zeros(lengths.max(initial=0) + 1, np.int64)
-    for length in np.flatnonzero(np.bincount(lengths)).tolist():
-        of_length[length] = count_splits(length, max_consequent, cap)
-    return of_length[lengths]
-
-
-def count_splits(length: int, max_consequent: int, cap: int) -> int:
-    sizes = range(1, min(length - 1, max_consequent, cap.bit_length()) + 1)
-    return min(cap, sum(comb(length, size) for size in sizes))

@@ -13,16 +13,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from basketry import _kernel
 from basketry.engines.rounds import Round, Task
 from basketry.model.arrays import Block
 from basketry.readers.basket_source import BasketSource
-from basketry.system.resources import Resources, process_size
+from basketry.system.resources import Resources
 from basketry.system.spill import BlockStore
 
 Partitions = list[Callable[[], Iterator[Any]]]
-
-_SECONDS_BETWEEN_RELEASES = 0.05
 
 
 class LocalEngine:
@@ -33,7 +30,6 @@ class LocalEngine:
         self.task_memory = resources.memory // 2
         self._kept = BlockStore(resources.memory // 4)
         self._next_key = 0
-        self._last_release = time.monotonic()
 
     def source(self, baskets: BasketSource) -> Partitions:
         return [partial(baskets.scan, self._resources)]
@@ -90,15 +86,6 @@ class LocalEngine:
         task = Task(number, replace(self._resources, memory=self.task_memory))
         started = time.perf_counter()
         try:
-            yield from function(task, self._releasing(inputs))
+            yield from function(task, self._resources.releasing(inputs))
         finally:
             round_.figures.seconds += time.perf_counter() - started
-
-    def _releasing(self, inputs: Iterator[Any]) -> Iterator[Any]:
-        """Once the process is large, hands freed memory back to the system."""
-        for value in inputs:
-            if time.monotonic() > self._last_release + _SECONDS_BETWEEN_RELEASES:
-                if process_size()[1] > self.task_memory:
-                    _kernel.release_freed_memory()
-                self._last_release = time.monotonic()
-            yield value

@@ -1,5 +1,6 @@
 """The steps that shorten or check rules: pruning and testing, and then validation."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -18,13 +19,13 @@ from basketry.model.transform import Needs
 from basketry.pipeline.run import Run
 from basketry.pipeline.validation import validate
 from basketry.results.filtering import with_step
-from basketry.results.store import Grouping, LocalStore
+from basketry.results.store import LocalStore, Selection
 from basketry.results.table import ResultTable
 from basketry.transforms.split import NEEDS_OF_A_SPLIT, Holdout, checked_holdout
 
 HOLDOUT = Kind("Number | date", checked_holdout, "SHARE|DATE")
 
-_BY_CONSEQUENT = Grouping("consequent", bytes_per_byte=5)
+_NOT_REDUNDANT = Selection("consequent", pruned)
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,8 @@ def asks_for_checks(given: Mapping[str, Any]) -> bool:
     return any(name in given for name in declared(CheckOptions, SignificanceOptions))
 
 
-def apply_checks(run: Run, found: ResultTable, others: object) -> ResultTable:
+def apply_checks(run: Run, found: ResultTable, others: object, top: int | None) -> ResultTable:
+    """`top` applies last, so that the checks cannot leave fewer rules."""
     checks, table = checked(CheckOptions, run.given), found
     if checks.prune:
         table = run.temporary(prune(table))
@@ -73,13 +75,17 @@ def apply_checks(run: Run, found: ResultTable, others: object) -> ResultTable:
     if others is not None:
         table = run.temporary(validate(run, table, others))
     is_on_cluster = table.store.engine is not None  # and a folder of parts has no order
-    return table if is_on_cluster and not checks.by else table.first(by=checks.by)
+    if is_on_cluster and not (checks.by or top):
+        return table
+    return table.first(top or sys.maxsize, checks.by)
 
 
 def prune(table: ResultTable) -> ResultTable:
-    store = table.store.map_groups(_BY_CONSEQUENT, pruned) if len(table) else LocalStore([])
-    sorted_by = table.sorted_by if table.store.is_in_memory else None
-    return ResultTable(with_step(table.origin, prune=True), store.fetched_if_it_fits(), sorted_by)
+    room = table.origin.room
+    store = table.store.select(_NOT_REDUNDANT, room) if len(table) else LocalStore([])
+    sorted_by = table.sorted_by if table.store.fits(room) else None
+    kept = ResultTable(with_step(table.origin, prune=True), store.fetched_if_it_fits(), sorted_by)
+    return kept.first(by=table.sorted_by) if table.sorted_by else kept
 
 
 def keep_significant(table: ResultTable, test: SignificanceOptions) -> ResultTable:
@@ -91,6 +97,6 @@ def keep_significant(table: ResultTable, test: SignificanceOptions) -> ResultTab
         alpha,
         test.correction,
     )
-    store = table.store.map(partial(passing, total, limit)).fetched_if_it_fits()
+    store = table.store.map(partial(passing, total, limit), table.origin.room).fetched_if_it_fits()
     origin = with_step(table.origin, alpha=alpha, correction=test.correction or "none")
     return ResultTable(origin, store, table.sorted_by)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 from basketry.engines.cluster import Cluster
@@ -116,9 +117,8 @@ def find_itemsets(run: Run, baskets: BasketSource, wanted: ItemsetOptions) -> Re
     if not len(table):
         return replace(table, origin=table.origin.with_notes([why_empty()]))
     if wanted.top_sets_threshold:
-        return replace(
-            table, origin=table.origin.with_settings(min_count=int(table.joined().counts[-1]))
-        )
+        least = min(int(rows.counts[-1]) for rows in table.store.chunks())
+        return replace(table, origin=table.origin.with_settings(min_count=least))
     return table
 
 
@@ -128,7 +128,8 @@ def count_itemsets(
     """Counts the itemsets of each length, without listing them unless `top` must rank them."""
     if wanted.top:
         table = find_itemsets(run, baskets, wanted)
-        return dict(sorted(Counter(table.joined().lengths.tolist()).items())), table.origin
+        lengths = chain.from_iterable(rows.lengths.tolist() for rows in table.store.chunks())
+        return dict(sorted(Counter(lengths).items())), table.origin
     found, origin, why_empty = plan_search(run, baskets, wanted)
     by_length = found.count_by_length()
     return by_length, origin if by_length else origin.with_notes([why_empty()])

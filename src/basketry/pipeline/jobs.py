@@ -92,14 +92,16 @@ def rules(run: Run, source: object) -> ResultTable:
             raise OptionError("`holdout` splits baskets, and the source is a saved result.")
         given, others = _held_out(run, given, checks.holdout)
 
+    is_checked = asks_for_checks(run.given)
     if isinstance(given, ResultTable) and given.origin.kind == "rules":
         table = _selected_rules(run, given, wanted_rules)
     else:
-        limits = run.result_limits(needs_all_rows=asks_for_checks(run.given))
-        table = find_rules(run, given, replace(wanted, top=None), wanted_rules, recounted, limits)
-    if asks_for_checks(run.given):
-        table = apply_checks(run, run.temporary(table).stored(), others)
-    if wanted.top:  # only now, so that the checks cannot leave fewer
+        limits = run.result_limits(needs_all_rows=is_checked)
+        made = replace(wanted, top=None) if is_checked else wanted
+        table = find_rules(run, given, made, wanted_rules, recounted, limits)
+    if is_checked:
+        table = apply_checks(run, run.temporary(table).stored(), others, wanted.top)
+    elif wanted.top:
         table = run.temporary(table).ranked(wanted.top)
     return run.handed_over(table)
 

@@ -98,7 +98,7 @@ def present_result(table: ResultTable, output: ResultOutput, progress: Progress)
 
         most_sorted = MOST_ROWS
     if not (isinstance(table.store, ClusterStore) and output.takes_parts):
-        table = table.stored(most_rows=most_sorted)
+        table = table.stored(most_sorted)
         if table.store.size is not None and len(table) <= (most_sorted or len(table)):
             progress.stage("Sort")
             table = table.ranked()

@@ -53,7 +53,7 @@ def _companions(
     if run.keeper and run.keeper.has_quick_rounds:  # whose partitions are in the order of the keys
         return ClusterStore.of_round(run.keeper, origin, round_, counter.data).fetched_if_it_fits()
     rules = in_order(counter.job, run.engine.stream(round_, counter.data))
-    return LocalStore(rules, run.resources.memory // 4)
+    return LocalStore(rules, run.resources.memory // 8)
 
 
 def items_with_companions(table: ResultTable) -> int:

@@ -10,9 +10,7 @@ from typing import Any, Self
 from basketry.engines import open_engine
 from basketry.engines.cluster import Cluster, PartsFolder
 from basketry.engines.rounds import Engine
-from basketry.mining.counting import recounter
 from basketry.mining.job import Job, LazyRows
-from basketry.model.arrays import Int64s, Lists
 from basketry.model.errors import SavedResultError
 from basketry.model.figures import Figures
 from basketry.model.items import Items
@@ -107,7 +105,8 @@ class Run:
         from basketry.results.saved import open_saved
 
         self._files += paths
-        return open_saved(paths[0])
+        saved = open_saved(paths[0])
+        return replace(saved, origin=replace(saved.origin, machine=self.machine))
 
     def read_or_load(self, source: object, needs: Needs) -> BasketSource | ResultTable:
         found = self.read_or_open(source, needs)
@@ -149,9 +148,6 @@ class Run:
             origin = origin.with_notes([why_empty()])
         return ResultTable(origin, store)
 
-    def recount(self, items: Items, baskets: BasketSource, itemsets: Lists) -> Int64s:
-        return recounter(self.job_on(items, baskets))(itemsets)
-
     def job_on(self, items: Items, baskets: BasketSource) -> Job:
         """A job that counts known items in some baskets, and mines nothing."""
         source, wanted = self.placer.source(baskets), ItemsetOptions()
@@ -165,7 +161,7 @@ class Run:
         return replace(self.limits, in_memory=needs_all_rows or not is_streamed)
 
     def handed_over(self, table: ResultTable) -> ResultTable:
-        """Stores a result for the caller. Beyond half of the given `memory`, it goes to disk."""
-        return (
-            table if self.output else table.stored(self.machine.memory and self.machine.memory // 2)
-        )
+        """Stores a result for the caller. It goes to disk only to keep to a given `memory`."""
+        if self.output or not isinstance(table.store, StreamStore):
+            return table
+        return replace(table, store=table.store.stored(self.machine.memory and table.origin.room))

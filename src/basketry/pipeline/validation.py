@@ -63,8 +63,8 @@ def _as_side_data(job: Job, table: ResultTable, baskets: BasketSource) -> tuple[
 
         return with_verdicts(validated(rules, count, baskets.__len__))
 
-    runs = in_runs(table.store.chunks(), min(job.resources.memory, 2 * job.engine.task_memory))
-    store = LocalStore(map(checked, runs), job.resources.memory // 4)
+    runs = in_runs(table.store.chunks(), min(job.resources.memory // 2, 2 * job.engine.task_memory))
+    store = LocalStore(map(checked, runs), table.origin.room)
     columns = next(store.chunks(), None) or checked(table.origin.no_rows)
     origin = replace(table.origin, no_rows=columns.take(np.empty(0, np.intp)))
     return ResultTable(origin, store, table.sorted_by), any(finds)

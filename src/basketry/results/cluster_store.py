@@ -25,7 +25,7 @@ from basketry.results.held import FETCHED_IN_MEMORY, Held
 from basketry.results.limits import Limits
 from basketry.results.origin import Origin
 from basketry.results.ranking import first_rows, ranking_column
-from basketry.results.store import Grouping, LocalStore, RowStore
+from basketry.results.store import LocalStore, RowStore, Selection
 from basketry.writers import Format
 from basketry.writers.document import Document
 
@@ -109,13 +109,13 @@ class ClusterStore(RowStore):
         with closing(self):
             return self._local()
 
-    def map(self, function: Callable[[Rows], Rows]) -> RowStore:
+    def map(self, function: Callable[[Rows], Rows], room: int) -> RowStore:
         return self._after(Round(RoundFigures("select"), partial(_map_each, function)))
 
-    def map_groups(self, grouping: Grouping, function: Callable[[Rows], Rows]) -> RowStore:
+    def select(self, selection: Selection, room: int) -> RowStore:
         keeper = self.held.keeper
-        keys = max(keeper.parallelism, grouping.parts_for(self.held.nbytes, keeper.task_memory))
-        tasks = partial(_send_groups, grouping, keys), partial(_map_all, function)
+        keys = max(keeper.parallelism, selection.parts_for(self.held.nbytes, keeper.task_memory))
+        tasks = partial(_send_groups, selection, keys), partial(_select, selection)
         return self._after(Round(RoundFigures("compare"), *tasks, keys))
 
     def summaries(self, function: Callable[[Iterable[Rows]], Block]) -> list[Block]:
@@ -193,12 +193,13 @@ def _map_each(function: Callable[[Rows], Rows], task: Task, blocks: Blocks) -> K
     return ((0, function(Rows.from_block(block)).to_block()) for block in blocks)
 
 
-def _send_groups(grouping: Grouping, keys: int, task: Task, blocks: Blocks) -> KeyedBlocks:
-    return grouping.partition(map(Rows.from_block, blocks), keys)
+def _send_groups(selection: Selection, keys: int, task: Task, blocks: Blocks) -> KeyedBlocks:
+    return selection.partition(map(Rows.from_block, blocks), keys)
 
 
-def _map_all(function: Callable[[Rows], Rows], task: Task, blocks: Blocks) -> Blocks:
-    return map(Rows.to_block, function(Rows.join(list(map(Rows.from_block, blocks)))).pieces())
+def _select(selection: Selection, task: Task, blocks: Blocks) -> Blocks:
+    selected = selection.among(map(Rows.from_block, blocks), task.resources.memory)
+    return map(Rows.to_block, selected.pieces())
 
 
 def _summarise(

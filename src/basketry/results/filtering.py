@@ -60,7 +60,7 @@ def with_step(origin: Origin, **given: object) -> Origin:
 
 def _selected(table: ResultTable, origin: Origin, select: Callable[[Rows], Rows]) -> ResultTable:
     select(origin.no_rows)  # refuses a bad option before any work
-    return ResultTable(origin, table.store.map(select), table.sorted_by)
+    return ResultTable(origin, table.store.map(select, origin.room), table.sorted_by)
 
 
 def _matching(

@@ -32,9 +32,11 @@ class Limits:
     """The memory that the user allowed, if they said."""
     in_memory: bool = True
     """Whether the result is kept. One that is streamed may be of any size in bytes."""
+    further_way: str = ""
+    """One more way to a smaller result, which only this job has."""
 
     def for_itemsets_of_rules(self) -> Limits:
-        """Those itemsets are held in memory, and a low `max_results` is not meant for them."""
+        """Those itemsets are kept, and a low `max_results` is not meant for them."""
         most = self.max_results and max(self.max_results, DEFAULT_MAX_RESULTS)
         return Limits(most, self.memory)
 
@@ -46,7 +48,7 @@ class Limits:
         """
         if (bound := found.upper_bound()) is not None:
             with suppress(LimitError):
-                self._check_size(kind, bound, self._room())
+                self.check_size(kind, bound)
                 return found.chunks()
         trial = min(max((self.memory or 2**62) // 8, _LEAST_TRIAL), _LEAST_ROOM)
         first: list[Rows] = []
@@ -68,9 +70,15 @@ class Limits:
     def check_rows(self, kind: str, rows: int) -> None:
         if self.max_results is not None and rows > self.max_results:
             raise LimitError(
-                f"There are over {self.max_results:,} {kind}. {_WAYS_OUT[kind]}. "
+                f"There are over {self.max_results:,} {kind}. {self._ways_out(kind)}. "
                 "To get them all, raise `max_results`."
             )
+
+    def check_size(self, kind: str, by_length: LengthCounts) -> None:
+        self._check_size(kind, by_length, self._room())
+
+    def _ways_out(self, kind: str) -> str:
+        return ", or ".join(filter(None, (_WAYS_OUT[kind], self.further_way)))
 
     def _room(self) -> int | None:
         allowed = max(self.memory or 2**62, _LEAST_ROOM)
@@ -92,6 +100,6 @@ class Limits:
         if room and size > room:
             raise LimitError(
                 f"The {kind} need more than the {format_size(room)} of memory at hand. "
-                f"{_WAYS_OUT[kind]}. To get them all, allow more `memory`, or have the command "
-                "line stream them to a file."
+                f"{self._ways_out(kind)}. To get them all, allow more `memory`, or have the "
+                "command line stream them to a file."
             )

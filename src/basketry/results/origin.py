@@ -34,7 +34,9 @@ from basketry.writers.document import Document
 
 Record = TypeVar("Record")
 
-_ROWS_IN_A_BATCH = 1 << 16
+_LEAST_ROOM = 4 << 20
+_BYTES_PER_WRITTEN_ROW = 4096  # with its share of all the batches that are on their way
+_FEWEST_ROWS_IN_A_BATCH, _MOST_ROWS_IN_A_BATCH = 1 << 12, 1 << 16
 
 COLUMN_FORMATS = {
     "itemset": ColumnFormat(heading="Items", meaning="The items that are found together."),
@@ -140,6 +142,14 @@ class Origin:
     def resources(self) -> Resources:
         return Resources.of(**vars(self.machine))
 
+    @property
+    def room(self) -> int:
+        """How many bytes of rows to keep in memory, or to work on at once.
+
+        A job holds a few results, and sorting or pruning takes four or five times its rows.
+        """
+        return max(self.resources().memory // 8, _LEAST_ROOM)
+
     def with_settings(self, **settings: Any) -> Origin:
         return replace(self, settings={**self.settings, **settings})
 
@@ -201,10 +211,13 @@ class Origin:
 
     def document(self, chunks: Iterable[Rows], size: int | None = None) -> Document:
         """Some rows for a writer, out of a result of `size` rows."""
+        step = self.resources().piece(
+            _BYTES_PER_WRITTEN_ROW, _FEWEST_ROWS_IN_A_BATCH, _MOST_ROWS_IN_A_BATCH
+        )
         batches = (
-            batch.slice(start, _ROWS_IN_A_BATCH)
-            for batch in map(self.to_batch, chunks)
-            for start in range(0, len(batch), _ROWS_IN_A_BATCH)
+            self.to_batch(rows.slice(start, start + step))
+            for rows in chunks
+            for start in range(0, rows.size, step)
         )
         schema = self.to_batch(self.no_rows).schema
         about = (
@@ -214,5 +227,6 @@ class Origin:
             self.holds_subsets,
             self.machine.threads,
             self.read_options,
+            step,
         )
         return Document(self.kind, schema, batches, size, self.formats, *about)

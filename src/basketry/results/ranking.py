@@ -21,7 +21,7 @@ from basketry.system.resources import interruptibly
 BY_ITEM = "antecedent_count"
 """The column that the result of `related` is in the order of."""
 
-_ROWS_BETWEEN_CUTS = 1_000_000
+_ROWS_BETWEEN_CUTS = 100_000
 
 
 def ranking_column(origin: Origin, by: str | None) -> str:
@@ -53,7 +53,7 @@ def first_rows(origin: Origin, k: int, by: str, chunks: Iterable[Rows]) -> Rows:
     def first_of(parts: list[Rows]) -> Rows:
         rows = near_the_top(Rows.join(parts or [origin.no_rows]))
         parts.clear()
-        return rows.take(interruptibly(partial(_order, origin, rows, by))[:k])
+        return rows.take(interruptibly(partial(order_of, origin, rows, by))[:k])
 
     kept: list[Rows] = []
     size = 0
@@ -74,7 +74,7 @@ def ranking_keys(origin: Origin, rows: Rows, by: str) -> Array:
     return np.where(np.isnan(keys), np.inf, keys) if keys.dtype.kind == "f" else keys
 
 
-def _order(origin: Origin, rows: Rows, by: str) -> NDArray[np.intp]:
+def order_of(origin: Origin, rows: Rows, by: str) -> NDArray[np.intp]:
     ranks: list[Array] = [side.ranks() for side in reversed(rows.sides)]
     if origin.is_related and by == BY_ITEM:
         ranks.insert(1, ~scaled_gains(rows, origin.total or 0))

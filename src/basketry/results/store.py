@@ -14,17 +14,31 @@ from basketry.model.rows import Rows
 from basketry.system.spill import BlockStore
 
 _MOST_PARTS = 1 << 14
+_BYTES_PER_GROUPED_BYTE = 5  # while a selection works on the rows
 
 
-class Grouping(NamedTuple):
-    """Rows that have the same items in one column form a group."""
+class Selection(NamedTuple):
+    """A choice among the rows that have the same items in one column, which form a group."""
 
     column: str
-    bytes_per_byte: int
-    """How much memory the work on them takes, for each byte of the rows."""
+    select: Callable[[Rows], Rows]
+    """Takes any groups. Applying it to some of a group's rows first must change nothing."""
 
     def parts_for(self, nbytes: int, memory: int) -> int:
-        return min(-(-nbytes * self.bytes_per_byte // memory), _MOST_PARTS)
+        return min(-(-nbytes * _BYTES_PER_GROUPED_BYTE // memory), _MOST_PARTS)
+
+    def among(self, chunks: Iterable[Rows], memory: int) -> Rows:
+        """Selects as the rows come, so that only the selected ones of a large group must fit."""
+        kept: list[Rows] = []
+        size, most = 0, memory // _BYTES_PER_GROUPED_BYTE
+        for rows in chunks:
+            if size > most:
+                kept = [self.select(Rows.join(kept))]
+                size, most = kept[0].nbytes, max(most, 2 * kept[0].nbytes)
+            kept.append(rows)
+            size += rows.nbytes
+        kept = [Rows.join(kept)]
+        return self.select(kept[0])
 
     def partition(self, chunks: Iterable[Rows], count: int) -> KeyedBlocks:
         for rows in chunks:
@@ -39,21 +53,21 @@ class RowStore(ABC):
     engine: Any = None
     """The options of the engine that keeps the rows, if one does."""
 
-    @property
-    def is_in_memory(self) -> bool:
+    def fits(self, room: int) -> bool:
+        """Whether the rows are on this machine, and take no more than so many bytes."""
         return False
 
     @abstractmethod
     def chunks(self) -> Iterator[Rows]:
         """Gives the rows on this machine. No chunk is empty."""
 
-    def map(self, function: Callable[[Rows], Rows]) -> RowStore:
+    def map(self, function: Callable[[Rows], Rows], room: int) -> RowStore:
         """Makes a new store, by applying a function to each chunk where that is."""
-        return LocalStore(map(function, self.chunks()))
+        return LocalStore(map(function, self.chunks()), room)
 
-    def map_groups(self, grouping: Grouping, function: Callable[[Rows], Rows]) -> RowStore:
-        """As `map`, but on whole groups. Only rows that are all in memory keep their order."""
-        return LocalStore([function(self.joined())])
+    def select(self, selection: Selection, room: int) -> RowStore:
+        """Makes a new store of the selected rows. Only rows that fit keep their order."""
+        return LocalStore(self.chunks(), room).select(selection, room)
 
     def summaries(self, function: Callable[[Iterable[Rows]], Block]) -> list[Block]:
         """Applies a function to the chunks of each partition, where those are."""
@@ -76,36 +90,36 @@ class RowStore(ABC):
 
 
 class LocalStore(RowStore):
-    """Rows in memory, and beyond `memory` bytes in a temporary file."""
+    """Rows in memory, or in a temporary file if they take over `room` bytes."""
 
     size: int
 
-    def __init__(self, chunks: Iterable[Rows], memory: int | None = None) -> None:
-        self.size, self._memory, self._blocks = 0, memory, BlockStore(memory or sys.maxsize)
+    def __init__(self, chunks: Iterable[Rows], room: int | None = None) -> None:
+        self.size, self.nbytes, self._blocks = 0, 0, BlockStore(sys.maxsize)
         for chunk in chunks:
             if chunk.size:
                 self.size += chunk.size
+                self.nbytes += chunk.nbytes
                 self._blocks.put(0, chunk.to_block())
+                if room and self.nbytes > room and self.is_in_memory:
+                    self._blocks.spill_all()
 
     def chunks(self) -> Iterator[Rows]:
         return map(Rows.from_block, self._blocks.read(0))
-
-    def map(self, function: Callable[[Rows], Rows]) -> RowStore:
-        return LocalStore(map(function, self.chunks()), self._memory)
 
     @property
     def is_in_memory(self) -> bool:
         return not self._blocks.spilled_bytes
 
-    def map_groups(self, grouping: Grouping, function: Callable[[Rows], Rows]) -> RowStore:
-        if self.is_in_memory or not self._memory:
-            return super().map_groups(grouping, function)
-        count = grouping.parts_for(self._blocks.total_bytes, self._memory)
-        with closing(BlockStore(self._memory // 4)) as parts:
-            for key, block in grouping.partition(self.chunks(), count):
-                parts.put(key, block)
-            groups = (list(map(Rows.from_block, own)) for own in map(parts.drain, parts.keys()))
-            return LocalStore(map(function, map(Rows.join, groups)), self._memory)
+    def fits(self, room: int) -> bool:
+        return self.nbytes <= room
+
+    def select(self, selection: Selection, room: int) -> RowStore:
+        if self.fits(room):
+            return LocalStore([selection.select(self.joined())])
+        memory = 4 * room
+        blocks = selection.partition(self.chunks(), selection.parts_for(self.nbytes, memory))
+        return LocalStore((selection.among(part, memory) for part in regrouped(blocks, room)), room)
 
     def joined(self) -> Rows:
         rows = super().joined()
@@ -130,13 +144,25 @@ class StreamStore(RowStore):
                 yield chunk
         self.size = size
 
-    def stored(self, memory: int | None, most_rows: int | None = None) -> RowStore:
+    def stored(self, room: int | None, most_rows: int | None = None) -> RowStore:
         """Reads the rows into a `LocalStore`, unless they turn out to be more than `most_rows`."""
-        chunks, first, size = self.chunks(), [], 0
-        if most_rows is None:
-            return LocalStore(chunks, memory)
-        for chunk in chunks:
-            first.append(chunk)
-            if (size := size + chunk.size) > most_rows:
-                return StreamStore(chain(first, chunks))
-        return LocalStore(first)
+        chunks, most = self.chunks(), most_rows or sys.maxsize
+
+        def first_chunks() -> Iterator[Rows]:
+            size = 0
+            for chunk in chunks:
+                yield chunk
+                if (size := size + chunk.size) > most:
+                    return
+
+        first = LocalStore(first_chunks(), room)
+        return first if first.size <= most else StreamStore(chain(first.chunks(), chunks))
+
+
+def regrouped(blocks: KeyedBlocks, room: int) -> Iterator[Iterator[Rows]]:
+    """The rows of each key in turn, by rising key."""
+    with closing(BlockStore(room // 2)) as parts:
+        for key, block in blocks:
+            parts.put(key, block)
+        for key in parts.keys():  # noqa: SIM118
+            yield map(Rows.from_block, parts.drain(key))

@@ -15,7 +15,8 @@ from basketry.analysis.recommending import Recommender
 from basketry.model.errors import plural
 from basketry.model.rows import ColumnFormat, Rows
 from basketry.results.origin import Origin
-from basketry.results.ranking import BY_ITEM, first_rows, ranking_column
+from basketry.results.ranking import BY_ITEM, ranking_column
+from basketry.results.sorting import first_in_order
 from basketry.results.store import LocalStore, RowStore, StreamStore
 from basketry.writers.document import Document
 
@@ -42,10 +43,10 @@ class ResultTable:
     def close(self) -> None:
         self.store.close()
 
-    def stored(self, memory: int | None = None, most_rows: int | None = None) -> ResultTable:
+    def stored(self, most_rows: int | None = None) -> ResultTable:
         """Reads a stream to its end, so that its rows can be used again; see `StreamStore`."""
         if isinstance(self.store, StreamStore):
-            return replace(self, store=self.store.stored(memory, most_rows))
+            return replace(self, store=self.store.stored(self.origin.room, most_rows))
         return self
 
     def joined(self) -> Rows:
@@ -61,10 +62,10 @@ class ResultTable:
         by = ranking_column(self.origin, by)
         if by == self.sorted_by and k >= len(self):
             return self
-        rows = first_rows(self.origin, k, by, self.store.contenders(k, by))
+        store = first_in_order(self.origin, k, by, self.store)
         # A subset is as frequent and shorter, and so comes first: the top k hold their subsets.
         origin = self.origin if k >= len(self) else self.origin.with_settings(top=k, top_by=by)
-        return ResultTable(origin, LocalStore([rows]), by)
+        return ResultTable(origin, store, by)
 
     def ranked(self, k: int = sys.maxsize) -> ResultTable:
         """The first k rows, in the order that they have already or else in the usual one."""

@@ -6,7 +6,7 @@ import os
 import re
 import resource
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -18,6 +18,7 @@ from typing import TypeVar
 from basketry import _kernel
 from basketry.model.errors import LimitError, OptionError, format_size, quoted
 from basketry.system.progress import Progress
+from basketry.system.releasing import Releaser, process_size
 
 Input = TypeVar("Input")
 Output = TypeVar("Output")
@@ -39,7 +40,11 @@ class Resources:
     _pool: ThreadPoolExecutor | None = field(default=None, repr=False, compare=False)
     """Shared by the copies that `replace` makes. Its threads end when the last copy goes."""
 
+    _releaser: Releaser | None = field(default=None, repr=False, compare=False)
+    """Shared too, so that a task with part of the memory goes by the whole."""
+
     def __post_init__(self) -> None:
+        object.__setattr__(self, "_releaser", self._releaser or Releaser(self.memory // 2))
         object.__setattr__(self, "_pool", self._pool or ThreadPoolExecutor(self.threads))
 
     @classmethod
@@ -58,7 +63,7 @@ class Resources:
 
         The function must not call `map` itself, or it could wait for its own thread.
         """
-        inputs = iter(inputs)
+        inputs = self.releasing(inputs)
         first = list(islice(inputs, 2 if self.threads > 1 else 0))
         if len(first) < 2:
             yield from map(function, chain(first, inputs))
@@ -76,6 +81,11 @@ class Resources:
         finally:
             for future in pending:
                 future.cancel()
+
+    def releasing(self, values: Iterable[Input]) -> Iterator[Input]:
+        """The same values. Once the process is large, freed memory is released before each."""
+        assert self._releaser
+        return self._releaser.between(values)
 
     def for_batches(self) -> Resources:
         """The same, with only as many threads as have room to work on a large batch each."""
@@ -130,15 +140,6 @@ def _most_threads_under(cap: int) -> int:
 def _address_space_left(cap: int) -> int | None:
     used = 0 if cap == resource.RLIM_INFINITY else process_size()[0]
     return max(cap - used, 2**20) if used else None
-
-
-def process_size() -> tuple[int, int]:
-    """This process's address space and resident memory in bytes, or zeros if they are unknown."""
-    try:
-        virtual, resident = map(int, Path("/proc/self/statm").read_text().split()[:2])
-    except OSError:
-        return 0, 0
-    return virtual * os.sysconf("SC_PAGE_SIZE"), resident * os.sysconf("SC_PAGE_SIZE")
 
 
 def instruction_set() -> str:

@@ -55,6 +55,15 @@ class BlockStore:
             with temporary_space():
                 self._blocks[key].append([self._write(array) for array in block])
 
+    def spill_all(self) -> None:
+        """Moves the blocks that are in memory to the file, where later ones go too."""
+        self._room = 0
+        with temporary_space():
+            for blocks in self._blocks.values():
+                for at, block in enumerate(blocks):
+                    if not isinstance(block, list):
+                        blocks[at] = [self._write(array) for array in block]
+
     def keys(self) -> list[int]:
         return sorted(self._blocks)
 

@@ -26,6 +26,8 @@ class Document:
     holds_subsets: bool = False
     threads: int | None = None
     read_options: Mapping[str, Any] = field(default_factory=dict)
+    batch_size: int = 1 << 16
+    """The most rows in a batch, which follows from the memory at hand."""
     ranked_by: str | None = None
     """The column that the rows are in the order of, if that is known."""
 

@@ -15,7 +15,7 @@ from basketry.writers.document import Document
 
 FORMAT_VERSION = 1
 METADATA_KEY = "basketry"
-_ROWS_IN_A_GROUP = 1 << 18
+_BATCHES_IN_A_GROUP = 4
 
 
 def write_parquet(document: Document, stream: BinaryIO) -> None:
@@ -28,7 +28,7 @@ def write_parquet(document: Document, stream: BinaryIO) -> None:
         for batch in document.batches:
             rows += len(batch)
             group.append(batch)
-            if sum(map(len, group)) >= _ROWS_IN_A_GROUP:
+            if sum(map(len, group)) >= _BATCHES_IN_A_GROUP * document.batch_size:
                 writer.write_table(pa.Table.from_batches(group))
                 group.clear()
         if group:

@@ -99,8 +99,9 @@ def measured_rules(
     least_confidence = least - 1e-6 if metric == "confidence" else 0.0
 
     def passing(span: tuple[int, int]) -> Int64s:
+        piece = span[0], np.ones(span[1] - span[0], bool)
         rows = np.stack(
-            interruptibly(lambda: index.rules(counts, *span, least_confidence, UNBOUNDED))
+            interruptibly(lambda: index.rules(counts, *piece, least_confidence, UNBOUNDED))
         )
         return rows[:, METRICS[metric](Shares(*known.supports[rows])) >= least]
 
