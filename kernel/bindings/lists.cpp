@@ -54,6 +54,13 @@ void bind_lists(nb::module_& module) {
                }));
              });
 
+  module.def(
+      "flagged_positions", [](const nb::ndarray<const bool, nb::ndim<2>, nb::c_contig>& matrix) {
+        require(matrix.shape(1) < kAnyItem, "the rows are too long");
+        return to_arrays(without_gil(
+            [&] { return flagged_positions(matrix.data(), matrix.shape(0), matrix.shape(1)); }));
+      });
+
   module.def("take_lists", take<Item>);
   module.def("take_texts", take<char, std::uint8_t>);
 

@@ -1,6 +1,6 @@
 // Builds Python's tuples and rows. This holds the GIL.
 //
-// They hold only numbers, text and tuples of those, so they can be in no cycle. They are hidden
+// They hold only items, numbers and tuples of those, so they can be in no cycle. They are hidden
 // from the garbage collector, which would else scan millions of them again and again.
 #include <cmath>
 
@@ -37,16 +37,27 @@ nb::object list_of(size_t size, const Function& make) {
   return list;
 }
 
+nb::object tuple_of(std::span<const Item> items, const nb::list& values) {
+  nb::object tuple = owned(PyTuple_New(std::ssize(items)));
+  Py_ssize_t place = 0;
+  for (Item item : items) {
+    PyTuple_SetItem(tuple.ptr(), place++, Py_NewRef(PyList_GetItem(values.ptr(), item)));
+  }
+  PyObject_GC_UnTrack(tuple.ptr());
+  return tuple;
+}
+
 nb::object tuples_of(const ListsInput& input, const nb::list& values) {
   const Lists lists = as_lists(input, values.size());
+  return list_of(lists.size, [&](size_t at) { return tuple_of(lists[at], values); });
+}
+
+nb::object frozensets_of(const ListsInput& input, const nb::list& values) {
+  const Lists lists = as_lists(input, values.size());
   return list_of(lists.size, [&](size_t at) {
-    nb::object tuple = owned(PyTuple_New(std::ssize(lists[at])));
-    Py_ssize_t place = 0;
-    for (Item item : lists[at]) {
-      PyTuple_SetItem(tuple.ptr(), place++, Py_NewRef(PyList_GetItem(values.ptr(), item)));
-    }
-    PyObject_GC_UnTrack(tuple.ptr());
-    return tuple;
+    nb::object set = owned(PyFrozenSet_New(tuple_of(lists[at], values).ptr()));
+    PyObject_GC_UnTrack(set.ptr());
+    return set;
   });
 }
 
@@ -98,6 +109,7 @@ nb::object records_of(const nb::type_object& type, const nb::dict& values_of_slo
 
 void bind_to_python(nb::module_& module) {
   module.def("tuples_of", tuples_of);
+  module.def("frozensets_of", frozensets_of);
   module.def("records_of", records_of);
 }
 

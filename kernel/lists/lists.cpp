@@ -4,6 +4,8 @@
 #include <numeric>
 #include <vector>
 
+#include "base/hash.hpp"
+
 namespace basketry {
 namespace {
 
@@ -130,20 +132,63 @@ ListsBuilder group_lines(std::span<const Item> baskets, std::span<const Item> it
   return grouped;
 }
 
+ListsBuilder flagged_positions(const bool* flags, size_t rows, size_t width) {
+  constexpr size_t kStride = 4 * sizeof(Word);  // so many cleared flags are passed over at once
+  ListsBuilder positions;
+  for (size_t row = 0; row < rows; ++row) {
+    const char* const bytes = reinterpret_cast<const char*>(flags + row * width);
+    positions.values.reserve(positions.values.size() + width + 1);
+    Item* out = positions.values.end();
+    for (size_t start = 0; start < width; start += kStride) {
+      Word any = start + kStride > width;
+      if (!any) {
+        for (size_t at = 0; at < kStride; at += sizeof(Word)) any |= load_word(bytes + start + at);
+        if (!any) continue;
+      }
+      for (size_t at = start, stop = std::min(start + kStride, width); at < stop; ++at) {
+        *out = static_cast<Item>(at);
+        out += bytes[at] != 0;
+      }
+    }
+    positions.values.resize(out - positions.values.data());
+    positions.close_list();
+  }
+  return positions;
+}
+
+// A list's length and first items make a number, so that most comparisons read no list.
 Buffer<std::int64_t> rank_lists(Lists lists) {
-  const auto before = [&](size_t left, size_t right) {
-    if (lists[left].size() != lists[right].size()) return lists[left].size() < lists[right].size();
-    return std::ranges::lexicographical_compare(lists[left], lists[right]);
+  size_t longest = 0;
+  Item greatest = 0;
+  for (size_t index = 0; index < lists.size; ++index) {
+    longest = std::max(longest, lists[index].size());
+    for (Item item : lists[index]) greatest = std::max(greatest, item);
+  }
+  const int item_bits = std::bit_width(static_cast<unsigned>(greatest) | 1);
+  const size_t in_key = (kWordBits - std::bit_width(longest)) / item_bits;
+  struct Entry {
+    Word key;
+    size_t position;
   };
-  std::vector<size_t> order(lists.size);
-  std::iota(order.begin(), order.end(), 0);
+  Buffer<Entry> order(lists.size);
+  for (size_t index = 0; index < lists.size; ++index) {
+    const std::span<const Item> list = lists[index];
+    Word key = list.size();
+    for (size_t at = 0; at < in_key; ++at)
+      key = key << item_bits | (at < list.size() ? list[at] : 0);
+    order[index] = {key, index};
+  }
+  const auto before = [&](const Entry& left, const Entry& right) {
+    if (left.key != right.key || longest <= in_key) return left.key < right.key;
+    return std::ranges::lexicographical_compare(lists[left.position], lists[right.position]);
+  };
   std::sort(order.begin(), order.end(), before);
 
   Buffer<std::int64_t> ranks(lists.size);
   std::int64_t rank = 0;
   for (size_t index = 0; index < order.size(); ++index) {
     rank += index > 0 && before(order[index - 1], order[index]);
-    ranks[order[index]] = rank;
+    ranks[order[index].position] = rank;
   }
   return ranks;
 }

@@ -20,6 +20,9 @@ ListsBuilder recode_as_sets(Lists baskets, std::span<const Item> codes, size_t c
 ListsBuilder group_lines(std::span<const Item> baskets, std::span<const Item> items,
                          size_t basket_count);
 
+// For each row of a matrix of flags, which lie a row after another, the positions of those set.
+ListsBuilder flagged_positions(const bool* flags, size_t rows, size_t width);
+
 // The lists at the given positions.
 template <class Value>
 ListsBuilderOf<Value> take_lists(ListsOf<Value> lists, std::span<const Offset> positions) {

@@ -8,11 +8,12 @@ import pandas as pd
 import pytest
 from mlxtend import frequent_patterns as theirs
 from mlxtend.preprocessing import TransactionEncoder
+from sklearn.base import clone
 
 from basketry import BasketryError
 from basketry.compat import mlxtend as ours
 
-MINERS = ("apriori", "fpgrowth", "fpmax")
+MINERS = ("apriori", "fpgrowth", "fpmax", "hmine")
 
 
 def baskets(seed):
@@ -87,6 +88,43 @@ def test_rules(options):
     assert_same_rules(ours.association_rules(itemsets, **options), right)
 
 
+def with_nulls(seed):
+    return frame(seed).astype(float).mask(np.random.default_rng(seed).random((64, 8)) < 0.1)
+
+
+@pytest.mark.filterwarnings("ignore:DataFrames with non-bool")
+@pytest.mark.parametrize("name", ["fpgrowth", "fpmax"])
+@pytest.mark.parametrize("seed", range(3))
+def test_itemsets_with_null_values(name, seed):
+    options = {"min_support": 0.171, "null_values": True, "use_colnames": seed == 1}
+    right = supports(getattr(theirs, name)(with_nulls(seed), **options))
+    assert len(right) >= 5
+    assert supports(getattr(ours, name)(with_nulls(seed), **options)) == pytest.approx(right)
+
+
+@pytest.mark.filterwarnings("ignore:DataFrames with non-bool")
+@pytest.mark.parametrize(("use_colnames", "metric"), [(False, "confidence"), (True, "kulczynski")])
+def test_rules_with_null_values(use_colnames, metric):
+    cells = with_nulls(0).iloc[:, :4]
+    itemsets = ours.fpgrowth(cells, 0.01, True, use_colnames, max_len=3)
+    options = {"df_orig": cells, "null_values": True, "metric": metric, "min_threshold": 0.411}
+    right = theirs.association_rules(itemsets, len(cells), **options)
+    assert_same_rules(ours.association_rules(itemsets, len(cells), **options), right)
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_a_wide_frame_in_either_order_of_memory(order):
+    cells = np.array(np.random.default_rng(0).random((64, 75)) < 0.04, order=order)
+    wide = pd.DataFrame(cells, copy=False)
+    assert supports(ours.fpgrowth(wide, 1 / 64)) == supports(theirs.fpgrowth(wide, 1 / 64))
+
+
+def test_a_clone_of_the_encoder_is_not_fitted():
+    fitted = ours.TransactionEncoder().set_output(transform="pandas").fit(baskets(1))
+    assert not hasattr(clone(fitted), "columns_")
+    assert clone(fitted).fit_transform(baskets(0)).equals(frame())
+
+
 def test_a_rule_on_the_threshold_is_kept():
     cells = pd.DataFrame({"a": np.arange(35) < 15, "b": np.arange(35) < 12})
     rules = ours.association_rules(ours.apriori(cells, 0.1, use_colnames=True), min_threshold=0.8)
@@ -113,7 +151,9 @@ def test_the_encoder():
 @pytest.mark.parametrize(
     ("call", "kind", "message"),
     [
-        (lambda: ours.fpgrowth(frame(), null_values=True), BasketryError, "not supported"),
+        (lambda: ours.fpgrowth(with_nulls(0) * 2, null_values=True), ValueError, "holds '2"),
+        (lambda: ours.association_rules(frame(), null_values=True), TypeError, "df_orig"),
+        (lambda: ours.TransactionEncoder().transform([["a"]]), AttributeError, "Call fit"),
         (lambda: ours.apriori(frame() * 2), ValueError, "holds '2'"),
         (lambda: ours.apriori(frame().where(frame())), ValueError, "missing values"),
         (lambda: ours.apriori(frame(), 0), ValueError, "min_support"),

@@ -10,9 +10,11 @@ import pandas as pd
 import polars as pl
 import pyarrow.parquet as pq
 import pytest
+from python_calamine import CalamineWorkbook
 
 import basketry as bk
 from basketry.writers import xlsx
+from basketry.writers.spelling import item_list
 
 HOSTILE = [
     "=1+1",
@@ -125,6 +127,23 @@ def test_xlsx(tmp_path, rules, hostile):
     assert {"=1+1", "<script>", '"a,b"', "<r><t>x</t></r>"} <= {
         cell.value.strip() for cell in cells
     }
+
+
+def test_xlsx_holds_every_cell_as_two_readers_see_it(tmp_path):
+    names = ["a&b", "_x0041_", "é\uffff", *"cdefghij"]
+    rules = bk.rules([names, names[:5], names[3:]], min_count=1, memory="1MB").sort()
+    rules.write(path := tmp_path / "rules.xlsx")
+    assert len(rules) > 2 * 4096  # the rows of a batch
+    rows = CalamineWorkbook.from_path(path).get_sheet_by_name("Rules").to_python()[1:]
+    assert [row[:2] for row in rows] == [
+        [item_list(rule.antecedent), item_list(rule.consequent)] for rule in rules
+    ]
+    sheet = openpyxl.load_workbook(path, read_only=True)["Rules"]
+    assert sheet.max_row == len(rules) + 1
+    assert [row[6:10:3] for row in sheet.iter_rows(2, 300, values_only=True)] == [
+        (rule.confidence, "∞" if rule.conviction == math.inf else rule.conviction)
+        for rule in rules.top(299)
+    ]
 
 
 def test_past_excels_row_limit(tmp_path, rules, monkeypatch):

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
+from basketry.model.arrays import Lists, objects
+from basketry.model.columns import TextColumn
 from basketry.results.cluster_store import ClusterStore, documents_of
 from basketry.results.table import ResultTable
 from basketry.system.extras import require
@@ -35,12 +38,17 @@ def with_plain_strings(plain: pa.Table) -> pa.Table:
 
 
 def as_pandas(table: ResultTable) -> Any:
-    require("pandas")
-    arrow, sides = as_arrow(table), table.joined().sides
-    frame = arrow.select(arrow.column_names[len(sides) :]).to_pandas()
-    for place, lists in enumerate(sides):
-        frame.insert(place, arrow.column_names[place], table.origin.items.to_tuples(lists))
-    return frame
+    pandas, origin, rows = require("pandas"), table.origin, table.joined()
+
+    def converted(values: Any) -> Any:
+        if isinstance(values, Lists):
+            return pandas.Series(objects(origin.items.to_tuples(values)), dtype=object, copy=False)
+        if isinstance(values, TextColumn):
+            return values.names.take(values.codes).to_arrow().to_pandas()
+        return np.full(rows.size, np.nan) if values is None else np.array(values)
+
+    columns = map(converted, origin.values(rows, origin.column_names))
+    return pandas.DataFrame(dict(zip(origin.column_names, columns, strict=True)), copy=False)
 
 
 def as_spark(table: ResultTable, session: Any = None) -> Any:

@@ -2,21 +2,26 @@
 
 import io
 import json
-import math
-import tempfile
+import re
+import shutil
+from dataclasses import replace
 from datetime import datetime
-from typing import Any, BinaryIO
+from itertools import chain, islice
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, BinaryIO, cast
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
 
 from basketry.model.errors import OutputError
 from basketry.system.spill import temporary_space
 from basketry.writers.document import Document
-from basketry.writers.spelling import rows_of
+from basketry.writers.xlsx_rows import SheetRows
 
 MOST_ROWS = 1_048_575  # Excel's limit, less the header
-_MOST_CELL_CHARACTERS = 32_767
+_SHEET_OF_ROWS = "xl/worksheets/sheet1.xml"
+_COMPRESSION_LEVEL = 2  # the usual 6 takes three times as long
+_MOST_PACKED_IN_MEMORY = 8 << 20
 _WIDEST_COLUMN = 60
 _NUMBER_FORMATS = {
     "share": "0.00%",
@@ -28,62 +33,67 @@ _NUMBER_FORMATS = {
 }
 
 
-def check_rows(rows: int | None) -> None:
-    if rows is None or rows > MOST_ROWS:
+def write_xlsx(document: Document, stream: BinaryIO) -> None:
+    """XlsxWriter makes the workbook with one blank row, and the rows then take its place."""
+    if document.rows is None or document.rows > MOST_ROWS:
         raise OutputError(
             f"An Excel sheet holds {MOST_ROWS:,} rows, and this result has more. "
             "Raise the thresholds, or write CSV or Parquet."
         )
+    batches = iter(document.batches)
+    first = list(islice(batches, 1))
+    rows = SheetRows(replace(document, batches=chain(first, batches)))
+    lengths = rows.longest_texts(first[0]) if first else [0] * len(document.schema)
+    with (
+        _blank_workbook(document, lengths) as blank,
+        SpooledTemporaryFile(_MOST_PACKED_IN_MEMORY) as packed,
+    ):
+        with temporary_space():
+            _pack(blank, rows if first else None, packed)
+        packed.seek(0)
+        shutil.copyfileobj(packed, stream)
 
 
-def write_xlsx(document: Document, stream: BinaryIO) -> None:
-    check_rows(document.rows)
+def _pack(blank: ZipFile, rows: SheetRows | None, packed: IO[bytes]) -> None:
+    with ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=_COMPRESSION_LEVEL) as book:
+        for name in blank.namelist():
+            try:
+                with book.open(name, "w") as part:
+                    if rows and name == _SHEET_OF_ROWS:
+                        _fill(blank.read(name), rows, cast(BinaryIO, part))
+                    else:
+                        part.write(blank.read(name))
+            except RuntimeError as error:  # zipfile's way to say that a part is over 2 GB
+                raise OutputError(f"The sheet is too large ({error}). Write CSV.") from None
+
+
+def _fill(sheet: bytes, rows: SheetRows, part: BinaryIO) -> None:
+    start, stop = sheet.rindex(b"<row "), sheet.rindex(b"</sheetData>")
+    part.write(sheet[:start])
+    rows.write(re.findall(r' s="(\d+)"', sheet[start:stop].decode()), part)
+    part.write(sheet[stop:])
+
+
+def _blank_workbook(document: Document, text_lengths: list[int]) -> ZipFile:
     packed = io.BytesIO()
-    with temporary_space(), tempfile.TemporaryDirectory(prefix="basketry-") as folder:
-        workbook = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": folder})
+    with xlsxwriter.Workbook(packed, {"in_memory": True}) as workbook:
         # A fixed date, so that a rerun gives the same bytes.
         workbook.set_properties(
             {"title": document.kind.capitalize(), "created": datetime(2000, 1, 1)}
         )
         heading = workbook.add_format({"bold": True, "bg_color": "#DDE5EE", "bottom": 1})
-        _write_rows(workbook, document, heading)
+        sheet = workbook.add_worksheet(document.kind.capitalize())
+        sheet.write_row(0, 0, document.schema.names, heading)
+        for at, (column, length) in enumerate(zip(document.schema, text_lengths, strict=True)):
+            width = max(len(column.name) + 4, length + 2, 12)  # with room for the filter's button
+            sheet.set_column(at, at, min(width, _WIDEST_COLUMN))
+            if document.rows:
+                style = _style(document.format_of(column.name).style, str(column.type))
+                sheet.write_blank(document.rows, at, None, workbook.add_format(style))
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, document.rows, len(document.schema) - 1)
         _write_settings(workbook, document, heading)
-        try:
-            workbook.close()
-        except FileCreateError as error:
-            raise error.args[0] from None
-    stream.write(packed.getbuffer())
-
-
-def _write_rows(workbook: Any, document: Document, heading: Any) -> None:
-    sheet = workbook.add_worksheet(document.kind.capitalize())
-    names = document.schema.names
-    sheet.write_row(0, 0, names, heading)
-    styles = [
-        workbook.add_format(_style(document.format_of(column.name).style, str(column.type)))
-        for column in document.schema
-    ]
-    widths = [len(name) + 4 for name in names]  # with room for the filter's button
-    row_number = 0
-    for row_number, row in enumerate(rows_of(document), 1):
-        for at, value in enumerate(row):
-            if isinstance(value, str):
-                if len(value) > _MOST_CELL_CHARACTERS:
-                    raise OutputError(
-                        "An itemset is too long for an Excel cell. Write CSV or Parquet."
-                    )
-                _write_text(sheet, row_number, at, value, styles[at])
-                widths[at] = max(widths[at], len(value) + 2)
-            elif isinstance(value, bool):
-                sheet.write_boolean(row_number, at, value)
-            elif value == math.inf:
-                sheet.write_string(row_number, at, "∞", styles[at])
-            elif value is not None:
-                sheet.write_number(row_number, at, value, styles[at])
-    for at, width in enumerate(widths):
-        sheet.set_column(at, at, min(max(width, 12), _WIDEST_COLUMN))
-    sheet.freeze_panes(1, 0)
-    sheet.autofilter(0, 0, row_number, len(names) - 1)
+    return ZipFile(packed)
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:

@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Sequence
+from typing import Any
 
 from basketry.model.thresholds import whole_number
 from basketry.pipeline.run import Run
@@ -13,14 +14,17 @@ import numpy as np
 import pandas as pd
 
 from basketry.compat.mlxtend.encoder import TransactionEncoder
-from basketry.compat.mlxtend.errors import BadValueError, refuse_null_values
-from basketry.compat.mlxtend.frames import baskets_of, check_frame, frozensets
+from basketry.compat.mlxtend.errors import BadValueError, MissingArgumentError
+from basketry.compat.mlxtend.frames import baskets_of, check_frame, frozensets, present_columns
 from basketry.compat.mlxtend.metrics import METRICS, Known, bare_rules, measured_rules
+from basketry.compat.mlxtend.nulls import CellsWithNulls
+from basketry.model.arrays import Lists
 from basketry.model.errors import OptionError, check_choice, quoted
+from basketry.model.rows import Rows
 from basketry.model.thresholds import Threshold
 from basketry.pipeline import jobs
 
-__all__ = ["TransactionEncoder", "apriori", "association_rules", "fpgrowth", "fpmax"]
+__all__ = ["TransactionEncoder", "apriori", "association_rules", "fpgrowth", "fpmax", "hmine"]
 
 
 def apriori(
@@ -47,8 +51,21 @@ def fpgrowth(
     max_len: int | None = None,
     verbose: int = 0,
 ) -> pd.DataFrame:
-    """The same rows as `apriori`, by the same search. `null_values` is refused."""
-    refuse_null_values(null_values)
+    """The same rows as `apriori`, by the same search.
+
+    With `null_values`, an itemset's support is among the rows that miss none of its cells.
+    """
+    return _mine(df, min_support, use_colnames, max_len, verbose, "all", null_values)
+
+
+def hmine(
+    df: pd.DataFrame,
+    min_support: float = 0.5,
+    use_colnames: bool = False,
+    max_len: int | None = None,
+    verbose: int = 0,
+) -> pd.DataFrame:
+    """The same rows as `apriori`, by the same search."""
     return _mine(df, min_support, use_colnames, max_len, verbose, "all")
 
 
@@ -60,9 +77,8 @@ def fpmax(
     max_len: int | None = None,
     verbose: int = 0,
 ) -> pd.DataFrame:
-    """The maximal itemsets, of which `max_len` keeps the short ones. `null_values` is refused."""
-    refuse_null_values(null_values)
-    return _mine(df, min_support, use_colnames, max_len, verbose, "maximal")
+    """The maximal itemsets, of which `max_len` keeps the short ones."""
+    return _mine(df, min_support, use_colnames, max_len, verbose, "maximal", null_values)
 
 
 def association_rules(
@@ -78,9 +94,14 @@ def association_rules(
     """The rules of some itemsets whose `metric` is at least `min_threshold`.
 
     With `support_only` the metric is the support, the subsets need not be there, and the other
-    columns are NaN. `num_itemsets` and `df_orig` serve only `null_values`, which is refused.
+    columns are NaN. `null_values` needs the one-hot frame as `df_orig`, and its length as
+    `num_itemsets`.
     """
-    refuse_null_values(null_values)
+    if null_values and (df_orig is None or num_itemsets == 1):
+        raise MissingArgumentError(
+            "With `null_values`, give the one-hot frame as `df_orig`, and its number of rows as "
+            "`num_itemsets`."
+        )
     if isinstance(num_itemsets, str):
         raise OptionError(f"The second argument is `num_itemsets`. Pass `metric={num_itemsets!r}`.")
     check_frame(df, "of itemsets")
@@ -93,7 +114,11 @@ def association_rules(
     if support_only:
         return bare_rules(Known.of(df), min_threshold, return_metrics)
     check_choice("metric", metric, METRICS)
-    return measured_rules(Known.of(df), metric, min_threshold, return_metrics)
+    known, counter = Known.of(df), None
+    if null_values:
+        check_frame(df_orig, "with a column for each item")
+        counter = CellsWithNulls.for_items(df_orig, known.labels)
+    return measured_rules(known, metric, min_threshold, return_metrics, counter)
 
 
 def _mine(
@@ -103,19 +128,35 @@ def _mine(
     max_len: int | None,
     verbose: int,
     target: str,
+    null_values: bool = False,
 ) -> pd.DataFrame:
     check_frame(df, "with a column for each item")
-    Threshold.share("min_support", min_support, may_be_zero=False)
+    threshold = Threshold.share("min_support", min_support, may_be_zero=False)
     longest = whole_number("max_len", max_len) if max_len else None
     if df.empty:
         return pd.DataFrame({"support": np.empty(0), "itemsets": np.empty(0, object)})
     given = {"min_support": min_support, "target": target, "max_length": longest}
-    with Run(given | {"progress": bool(verbose)}) as run:
-        result = jobs.mine(run, baskets_of(df))
-    found = result.joined()
-    found = found.take(np.argsort(found.itemsets.ranks()))
+    given["progress"] = bool(verbose)
+    if null_values:
+        cells = CellsWithNulls(df)
+        itemsets = _itemsets(cells.possible_columns(threshold), df.shape[1], given).itemsets
+        counts, totals = cells.count(itemsets)
+        kept = np.flatnonzero(threshold.met_by(counts, np.maximum(totals, 1)))
+        itemsets, supports = itemsets.take(kept), counts[kept] / totals[kept]
+    else:
+        found = _itemsets(present_columns(df), df.shape[1], given)
+        itemsets, supports = found.itemsets, found.counts / len(df)
     labels = np.fromiter(df.columns if use_colnames else range(df.shape[1]), object)
-    frequent = labels[np.array(result.origin.items.python_values, np.intp)]
-    return pd.DataFrame(
-        {"support": found.counts / len(df), "itemsets": frozensets(found.itemsets, frequent)}
-    )
+    sets = pd.Series(frozensets(itemsets, labels), dtype=object, copy=False)
+    return pd.DataFrame({"support": supports, "itemsets": sets}, copy=False)
+
+
+def _itemsets(rows: Lists, width: int, given: dict[str, Any]) -> Rows:
+    """Itemsets of column positions, by length and then by those."""
+    with Run(given) as run:
+        result = jobs.mine(run, baskets_of(rows, width))
+    found, positions = result.joined(), np.array(result.origin.items.python_values, np.int32)
+    order = np.empty(found.size, np.int64)
+    order[found.itemsets.ranks()] = np.arange(found.size)
+    found = found.take(order)
+    return Rows.of_itemsets(found.itemsets.recode(positions), found.counts)

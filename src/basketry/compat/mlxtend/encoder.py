@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from basketry.compat.mlxtend.errors import BadValueError, MissingKeyError
+from basketry.compat.mlxtend.errors import BadValueError, MissingKeyError, NotFittedError
 from basketry.model.arrays import Array, offsets_of
 from basketry.model.errors import BasketryError, check_choice, quoted
 
@@ -71,12 +71,24 @@ class TransactionEncoder:
             self._output = transform
         return self
 
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """It has no parameters, but scikit-learn asks."""
+        return {}
+
+    def set_params(self) -> Self:
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        return type(self)().set_output(transform=self._output)
+
     def __repr__(self) -> str:
         return "TransactionEncoder()"
 
     def _fitted(self) -> dict[Any, int]:
         if not hasattr(self, "columns_mapping_"):
-            raise BadValueError("This TransactionEncoder has no columns yet. Call fit first.")
+            raise NotFittedError(
+                "A new 'TransactionEncoder' object has no attribute 'columns_'. Call fit first."
+            )
         return self.columns_mapping_
 
     def _sparse(self, cells: tuple[Array, Array], shape: tuple[int, int]) -> Any:

@@ -13,9 +13,9 @@ class MissingKeyError(InputError, KeyError):
         return str(self.args[0])
 
 
-def refuse_null_values(null_values: object) -> None:
-    if null_values:
-        raise OptionError(
-            "`null_values=True` is not supported: basketry counts every itemset in all the "
-            "baskets. To take a missing cell as absent, pass df.fillna(False).astype(bool)."
-        )
+class NotFittedError(BadValueError, AttributeError):
+    pass
+
+
+class MissingArgumentError(OptionError, TypeError):
+    pass

@@ -14,6 +14,7 @@ from basketry import _kernel
 from basketry.analysis.rule_making import rule_sides
 from basketry.compat.mlxtend.errors import BadValueError, MissingKeyError
 from basketry.compat.mlxtend.frames import frozensets
+from basketry.compat.mlxtend.nulls import CellsWithNulls
 from basketry.model.arrays import Floats, Int64s, Lists, offsets_of
 from basketry.model.errors import listed
 from basketry.model.options import UNBOUNDED
@@ -28,10 +29,23 @@ class Shares(NamedTuple):
     both: Floats
     left: Floats
     right: Floats
+    confidence: Floats
+    reverse_confidence: Floats
+    complete: Floats
+    """The share of the rows that miss no cell of the rule."""
 
-    @property
-    def confidence(self) -> Floats:
-        return self.both / self.left
+    @classmethod
+    def of(cls, known: Known, rows: Int64s, cells: CellsWithNulls | None) -> Shares:
+        """`rows` has the rows of the rules' itemsets, antecedents and consequents."""
+        both, left, right = known.supports[rows]
+        if cells is None:
+            return cls(both, left, right, both / left, both / right, np.ones(len(both)))
+        whole, antecedents, consequents = map(known.lists.take, rows)
+        counts, totals = cells.count(whole)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            forward = counts / cells.count_where_known(antecedents, whole)
+            backward = counts / cells.count_where_known(consequents, whole)
+        return cls(both, left, right, forward, backward, totals / cells.size)
 
     @property
     def leverage(self) -> Floats:
@@ -49,7 +63,7 @@ METRICS: dict[str, Callable[[Shares], Floats]] = {
     "support": lambda s: s.both,
     "confidence": lambda s: s.confidence,
     "lift": lambda s: s.confidence / s.right,
-    "representativity": lambda s: np.ones(len(s.both)),
+    "representativity": lambda s: s.complete,
     "leverage": lambda s: s.leverage,
     "conviction": lambda s: _ratio(1 - s.right, 1 - s.confidence, otherwise=np.inf),
     "zhangs_metric": lambda s: _ratio(
@@ -57,7 +71,7 @@ METRICS: dict[str, Callable[[Shares], Floats]] = {
     ),
     "jaccard": lambda s: s.both / (s.left + s.right - s.both),
     "certainty": lambda s: _ratio(s.confidence - s.right, 1 - s.right, otherwise=0.0),
-    "kulczynski": lambda s: (s.confidence + s.both / s.right) / 2,
+    "kulczynski": lambda s: (s.confidence + s.reverse_confidence) / 2,
 }
 
 
@@ -90,23 +104,27 @@ class Known(NamedTuple):
 
 
 def measured_rules(
-    known: Known, metric: str, threshold: float, columns: Sequence[str]
+    known: Known,
+    metric: str,
+    threshold: float,
+    columns: Sequence[str],
+    cells: CellsWithNulls | None,
 ) -> pd.DataFrame:
     index = _kernel.ItemsetIndex(known.lists)
     _check_subsets(known, index)
     least = _least(threshold)
     counts = (known.supports * _AS_COUNTS).astype(np.int64)
-    least_confidence = least - 1e-6 if metric == "confidence" else 0.0
+    least_confidence = least - 1e-6 if metric == "confidence" and cells is None else 0.0
 
     def passing(span: tuple[int, int]) -> Int64s:
         piece = span[0], np.ones(span[1] - span[0], bool)
         rows = np.stack(
             interruptibly(lambda: index.rules(counts, *piece, least_confidence, UNBOUNDED))
         )
-        return rows[:, METRICS[metric](Shares(*known.supports[rows])) >= least]
+        return rows[:, METRICS[metric](Shares.of(known, rows, cells)) >= least]
 
     rows = np.hstack([np.empty((3, 0), np.int64), *map(passing, _spans(known.lists))])
-    shares = Shares(*known.supports[rows])
+    shares = Shares.of(known, rows, cells)
     sides = {"antecedents": known.sets[rows[1]], "consequents": known.sets[rows[2]]}
     return pd.DataFrame(sides | {name: METRICS[name](shares) for name in columns})
 
