@@ -13,6 +13,12 @@ void bind_text(nb::module_& module) {
     return std::pair(to_arrays(std::move(parsed.baskets)), to_arrays(std::move(parsed.names)));
   });
 
+  module.def("parse_cells", [](const Input<std::uint8_t>& text, char separator) {
+    const std::span bytes(reinterpret_cast<const char*>(text.data()), text.size());
+    auto parsed = without_gil([&] { return parse_cells(bytes, separator); });
+    return std::pair(to_arrays(std::move(parsed.baskets)), to_arrays(std::move(parsed.names)));
+  });
+
   module.def("scan_records", [](const Input<std::uint8_t>& text, char separator, bool quoting) {
     const std::span bytes(reinterpret_cast<const char*>(text.data()), text.size());
     const RecordScan scan = without_gil([&] { return scan_records(bytes, separator, quoting); });

@@ -48,21 +48,26 @@ struct Delimiters {
   }
 };
 
-// `kPlain` is for items separated by blanks, as in FIMI files, with no fields to trim or skip.
-template <bool kPlain>
+enum class Fields {
+  kWords,  // separated by blanks, as in FIMI files, with nothing to trim or skip
+  kItems,
+  kCells,  // blank ones count too
+};
+
+template <Fields kFields>
 ParsedBaskets parse(std::span<const char> text, char separator, int skipped_fields) {
   const Delimiters delimiters{separator, separator == ' ' ? '\t' : separator};
   const char* const text_end = text.data() + text.size();
   Dictionary dictionary;
   ListsBuilder baskets;
-  baskets.values.reserve(text.size() / 2 + 1);
+  baskets.values.reserve(text.size() / (kFields == Fields::kCells ? 1 : 2) + 1);
   Item* const items = baskets.values.data();
   Offset size = 0;
   int fields_seen = 0;
   bool line_has_data = false;
 
   const auto add_field = [&](const char* begin, const char* end) {
-    if constexpr (!kPlain) {
+    if constexpr (kFields != Fields::kWords) {
       while (begin < end && is_blank(*begin)) ++begin;
       while (begin < end && is_blank(end[-1])) --end;
       line_has_data |= begin < end;
@@ -72,12 +77,13 @@ ParsedBaskets parse(std::span<const char> text, char separator, int skipped_fiel
         return;
       }
     }
-    if (begin == end) return;
+    if (begin == end && kFields != Fields::kCells) return;
     items[size++] = dictionary.add({begin, end}, text_end);
-    line_has_data = true;
+    line_has_data |= begin < end;
   };
   const auto end_line = [&] {
     if (line_has_data) baskets.offsets.push_back(size);
+    if (kFields == Fields::kCells) size = baskets.offsets.end()[-1];
     fields_seen = 0;
     line_has_data = false;
   };
@@ -116,8 +122,13 @@ ParsedBaskets parse(std::span<const char> text, char separator, int skipped_fiel
 }  // namespace
 
 ParsedBaskets parse_baskets(std::span<const char> text, char separator, int skipped_fields) {
-  return separator == ' ' && skipped_fields == 0 ? parse<true>(text, separator, 0)
-                                                 : parse<false>(text, separator, skipped_fields);
+  return separator == ' ' && skipped_fields == 0
+             ? parse<Fields::kWords>(text, separator, 0)
+             : parse<Fields::kItems>(text, separator, skipped_fields);
+}
+
+ParsedBaskets parse_cells(std::span<const char> text, char separator) {
+  return parse<Fields::kCells>(text, separator, 0);
 }
 
 }  // namespace basketry

@@ -15,4 +15,7 @@ struct ParsedBaskets {
 // `skipped_fields` of each line. Quotes have no meaning here.
 ParsedBaskets parse_baskets(std::span<const char> text, char separator, int skipped_fields);
 
+// The same for the rows of a table, where a blank field is a cell with the empty name.
+ParsedBaskets parse_cells(std::span<const char> text, char separator);
+
 }  // namespace basketry

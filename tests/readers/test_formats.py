@@ -4,6 +4,7 @@ import io
 import json
 import lzma
 import pickle
+import random
 import tracemalloc
 import zipfile
 
@@ -188,3 +189,19 @@ def test_archives_that_cannot_be_read_whole(file):
     for name, (data, message) in faults.items():
         with pytest.raises(bk.BasketryError, match=message):
             len(bk.read(file(data, name)))
+
+
+@pytest.mark.parametrize("cell", ["{}", '"{}"', " {} "])
+def test_a_wide_one_hot_table(cell, file):
+    """With a repeated header, a blank row and blank cells. Quotes take another way."""
+    dice, width = random.Random(0), 3000
+    baskets = [sorted(dice.sample(range(width), 4)) for _ in range(40)]
+    header = ",".join(["id", *(f"p{at}" for at in range(width))])
+    rows = [
+        ",".join(
+            [f"r{n}", *(cell.format(1) if at in own else "0"[: at % 2] for at in range(width))]
+        )
+        for n, own in enumerate(baskets)
+    ]
+    path = file("\r\n".join([header, *rows[:30], header, "," * width, *rows[30:]]))
+    assert list(bk.read(path)) == [tuple(f"p{at}" for at in own) for own in baskets]

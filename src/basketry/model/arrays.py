@@ -104,6 +104,13 @@ class Lists(NamedTuple):
         return cls(np.arange(size + 1, dtype=np.int64) * length, rows.ravel())
 
     @classmethod
+    def of_flags(cls, matrix: Flags) -> Lists:
+        """For each row, the positions of its flags. The matrix is read in the order of memory."""
+        if matrix.flags.f_contiguous:
+            return cls(*_kernel.flagged_positions(matrix.T)).transposed(len(matrix))
+        return cls(*_kernel.flagged_positions(np.ascontiguousarray(matrix)))
+
+    @classmethod
     def join(cls, parts: Sequence[Lists]) -> Lists:
         if len(parts) <= 1:
             return parts[0] if parts else cls.of([])
@@ -138,6 +145,11 @@ class Lists(NamedTuple):
 
     def take(self, positions: Array) -> Lists:
         return Lists(*_kernel.take_lists(self, np.ascontiguousarray(positions, np.int64)))
+
+    def transposed(self, item_count: int) -> Lists:
+        """For each item, the lists that hold it."""
+        owners = np.repeat(np.arange(self.size, dtype=np.int32), self.lengths)
+        return Lists(*_kernel.group_lines(self.flat, owners, item_count))
 
     def ranks(self) -> Int64s:
         """Numbers that order the lists by length, then by items. Equal lists get the same one."""

@@ -178,7 +178,7 @@ class PartitionedFiles:
                 return replace(source, notes=(*source.notes, note))
         return source
 
-    def _first_keys(self, file: InputFile, as_table: ReadOptions) -> list[Column]:
+    def _first_keys(self, file: InputFile, as_table: ReadOptions) -> Sequence[Column]:
         try:
             source = self._open([file], as_table)
             assert source.table
@@ -198,7 +198,7 @@ def _without(options: ReadOptions, columns: Iterable[str]) -> ReadOptions:
     return replace(options, carried=carried, **changes)
 
 
-def _first_piece(table: Table, wanted: Sequence[int]) -> list[Column]:
+def _first_piece(table: Table, wanted: Sequence[int]) -> Sequence[Column]:
     pieces = (load().columns for load in table(wanted, Resources(1, _MEMORY_FOR_A_SAMPLE)))
     return next((columns for columns in pieces if len(columns[0])), [[] for _ in wanted])
 

@@ -23,7 +23,7 @@ class Piece:
     """Some rows of the columns that were asked for."""
 
     source: str
-    columns: list[Column]
+    columns: Sequence[Column]
     skipped: Skipped = field(default_factory=Skipped)
     carried: Columns = field(default_factory=Columns)
     """The columns that travel with the baskets or lines."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from basketry import _kernel
 from basketry.compat.mlxtend.errors import BadValueError
-from basketry.model.arrays import Array, Flags, Lists, Texts, objects, to_arrow
+from basketry.model.arrays import Array, Lists, Texts, objects, offsets_of, to_arrow
 from basketry.model.baskets import Batch, Reading
 from basketry.model.errors import quoted
 from basketry.readers.basket_source import BasketSource
@@ -34,19 +34,10 @@ def frozensets(lists: Lists, labels: NDArray[np.object_]) -> NDArray[np.object_]
 def present_columns(df: pd.DataFrame) -> Lists:
     """For each row, the positions of the columns that are true."""
     if set(df.dtypes) <= {np.dtype(bool)}:
-        return flagged(df.to_numpy(bool))
+        return Lists.of_flags(df.to_numpy(bool))
     found = [_present_rows(label, column) for label, column in df.items()]
-    columns = np.repeat(np.arange(len(found), dtype=np.int32), list(map(len, found)))
-    return Lists(*_kernel.group_lines(np.concatenate(found).astype(np.int32), columns, len(df)))
-
-
-def flagged(cells: Flags) -> Lists:
-    """For each row of a matrix, the positions of its flags. It is read in the order of memory."""
-    if not cells.flags.f_contiguous:
-        return Lists(*_kernel.flagged_positions(np.ascontiguousarray(cells)))
-    rows = Lists(*_kernel.flagged_positions(cells.T))
-    columns = np.repeat(np.arange(rows.size, dtype=np.int32), rows.lengths)
-    return Lists(*_kernel.group_lines(rows.items, columns, len(cells)))
+    by_column = Lists(offsets_of(list(map(len, found))), np.concatenate(found).astype(np.int32))
+    return by_column.transposed(len(df))
 
 
 def _present_rows(label: object, column: pd.Series) -> Positions:

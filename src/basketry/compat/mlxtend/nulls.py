@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from basketry import _kernel
 from basketry.compat.mlxtend.errors import MissingKeyError
-from basketry.compat.mlxtend.frames import flagged, ones
+from basketry.compat.mlxtend.frames import ones
 from basketry.model.arrays import Int64s, Lists
 from basketry.model.errors import quoted
 from basketry.model.rows import Rows
@@ -43,7 +43,7 @@ class CellsWithNulls:
         """For each row, the frequent columns that are true or missing."""
         totals = np.maximum(self._is_known.sum(axis=0), 1)
         is_frequent = min_support.met_by(self._is_true.sum(axis=0), totals)
-        return flagged((self._is_true | ~self._is_known) & is_frequent)
+        return Lists.of_flags((self._is_true | ~self._is_known) & is_frequent)
 
     def count(self, itemsets: Lists) -> tuple[Int64s, Int64s]:
         """How many rows hold each itemset, and how many miss none of its cells."""
@@ -62,4 +62,4 @@ class CellsWithNulls:
 
     @cached_property
     def _counter(self) -> _kernel.Counter:
-        return _kernel.Counter([flagged(self._cells)], 2 * self._width, instruction_set())
+        return _kernel.Counter([Lists.of_flags(self._cells)], 2 * self._width, instruction_set())

@@ -15,7 +15,7 @@ from basketry.readers.options import ReadOptions
 
 
 def make_plan(sample: Sample, options: ReadOptions) -> Plan:
-    sample, header_row, units = _under_header(sample, options)
+    sample, header_row, units = _under_header(sample.shortened(), options)
     if is_result(sample.names) and not options.item:
         raise InputError(
             f"{sample.name} has the columns of a result, not baskets: {listed(sample.names, 4)}. "

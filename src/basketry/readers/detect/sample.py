@@ -1,13 +1,16 @@
 """The start of a source, as text, which is all that detection sees."""
 
+from bisect import bisect
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Self
 
 from basketry.model.errors import ColumnError, listed, quoted
 from basketry.model.names import tidy_name
 
 SAMPLE_ROWS = 200
+_FEWEST_ROWS, _MOST_CELLS = 25, 500_000
 
 Row = list[str]
 
@@ -33,6 +36,11 @@ class Sample:
         """The columns' names, once the header has been looked for."""
         assert self.columns is not None
         return self.columns
+
+    def shortened(self) -> Self:
+        """Of very wide rows, fewer say as much."""
+        enough = bisect(list(accumulate(map(len, self.rows))), _MOST_CELLS)
+        return replace(self, rows=self.rows[: max(enough, _FEWEST_ROWS)])
 
     def is_plural(self, at: int) -> bool:
         return self.names[at].casefold().endswith(("s", "list", "basket"))

@@ -8,10 +8,13 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 
-from basketry.model.arrays import Flags, Texts, text_scalar, to_arrow, to_numpy
+from basketry import _kernel
+from basketry.model.arrays import NO_ITEM, Flags, Lists, Texts, text_scalar, to_arrow, to_numpy
 from basketry.model.errors import InputError
 from basketry.model.names import BLANKS, tidy_name
 from basketry.model.scan_report import Skipped
+from basketry.readers.cell_matrix import CellMatrix
+from basketry.readers.cells import tidy
 from basketry.readers.detect.plan import Plan
 from basketry.readers.formats.asides import without_asides
 from basketry.readers.formats.quotes import mended
@@ -59,6 +62,9 @@ def _parse(
         skipped[_JOINED_ROWS] += 1
     if dialect.comments:
         block = without_asides(block, dialect, skipped)
+    places_of = partial(_places_of, block, dialect, wanted)
+    if plan.layout == "onehot" and (cells := _parse_matrix(block, dialect, plan, names, wanted)):
+        return Piece(block.file.name, cells, skipped, places_of=places_of)
     arrays = _parse_even(block, dialect, len(names), read)
     if arrays is None:
         is_ragged = plan.layout == "baskets" and plan.item is None and 0 in plan.item_columns
@@ -73,7 +79,6 @@ def _parse(
         kept = to_arrow(~dropped)
         arrays = [array.filter(kept) for array in arrays]
     array_at = dict(zip(read, arrays, strict=True))
-    places_of = partial(_places_of, block, dialect, wanted)
     return Piece(block.file.name, [array_at[at] for at in wanted], skipped, places_of=places_of)
 
 
@@ -87,6 +92,22 @@ def _places_of(
         if cell in map(tidy_name, cells[at : at + 1])
     )
     return list(map(block.place, islice(found, _MOST_PLACES)))
+
+
+def _parse_matrix(
+    block: TextBlock, dialect: Dialect, plan: Plan, names: list[str], wanted: list[int]
+) -> CellMatrix | None:
+    """For a block with no quotes, whose rows are all as wide as the header."""
+    if block.has_quotes or dialect.escape or dialect.separator == " ":
+        return None
+    lists, texts = _kernel.parse_cells(block.checked(), dialect.separator)
+    rows, found = Lists(*lists), Texts(*texts)
+    if (rows.lengths != len(names)).any() or tidy(found) is not found:
+        return None
+    codes, header = rows.flat.reshape(-1, len(names)), Texts.of(names).places_in(found)
+    if plan.header_row is not None and (header != NO_ITEM).all():
+        codes = codes[(codes != header).any(axis=1)]
+    return CellMatrix(codes if wanted == list(range(len(names))) else codes[:, wanted], found)
 
 
 def _parse_even(

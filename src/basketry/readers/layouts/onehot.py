@@ -1,15 +1,16 @@
 """The `onehot` layout: a row for each basket and a column for each item."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
+import pyarrow as pa
 
-from basketry import _kernel
-from basketry.model.arrays import Flags, Texts, to_numpy
+from basketry.model.arrays import Array, Flags, Lists, Texts, offsets_of, to_numpy
 from basketry.model.baskets import Batch
 from basketry.model.errors import InputError, quoted
-from basketry.readers.cells import Coded, Column, is_plain_numbers
+from basketry.readers.cell_matrix import CellMatrix
+from basketry.readers.cells import Coded, Column, is_plain_numbers, tidy
 from basketry.readers.detect.words import is_present, is_total
 from basketry.readers.layouts.batches import make_batch
 from basketry.readers.table import Piece, Scan
@@ -24,16 +25,11 @@ def converter(scan: Scan) -> Callable[[Piece], Batch]:
     texts = Texts.of(names)
 
     def convert(piece: Piece) -> Batch:
-        count, rows = len(piece.columns[0]), []
-        large_cells = np.zeros(count, np.int32)
-        for column, name in zip(piece.columns[: len(names)], names, strict=True):
-            present, large = _amounts(column, name, piece.source)
-            rows.append(np.flatnonzero(present).astype(np.int32))
-            if large is not None:
-                large_cells += large
-        items = np.repeat(np.arange(len(rows), dtype=np.int32), list(map(len, rows)))
-        offsets, items = _kernel.group_lines(np.concatenate(rows), items, count)
-        batch = make_batch(offsets, Coded(items, texts, plan.integer_names), scan, piece.carried)
+        columns = piece.columns[: len(names)]
+        read = _of_text if _are_text(columns) else _of_each_column
+        present, large_cells = read(columns, names, piece.source)
+        items = Coded(present.items, texts, plan.integer_names)
+        batch = make_batch(present.offsets, items, scan, piece.carried)
         totals = plan.has_only_flags & (large_cells > max(1, len(names) // 2))
         if plan.label is not None:
             totals |= _totals(piece.columns[-1], plan.total)
@@ -56,21 +52,49 @@ def _totals(labels: Column, name: str | None) -> Flags:
     return flags
 
 
-def _amounts(column: Column, name: str, source: str) -> tuple[Flags, Flags | None]:
-    """Where the item is present, and where its amount is large, if it is so anywhere."""
-    if is_plain_numbers(column):
-        numbers = to_numpy(column)
-        return numbers > 0, numbers >= _LARGE if numbers.max(initial=0) >= _LARGE else None
-    cells = Coded.of(column).tidied()
-    values = cells.names.to_strings()
-    present = list(map(is_present, values))
-    if None in present:
+def _are_text(columns: Sequence[Column]) -> bool:
+    return isinstance(columns, CellMatrix) or all(
+        isinstance(column, pa.Array) and column.type == pa.large_string() for column in columns
+    )
+
+
+def _of_text(columns: Sequence[Column], names: list[str], source: str) -> tuple[Lists, Array]:
+    """For each row, the columns whose item is present, and the number of large amounts."""
+    cells = CellMatrix.of(columns)
+    is_used = np.zeros(cells.names.size, bool)
+    is_used[cells.codes] = True
+    used = np.flatnonzero(is_used)
+    values = tidy(cells.names.take(used)).to_strings()
+    meanings = list(map(is_present, values))
+    if None in meanings:
+        wrong = meanings.index(None)
+        name = names[int((cells.codes == used[wrong]).any(axis=0).argmax())]
         raise InputError(
-            f"In {source}, the column {quoted(name)} holds {quoted(values[present.index(None)])}, "
+            f"In {source}, the column {quoted(name)} holds {quoted(values[wrong])}, "
             "which is neither a flag nor a quantity. Leave it out with `drop`, or give another "
             "`layout`."
         )
-    large = [_LARGE_AS_TEXT.match(value) is not None for value in values]
-    return np.array(present, bool)[cells.codes], np.array(large)[cells.codes] if any(
-        large
-    ) else None
+    present, large = np.zeros((2, cells.names.size), bool)
+    present[used] = meanings
+    large[used] = [_LARGE_AS_TEXT.match(value) is not None for value in values]
+    large_cells = large[cells.codes].sum(axis=1) if large.any() else np.zeros(len(cells.codes), int)
+    return Lists.of_flags(present[cells.codes]), large_cells
+
+
+def _of_each_column(
+    columns: Sequence[Column], names: list[str], source: str
+) -> tuple[Lists, Array]:
+    """Does as `_of_text`, for columns of any types."""
+    large_cells, rows = np.zeros(len(columns[0]), int), []
+    for column, name in zip(columns, names, strict=True):
+        if is_plain_numbers(column):
+            numbers = to_numpy(column)
+            rows.append(np.flatnonzero(numbers > 0))
+            if numbers.max(initial=0) >= _LARGE:
+                large_cells += numbers >= _LARGE
+        else:
+            present, large = _of_text([column], [name], source)
+            rows.append(np.flatnonzero(present.lengths))
+            large_cells += large
+    by_column = Lists(offsets_of(list(map(len, rows))), np.concatenate(rows).astype(np.int32))
+    return by_column.transposed(len(large_cells)), large_cells
