@@ -1,4 +1,4 @@
-// The innermost loops in AVX-512. loops_generic.hpp says what each one does.
+// The innermost loops in AVX-512. loops_generic.hpp and loops_portable.hpp say what each does.
 #pragma once
 
 #include "auto/bits.hpp"

@@ -1,4 +1,4 @@
-// The innermost loops, without branches and in the compiler's own vector types, so that they serve
+// The loops over masks, without branches and in the compiler's own vector types, so that they serve
 // AVX2, SSE2 and NEON alike. Arrays come from an arena, and may be overrun by one cache line.
 #pragma once
 
@@ -54,31 +54,6 @@ inline Word count_items(const MaskRows& rows, int width, Count min_count, Count*
   Word frequent = 0;
   for (int item = 0; item < width; ++item) frequent |= Word{counts[item] >= min_count} << item;
   return frequent;
-}
-
-// The number of flags that are set in both bitmaps.
-inline Count count_common(const Word* left, const Word* right, size_t words) {
-  Count count = 0;
-#pragma GCC unroll 4
-  for (size_t word = 0; word < words; ++word) count += count_flags(left[word] & right[word]);
-  return count;
-}
-
-// Cuts each item's word down to `baskets`. Items that are in all of them are added to `perfect`,
-// and the other frequent ones go to `out`; their number is returned.
-inline int intersect_words(ItemWords in, int size, Word baskets, Count min_count, ItemWords out,
-                           Item* perfect, int& perfect_size) {
-  int kept = 0;
-  int whole = perfect_size;
-  for (int index = 0; index < size; ++index) {
-    const Word both = in.words[index] & baskets;
-    out.words[kept] = both;
-    out.items[kept] = perfect[whole] = in.items[index];
-    kept += (count_flags(both) >= min_count) & (both != baskets);
-    whole += both == baskets;
-  }
-  perfect_size = whole;
-  return kept;
 }
 
 }  // namespace basketry::BASKETRY_VARIANT

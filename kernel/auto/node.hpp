@@ -3,8 +3,10 @@
 
 #if BASKETRY_VECTOR_BITS == 512
 #include "auto/loops_avx512.hpp"
+#elif BASKETRY_VECTOR_BITS == 256
+#include "auto/loops_avx2.hpp"
 #else
-#include "auto/loops_generic.hpp"
+#include "auto/loops_portable.hpp"
 #endif
 
 namespace basketry::BASKETRY_VARIANT {

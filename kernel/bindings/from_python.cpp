@@ -13,9 +13,13 @@ class ValueNumberer {
   void add_each(nb::handle values) {
     const nb::object sequence = nb::steal(PySequence_Fast(values.ptr(), "a basket is a list"));
     if (!sequence.is_valid()) throw nb::python_error();
-    const auto value_at = PyList_Check(sequence.ptr()) ? PyList_GetItem : PyTuple_GetItem;
-    for (Py_ssize_t at = 0, size = PySequence_Size(sequence.ptr()); at < size; ++at) {
-      codes_.values.push_back(code_of(value_at(sequence.ptr(), at)));
+    PyObject* const own = sequence.ptr();
+    const bool is_list = PyList_Check(own);
+    const Py_ssize_t size = is_list ? NB_LIST_GET_SIZE(own) : NB_TUPLE_GET_SIZE(own);
+    codes_.values.resize(codes_.values.size() + size);
+    Item* const codes = codes_.values.end() - size;
+    for (Py_ssize_t at = 0; at < size; ++at) {
+      codes[at] = code_of(is_list ? NB_LIST_GET_ITEM(own, at) : NB_TUPLE_GET_ITEM(own, at));
     }
     codes_.close_list();
   }
@@ -47,10 +51,16 @@ class ValueNumberer {
   }
 
   Item code_of(long long number) {
+    const bool is_known =
+        static_cast<size_t>(number) < code_of_number_.size() && code_of_number_[number] != kNoItem;
+    return is_known ? code_of_number_[number] : code_by_digits(number);
+  }
+
+  [[gnu::noinline]] Item code_by_digits(long long number) {
     const bool is_small = number >= 0 && number < tuning::kMostIndexedNumbers;
-    if (is_small && number >= std::ssize(code_of_number_))
+    if (is_small && number >= std::ssize(code_of_number_)) {
       code_of_number_.resize(2 * number + 1, kNoItem);
-    if (is_small && code_of_number_[number] != kNoItem) return code_of_number_[number];
+    }
     char digits[24] = {};
     const char* end = std::to_chars(digits, std::end(digits), number).ptr;
     const Item code = code_of({digits, end}, std::end(digits));

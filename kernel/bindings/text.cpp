@@ -1,5 +1,6 @@
 #include "bindings/arrays.hpp"
 #include "text/dictionary.hpp"
+#include "text/name_counter.hpp"
 #include "text/natural_order.hpp"
 #include "text/parser.hpp"
 #include "text/records.hpp"
@@ -33,6 +34,23 @@ void bind_text(nb::module_& module) {
   module.def("hash_names", [](const TextsInput& names) {
     return to_array(without_gil([&] { return hash_names(as_texts(names)); }));
   });
+
+  nb::class_<NameCounter>(module, "NameCounter")
+      .def(nb::init<>())
+      .def_prop_ro("nbytes", &NameCounter::bytes)
+      .def("add",
+           [](NameCounter& counter, const TextsInput& input, const Input<std::int64_t>& counts) {
+             without_gil([&] {
+               const Texts names = as_texts(input);
+               require(counts.size() == names.size && names.size < kAnyItem,
+                       "there must be one count for each name");
+               counter.add(names, within(as_span(counts), 0, size_t{1} << 48));
+             });
+           })
+      .def("take", [](NameCounter& counter) {
+        CountedNames all = without_gil([&] { return counter.take(); });
+        return std::pair(to_arrays(std::move(all.names)), to_array(std::move(all.counts)));
+      });
 
   nb::class_<Dictionary>(module, "Dictionary")
       .def(nb::init<>())

@@ -3,6 +3,7 @@
 // They hold only items, numbers and tuples of those, so they can be in no cycle. They are hidden
 // from the garbage collector, which would else scan millions of them again and again.
 #include <cmath>
+#include <string_view>
 
 #include "bindings/arrays.hpp"
 
@@ -27,38 +28,52 @@ nb::object owned(PyObject* made) {
   return nb::steal(made);
 }
 
-template <class Function>
-nb::object list_of(size_t size, const Function& make) {
-  const CollectorPause pause;
-  nb::object list = owned(PyList_New(static_cast<Py_ssize_t>(size)));
-  for (size_t at = 0; at < size; ++at) {
-    PyList_SetItem(list.ptr(), static_cast<Py_ssize_t>(at), make(at).release().ptr());
+// The cells of a NumPy array of objects.
+class Cells {
+ public:
+  explicit Cells(nb::handle array) {
+    if (PyObject_GetBuffer(array.ptr(), &view_, PyBUF_CONTIG | PyBUF_FORMAT) < 0) {
+      throw nb::python_error();
+    }
   }
-  return list;
+  Cells(const Cells&) = delete;
+  ~Cells() { PyBuffer_Release(&view_); }
+
+  std::span<PyObject*> all() const {
+    require(view_.format == std::string_view("O"), "the array must hold objects");
+    return {static_cast<PyObject**>(view_.buf), view_.len / sizeof(PyObject*)};
+  }
+
+ private:
+  Py_buffer view_;
+};
+
+// Sets each cell to `convert` of a tuple of its list's values.
+template <auto convert>
+void fill(nb::handle array, const ListsInput& input, const nb::list& values) {
+  const Cells held(array);
+  const std::span<PyObject*> cells = held.all();
+  const Lists lists = as_lists(input, values.size());
+  require(cells.size() == lists.size, "there must be one cell for each list");
+  const CollectorPause pause;
+  for (size_t at = 0; at < lists.size; ++at) {
+    nb::object tuple = owned(PyTuple_New(std::ssize(lists[at])));
+    Py_ssize_t place = 0;
+    for (Item item : lists[at]) {
+      NB_TUPLE_SET_ITEM(tuple.ptr(), place++, Py_NewRef(NB_LIST_GET_ITEM(values.ptr(), item)));
+    }
+    nb::object made = convert(std::move(tuple));
+    PyObject_GC_UnTrack(made.ptr());
+    Py_XDECREF(std::exchange(cells[at], made.release().ptr()));
+  }
 }
 
-nb::object tuple_of(std::span<const Item> items, const nb::list& values) {
-  nb::object tuple = owned(PyTuple_New(std::ssize(items)));
-  Py_ssize_t place = 0;
-  for (Item item : items) {
-    PyTuple_SetItem(tuple.ptr(), place++, Py_NewRef(PyList_GetItem(values.ptr(), item)));
-  }
-  PyObject_GC_UnTrack(tuple.ptr());
+nb::object as_tuple(nb::object tuple) {
   return tuple;
 }
 
-nb::object tuples_of(const ListsInput& input, const nb::list& values) {
-  const Lists lists = as_lists(input, values.size());
-  return list_of(lists.size, [&](size_t at) { return tuple_of(lists[at], values); });
-}
-
-nb::object frozensets_of(const ListsInput& input, const nb::list& values) {
-  const Lists lists = as_lists(input, values.size());
-  return list_of(lists.size, [&](size_t at) {
-    nb::object set = owned(PyFrozenSet_New(tuple_of(lists[at], values).ptr()));
-    PyObject_GC_UnTrack(set.ptr());
-    return set;
-  });
+nb::object as_frozenset(nb::object tuple) {
+  return owned(PyFrozenSet_New(tuple.ptr()));
 }
 
 // A slot of a record, with its values: a list, 64-bit integers, floats, or None for every row.
@@ -97,19 +112,22 @@ nb::object records_of(const nb::type_object& type, const nb::dict& values_of_slo
   require(PyType_IS_GC(record_type), "the type of a record must be a class with slots");
   std::vector<Field> fields;
   for (const auto [slot, values] : values_of_slots) fields.emplace_back(slot, values, size);
-  return list_of(size, [&](size_t row) {
+  const CollectorPause pause;
+  nb::object list = owned(PyList_New(static_cast<Py_ssize_t>(size)));
+  for (size_t row = 0; row < size; ++row) {
     nb::object record = owned(PyType_GenericAlloc(record_type, 0));
     PyObject_GC_UnTrack(record.ptr());
     for (const Field& field : fields) field.fill(record, row);
-    return record;
-  });
+    NB_LIST_SET_ITEM(list.ptr(), static_cast<Py_ssize_t>(row), record.release().ptr());
+  }
+  return list;
 }
 
 }  // namespace
 
 void bind_to_python(nb::module_& module) {
-  module.def("tuples_of", tuples_of);
-  module.def("frozensets_of", frozensets_of);
+  module.def("fill_with_tuples", fill<as_tuple>);
+  module.def("fill_with_frozensets", fill<as_frozenset>);
   module.def("records_of", records_of);
 }
 

@@ -10,13 +10,16 @@ size_t most_names(size_t slots) {
   return slots <= tuning::kMostCachedSlots ? slots / 4 : slots / 3 * 2;
 }
 
-const char* end_of(Texts names) {
-  return names.size ? names.values + names.offsets[names.size] : nullptr;
-}
-
 }  // namespace
 
+void Dictionary::reserve(size_t names) {
+  int bits = bits_;
+  while (most_names(size_t{1} << bits) < names) ++bits;
+  if (bits > bits_) rebuild(bits);
+}
+
 Buffer<Item> Dictionary::add_all(Texts names) {
+  reserve(std::min(names.size, most_names(tuning::kMostCachedSlots)));  // they may repeat
   Buffer<Item> codes(names.size);
   const char* end = end_of(names);
   for (size_t index = 0; index < names.size; ++index) {

@@ -13,6 +13,10 @@ namespace basketry {
 
 static_assert(std::endian::native == std::endian::little);
 
+inline const char* end_of(Texts names) {
+  return names.size ? names.values + names.offsets[names.size] : nullptr;
+}
+
 class Dictionary {
  public:
   Dictionary() { rebuild(10); }
@@ -30,10 +34,21 @@ class Dictionary {
     __builtin_prefetch(&slots_[slot_of(key_of(name, readable_end), bits_)]);
   }
 
+  // Makes room for that many names in all.
+  void reserve(size_t names);
+
   Buffer<Item> add_all(Texts names);
 
   // The code of each name, or kNoItem. Safe from several threads while nothing is being added.
   Buffer<Item> find_all(Texts names) const;
+
+  static Word key_of(std::span<const char> name, const char* readable_end) {
+    const size_t length = name.size();
+    if (length - 1 < sizeof(Word) && readable_end - name.data() >= std::ptrdiff_t{sizeof(Word)}) {
+      return load_word(name.data()) & (~Word{0} >> (kWordBits - 8 * length));
+    }
+    return key_the_slow_way(name);
+  }
 
   size_t bytes() const {
     return slots_.size() * sizeof(Slot) + names_.offsets.capacity() * sizeof(Offset) +
@@ -48,14 +63,6 @@ class Dictionary {
     Item code;
     std::uint32_t length;
   };
-
-  static Word key_of(std::span<const char> name, const char* readable_end) {
-    const size_t length = name.size();
-    if (length - 1 < sizeof(Word) && readable_end - name.data() >= std::ptrdiff_t{sizeof(Word)}) {
-      return load_word(name.data()) & (~Word{0} >> (kWordBits - 8 * length));
-    }
-    return key_the_slow_way(name);
-  }
 
   // The name's slot, or the empty one where it belongs.
   Slot& probe(Word key, std::span<const char> name) const {

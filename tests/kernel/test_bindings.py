@@ -4,6 +4,8 @@ A read out of bounds seldom crashes. tools/sanitize.sh runs these tests where it
 """
 
 import random
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import numpy as np
@@ -82,6 +84,14 @@ CALLS = {
     "natural_order": (_kernel.natural_order, NAMES),
     "hash_names": (_kernel.hash_names, NAMES),
     "add": (lambda names: _kernel.Dictionary().add(names), NAMES),
+    "count_names": (
+        lambda *given: _kernel.NameCounter().add(*given),
+        *(NAMES, np.ones(len(NAMES[0]) - 1, np.int64)),
+    ),
+    "tuples": (
+        lambda lists, cells: _kernel.fill_with_tuples(cells.astype(object), lists, list("abc")),
+        *(SETS, COUNTS),
+    ),
     "find": (lambda names: _kernel.Dictionary().find(names), NAMES),
     "parse_baskets": (lambda text, n: _kernel.parse_baskets(text, " ", n), NAMES[1], 1),
     "count_items": (_kernel.count_items, SETS, 3),
@@ -176,3 +186,27 @@ def test_a_search_of_over_two_billion_baskets_is_refused():
     with pytest.raises(bk.BasketryError, match="2 billion baskets"):
         search([(SETS, np.full(7, 2**29, np.int32))], *others)
     search([(SETS, np.full(7, 2**28, np.int32))], *others)
+
+
+def test_threads_count_names_together():
+    dice = random.Random(0)
+    parts = [[f"{n:x}" * (1 + n % 5) for n in dice.sample(range(9000), 3000)] for _ in range(24)]
+    counter, counted = _kernel.NameCounter(), Counter()
+
+    def take():
+        names, counts = counter.take()
+        return Counter(dict(zip(Texts(*names).to_strings(), counts.tolist(), strict=True)))
+
+    with ThreadPoolExecutor(4) as pool:
+        for _ in pool.map(lambda own: counter.add(Texts.of(own), np.ones(3000, int)), parts):
+            counted += take() if dice.random() < 0.2 else Counter()
+    assert counted + take() == Counter(name for own in parts for name in own)
+
+
+def test_lists_are_ranked_by_length_and_then_by_items():
+    dice = random.Random(0)
+    for items in ([0, 1], [0, 3, 200], [5, 2**31 - 2]):
+        lists = [dice.choices(items, k=dice.choice([0, 1, 2, 9, 70])) for _ in range(300)]
+        lists += [[*own[:-1], items[0]] for own in lists]
+        order = sorted({(len(own), *own) for own in lists})
+        assert Lists.of(lists).ranks().tolist() == [order.index((len(own), *own)) for own in lists]

@@ -7,6 +7,7 @@ least count depends on N, so every mapper tells every reducer how many baskets i
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain, islice
 
 import numpy as np
 
@@ -35,34 +36,6 @@ class ItemCounts:
     frequent: Items
     notes: tuple[str, ...]
     sample: NamedLists | None = None
-
-
-class NameCounter:
-    def __init__(self) -> None:
-        self._dictionary = _kernel.Dictionary()
-        self._counts = np.zeros(0, np.int64)
-
-    @property
-    def nbytes(self) -> int:
-        return self._dictionary.nbytes + self._counts.nbytes
-
-    def add(self, names: Texts, counts: Int64s) -> None:
-        """The names must be distinct."""
-        codes = self._dictionary.add(names)
-        if len(self._dictionary) > len(self._counts):
-            more = np.zeros(max(len(self._dictionary), len(self._counts) // 2), np.int64)
-            self._counts = np.concatenate([self._counts, more])
-        self._counts[codes] += counts
-
-    def take(self) -> tuple[Texts, Int64s]:
-        """Gives the names that occur and their counts, and starts again."""
-        names = Texts(*self._dictionary.take_names())
-        counts, self._counts = self._counts[: names.size], np.zeros(0, np.int64)
-        return (
-            (names, counts)
-            if counts.all()
-            else (names.take(counts.nonzero()[0]), counts[counts > 0])
-        )
 
 
 def count_items(
@@ -115,21 +88,22 @@ def item_round(least_count: Callable[[int], int], keys: int, figures: RoundFigur
 def _tally(keys: int, task: Task, batches: Iterator[Batch | Block]) -> KeyedBlocks:
     """The mapper. Sends names, their counts, and the numbers of baskets and of batches of text."""
 
-    def counted(batch: Batch) -> tuple[Batch, Int64s]:
-        return batch, _kernel.count_items(batch.baskets, batch.names.size)
+    def count(batch: Batch) -> tuple[int, bool]:
+        counter.add(batch.names, _kernel.count_items(batch.baskets, batch.names.size))
+        return batch.baskets.size, not batch.integers and batch.names.size > 0
 
     def flushed(totals: Int64s) -> KeyedBlocks:
-        names, counts = counter.take()
+        texts, counts = counter.take()
+        names = Texts(*texts)
         if keys == 1:
             yield 0, (*names, counts, totals)
         for key, positions in enumerate(names.hash_partitions(keys) if keys > 1 else ()):
             if len(positions) or totals.any() or key == 0:
                 yield key, (*names.take(positions), counts[positions], totals)
 
-    counter, totals = NameCounter(), np.zeros(2, np.int64)
-    for batch, counts in task.resources.map(counted, map(Batch.of, batches)):
-        counter.add(batch.names, counts)
-        totals += (batch.baskets.size, not batch.integers and batch.names.size > 0)
+    counter, totals = _kernel.NameCounter(), np.zeros(2, np.int64)
+    for own_totals in task.resources.map(count, map(Batch.of, batches)):
+        totals += own_totals
         if counter.nbytes > max(task.resources.memory, _LEAST_MEMORY) // 4:
             yield from flushed(np.zeros(2, np.int64))
     yield from flushed(totals)
@@ -140,16 +114,28 @@ def _keep_frequent(
 ) -> Blocks:
     """The reducer. Gives the frequent names and their counts; the mappers' totals, with the number
     of names and the best count; the names that differ only by case; and some rare names."""
-    counter, totals = NameCounter(), np.zeros(2, np.int64)
-    for offsets, data, counts, own_totals in blocks:
-        counter.add(Texts(offsets, data), counts)
-        totals += own_totals
-    names, counts = counter.take()
+    names, counts, totals = _added_up(blocks, task)
     is_frequent = counts >= least_count(int(totals[0]))
     rare = names.take(np.flatnonzero(~is_frequent)[: _MOST_RARE_NAMES // keys])
     totals = np.append(totals, [names.size, counts.max(initial=0)])
     frequent = names.take(np.flatnonzero(is_frequent))
     yield *frequent, counts[is_frequent], totals, *_case_twins(names), *rare
+
+
+def _added_up(blocks: Blocks, task: Task) -> tuple[Texts, Int64s, Int64s]:
+    first = list(islice(blocks, 2))
+    if len(first) == 1:  # its names are distinct already
+        offsets, data, counts, totals = first[0]
+        return Texts(offsets, data), counts, totals
+
+    def add(block: Block) -> Int64s:
+        counter.add(Texts(*block[:2]), block[2])
+        return block[3]
+
+    counter = _kernel.NameCounter()
+    totals = sum(task.resources.map(add, chain(first, blocks)), np.zeros(2, np.int64))
+    texts, counts = counter.take()
+    return Texts(*texts), counts, totals
 
 
 def _case_twins(names: Texts) -> Texts:

@@ -63,11 +63,6 @@ def to_numpy(array: pa.Array) -> Array:
     return np.from_dlpack(array)
 
 
-def objects(values: list[Any]) -> NDArray[np.object_]:
-    """An array with a cell for each value, even if those are tuples."""
-    return np.fromiter(values, object, len(values))
-
-
 def positions_by_key(keys: Array, key_count: int) -> list[NDArray[np.intp]]:
     ends = np.cumsum(np.bincount(keys, minlength=key_count))
     return np.split(np.argsort(keys, kind="stable"), ends[:-1])

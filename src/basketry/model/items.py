@@ -11,7 +11,18 @@ import numpy as np
 import pyarrow as pa
 
 from basketry import _kernel
-from basketry.model.arrays import NO_ITEM, Int32s, Int64s, Lists, Texts, to_arrow, to_numpy
+from basketry.model.arrays import (
+    NO_ITEM,
+    Array,
+    Int32s,
+    Int64s,
+    Lists,
+    Texts,
+    narrowed,
+    offsets_of,
+    to_arrow,
+    to_numpy,
+)
 from basketry.model.attributes import CODE, of_columns, under
 from basketry.model.baskets import Batch
 from basketry.model.columns import Columns
@@ -61,11 +72,14 @@ class Items:
 
     @cached_property
     def label_of_rank(self) -> Int32s:
-        return np.argsort(-self.counts, kind="stable").astype(np.int32)
+        below_best = narrowed(self.counts.max(initial=0) - self.counts)  # for NumPy's radix sort
+        return np.argsort(below_best, kind="stable").astype(np.int32)
 
     @cached_property
     def rank_of_label(self) -> Int32s:
-        return np.argsort(self.label_of_rank).astype(np.int32)
+        ranks = np.empty(len(self), np.int32)
+        ranks[self.label_of_rank] = np.arange(len(self), dtype=np.int32)
+        return ranks
 
     @cached_property
     def counts_by_rank(self) -> Int64s:
@@ -153,4 +167,13 @@ class Items:
         )
 
     def to_tuples(self, lists: Lists) -> list[tuple[Item, ...]]:
-        return _kernel.tuples_of(lists, self.python_values)
+        tuples: list[tuple[Item, ...]] = self.to_objects([lists]).tolist()
+        return tuples
+
+    def to_objects(self, parts: Sequence[Lists]) -> Array:
+        """An array with a tuple for each list of each part."""
+        ends = offsets_of([lists.size for lists in parts])
+        cells = np.empty(ends[-1], object)
+        for lists, own in zip(parts, np.split(cells, ends[1:-1]), strict=False):
+            _kernel.fill_with_tuples(own, lists, self.python_values)
+        return cells

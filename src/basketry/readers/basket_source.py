@@ -167,13 +167,15 @@ class BasketSource:
     def _scan_and_cache(self, resources: Resources) -> Iterator[Batch]:
         cache: list[Batch] | None = [] if self._may_fit else None
         room, report = resources.memory // 4, ScanReport()
+        room_for_names = room // 4  # where few names recur, each batch repeats many
         lines, integers = 0, True
         self.check()
         for batch in self._read_placing_errors(resources, report):
             lines += len(batch.baskets.flat)
             integers &= batch.integers or batch.names.size == 0
             room -= block_bytes(batch.to_block())
-            if room < 0:
+            room_for_names -= block_bytes(batch.names)
+            if min(room, room_for_names) < 0:
                 cache = None
             if cache is not None:
                 cache.append(batch)

@@ -39,6 +39,8 @@ class Coded(NamedTuple):
     codes: Int32s
     names: Texts
     integers: bool = False
+    are_distinct: bool = False
+    """Whether the names are known not to repeat."""
 
     @classmethod
     def of(cls, column: Column) -> Coded:
@@ -59,7 +61,7 @@ class Coded(NamedTuple):
         )
 
     def tidied(self) -> Coded:
-        return self._replace(names=tidy(self.names))
+        return Coded(self.codes, tidy(self.names), self.integers)
 
 
 def tidy(names: Texts, *, ignore_case: bool = False) -> Texts:
@@ -210,7 +212,7 @@ def flatten(lists: list[Any]) -> tuple[Int64s, Coded]:
         texts = (data[ends[at] : ends[at + 1]].tobytes().decode() for at in np.flatnonzero(is_text))
         names, integers = Texts(ends, data), not any(map(tidy_name, texts))
         if not others:
-            return offsets, Coded(codes, names, integers)
+            return offsets, Coded(codes, names, integers, are_distinct=True)
         rest = _of_values(others)
     codes[codes == NO_ITEM] = rest.codes + names.size
     return offsets, Coded(codes, Texts.join([names, rest.names]), integers and rest.integers)

@@ -30,7 +30,7 @@ def partition_of(path: str) -> dict[str, str]:
     }
 
 
-def note_on_repeats(keys: list[str], column: str, starts: Iterable[list[Column]]) -> str | None:
+def note_on_repeats(keys: list[str], column: str, starts: Iterable[Sequence[Column]]) -> str | None:
     """`starts` gives the first cells of the key's columns, for each value of a partition column."""
     seen: set[tuple[str, ...]] = set()
     for start in islice(starts, _FOLDERS_TO_COMPARE):

@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -33,6 +33,7 @@ _FORMATS = {
 }
 _JSON_START = re.compile(r"""\s*(\{\s*"|\[\s*(["'\[{\]]|-?\d+\s*[,\]]))""")
 _ARFF_START = re.compile(r"\s*(%[^\r\n]*[\r\n]\s*)*@relation\s", re.IGNORECASE)
+_ROWS_IN_CACHE = 2048
 _PARQUET_START = b"PAR1\x15"
 
 
@@ -180,11 +181,18 @@ def _open_iterable(name: str, given: Any, options: ReadOptions) -> OpenedSource:
             f"Baskets cannot be read from {name}. Give a path, a list of baskets, a frame or an "
             "Arrow stream."
         )
-    is_settled = type(given) in (list, tuple) and {list, tuple}.issuperset(map(type, given))
-    rest = iter(given) if is_settled else map(_settled, given)
+    rest = _settled_rows(given) if isinstance(given, list | tuple) else map(_settled, given)
     first = list(islice(rest, SAMPLE_ROWS))
     source = open_records(name, first, {name: lambda: chain(first, rest)}, 0, options)
     return replace(source, one_shot=True)
+
+
+def _settled_rows(rows: Sequence[Any]) -> Iterator[Any]:
+    """Checks a few rows at a time, which are then still in the processor's cache."""
+    runs = (rows[start : start + _ROWS_IN_CACHE] for start in range(0, len(rows), _ROWS_IN_CACHE))
+    return chain.from_iterable(
+        run if {list, tuple} >= set(map(type, run)) else map(_settled, run) for run in runs
+    )
 
 
 def _settled(row: Any) -> Any:

@@ -1,11 +1,12 @@
 """A result as a table of Arrow, pandas, Polars or Spark."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from basketry.model.arrays import Lists, objects
+from basketry.model.arrays import Lists
 from basketry.model.columns import TextColumn
 from basketry.results.cluster_store import ClusterStore, documents_of
 from basketry.results.table import ResultTable
@@ -38,17 +39,19 @@ def with_plain_strings(plain: pa.Table) -> pa.Table:
 
 
 def as_pandas(table: ResultTable) -> Any:
-    pandas, origin, rows = require("pandas"), table.origin, table.joined()
+    pandas, origin = require("pandas"), table.origin
+    chunks, names = list(table.store.chunks()) or [origin.no_rows], origin.column_names
 
-    def converted(values: Any) -> Any:
-        if isinstance(values, Lists):
-            return pandas.Series(objects(origin.items.to_tuples(values)), dtype=object, copy=False)
-        if isinstance(values, TextColumn):
-            return values.names.take(values.codes).to_arrow().to_pandas()
-        return np.full(rows.size, np.nan) if values is None else np.array(values)
+    def joined(parts: Sequence[Any]) -> Any:
+        if isinstance(parts[0], Lists):
+            return pandas.Series(origin.items.to_objects(parts), dtype=object, copy=False)
+        if isinstance(parts[0], TextColumn):
+            codes, texts = TextColumn.end_to_end(parts)
+            return texts.take(codes).to_arrow().to_pandas()
+        return np.full(len(table), np.nan) if parts[0] is None else np.concatenate(parts)
 
-    columns = map(converted, origin.values(rows, origin.column_names))
-    return pandas.DataFrame(dict(zip(origin.column_names, columns, strict=True)), copy=False)
+    columns = zip(*(origin.values(rows, names) for rows in chunks), strict=True)
+    return pandas.DataFrame(dict(zip(names, map(joined, columns), strict=True)), copy=False)
 
 
 def as_spark(table: ResultTable, session: Any = None) -> Any:

@@ -203,7 +203,7 @@ def test_the_cause_of_a_crash_reaches_the_driver(hadoop, monkeypatch):
     def crash(*_):
         raise MemoryError("no room for names")
 
-    monkeypatch.setattr(item_counts.NameCounter, "add", crash)
+    monkeypatch.setattr(item_counts._kernel, "count_items", crash)
     with pytest.raises(bk.BasketryError, match=r"no room for names.*mapreduce\.map\.memory\.mb"):
         bk.mine(SHOP, min_count=30, engine=hadoop)
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from basketry import _kernel
 from basketry.compat.mlxtend.errors import BadValueError
-from basketry.model.arrays import Array, Lists, Texts, objects, offsets_of, to_arrow
+from basketry.model.arrays import Array, Lists, Texts, offsets_of, to_arrow
 from basketry.model.baskets import Batch, Reading
 from basketry.model.errors import quoted
 from basketry.readers.basket_source import BasketSource
@@ -28,7 +28,9 @@ def baskets_of(rows: Lists, width: int) -> BasketSource:
 
 
 def frozensets(lists: Lists, labels: NDArray[np.object_]) -> NDArray[np.object_]:
-    return objects(_kernel.frozensets_of(lists, labels.tolist()))
+    sets = np.empty(lists.size, object)
+    _kernel.fill_with_frozensets(sets, lists, labels.tolist())
+    return sets
 
 
 def present_columns(df: pd.DataFrame) -> Lists:

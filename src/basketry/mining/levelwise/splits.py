@@ -18,7 +18,6 @@ from basketry.engines.rounds import Dataset, Engine, Mapper, Reducer, Task
 from basketry.mining.counting import COUNTER_BYTES_PER_ENTRY, rarity_of_label
 from basketry.mining.item_counts import (
     ItemCounts,
-    NameCounter,
     item_counts_of,
     item_round,
     keys_for,
@@ -90,10 +89,11 @@ def _local_threshold(wanted: ItemsetOptions, baskets: int, task: Task) -> int | 
 
 
 def _mine(batches: list[Batch], least: int, longest: int, task: Task) -> Block:
-    counter = NameCounter()
+    counter = _kernel.NameCounter()
     for batch in batches:
         counter.add(batch.names, _kernel.count_items(batch.baskets, batch.names.size))
-    items = Items(*counter.take(), integers=False).at_least(least)
+    texts, counts = counter.take()
+    items = Items(Texts(*texts), counts, integers=False).at_least(least)
     baskets = [items.encode(batch, rarity_of_label(items)) for batch in batches]
     capacity = Capacity("son", task.resources.memory, most_itemsets_at(least))
     levels = local_search(baskets, len(items), least, longest, capacity, task.resources).levels()

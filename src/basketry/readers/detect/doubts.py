@@ -6,7 +6,7 @@ Each doubt names the option that settles it, and is not raised once that option 
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, takewhile
+from itertools import chain, compress, takewhile
 
 from basketry.model.errors import InputError, listed, quoted
 from basketry.readers.detect.amounts import amount_columns, ends_with_totals
@@ -122,7 +122,8 @@ def _of_baskets(sample: Sample, plan: Plan, options: ReadOptions) -> Iterator[st
 def _baskets(sample: Sample, plan: Plan) -> list[Row]:
     left_out = {*plan.keys, *plan.dropped}
     if plan.item is None:
-        rows = [[c for at, c in enumerate(row) if c and at not in left_out] for row in sample.rows]
+        is_kept = [at not in left_out for at in range(max(map(len, sample.rows), default=0))]
+        rows = [list(filter(None, compress(row, is_kept))) for row in sample.rows]
     else:
         rows = [[cell] for cell in cells_at(sample.rows, plan.item)]
     if mark := plan.list_separator:

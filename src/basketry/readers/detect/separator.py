@@ -35,7 +35,7 @@ def is_integers(line: str) -> bool:
 def find_separator(name: str, text: str, item_separator: str | None = None) -> str:
     """A space stands for any run of spaces and tabs."""
     unquoted = _QUOTED.sub('""', text) if '"' in text else text
-    lines = [line for line in map(str.strip, re.split("[\r\n]+", unquoted)) if line]
+    lines = [line for line in map(str.strip, unquoted.replace("\r", "\n").split("\n")) if line]
     body = lines[len(lines) // 2 :]
     if all(map(is_integers, body)) and any(
         " " in line.replace(" \t", "").replace("\t ", "") for line in body

@@ -49,7 +49,8 @@ def find_start(file: TextFile, options: ReadOptions) -> Start:
     if top and _is_header(file.name, lines[top - 1], lines[top:], options):
         top, comments = top - 1, None
     notes = [f"Skipped {plural(top, 'comment')} at the top. `skip=0` reads every line."] * (top > 0)
-    kept = [at for at in range(top, len(lines)) if not _starts(comments, lines[at])]
+    is_comment = re.compile(comments or "(?!)").match
+    kept = [at for at in range(top, len(lines)) if not is_comment(lines[at] + " ")]
     is_whole = options.header is False or options.skip == 0
     if titles := 0 if is_whole else _lines_above_integers([lines[at] for at in kept]):
         notes += [
@@ -58,10 +59,6 @@ def find_start(file: TextFile, options: ReadOptions) -> Start:
         kept, comments = kept[titles:], asides.AMONG_NUMBERS
     lines = [lines[at] for at in kept]
     return Start(file, offsets[kept[0]], lines, comments=comments, notes=tuple(notes))
-
-
-def _starts(pattern: str | None, line: str) -> bool:
-    return pattern is not None and re.match(pattern, line + " ") is not None
 
 
 def _after_lines(file: TextFile, count: int) -> int:

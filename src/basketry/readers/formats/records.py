@@ -19,7 +19,7 @@ RowScanner = Callable[[], Iterable[Any]]
 Parts = Mapping[str, RowScanner]
 """The rows of each file, by its name."""
 
-_ROWS_IN_A_PIECE = 1 << 14
+_ROWS_IN_A_PIECE = 1 << 15
 _LARGEST_TO_KEEP = 16 << 20
 
 

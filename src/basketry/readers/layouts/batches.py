@@ -26,10 +26,12 @@ def item_codes(names: Texts, scan: Scan) -> tuple[Int32s, Texts]:
 
 
 def make_batch(offsets: Int64s, items: Coded, scan: Scan, carried: Columns | None = None) -> Batch:
-    codes, names = item_codes(items.names, scan)
-    return Batch(
-        Lists(offsets, items.codes).recode(codes), names, items.integers, carried or Columns()
-    )
+    baskets, names = Lists(offsets, items.codes), items.names
+    is_clean = items.are_distinct and np.diff(names.offsets).all() and not scan.options.ignore_case
+    if not (is_clean and tidy(names) is names):
+        codes, names = item_codes(names, scan)
+        baskets = baskets.recode(codes)
+    return Batch(baskets, names, items.integers, carried or Columns())
 
 
 def side_by_side(columns: Sequence[Coded], scan: Scan, carried: Columns) -> Batch:
