@@ -170,6 +170,23 @@ inline int look_ahead(Worker& worker, const Columns& projection) {
   return projection.tail;
 }
 
+inline Twins twins_in(Worker& worker, const Columns& projection) {
+  const auto word_at = [&](int item, size_t word) {
+    return projection.columns[item].bitmap[word] & projection.active[word];
+  };
+  const auto key = [&](int item) {
+    Word hash = 0;
+    for (size_t word = 0; word < projection.words; ++word)
+      hash = scramble(hash + word_at(item, word));
+    return hash;
+  };
+  return {worker, projection.tail, key, [&](int item, int other) {
+            size_t word = 0;
+            while (word < projection.words && word_at(item, word) == word_at(other, word)) ++word;
+            return word == projection.words;
+          }};
+}
+
 inline void explore(Worker& worker, Columns& projection) {
   if (only_leaves_below(worker, projection.tail)) {
     for (int item = 0; item < projection.tail; ++item) {
@@ -179,8 +196,10 @@ inline void explore(Worker& worker, Columns& projection) {
   }
   rank_tail(projection);
   const int first = wants_maximal(worker) ? look_ahead(worker, projection) : 0;
+  const Twins twins = twins_in(worker, projection);
   worker.for_each(projection.tail - first, projection.tail, [&](Worker& helper, int iteration) {
-    branch(helper, projection, projection.tail - 1 - iteration);
+    const int item = projection.tail - 1 - iteration;
+    if (!twins.has_later(item)) branch(helper, projection, item);
   });
 }
 

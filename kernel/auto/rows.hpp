@@ -94,6 +94,19 @@ inline void explore_first_items(Worker& worker, const Rows& projection, int tail
   explore_masks(worker, rows, projection.items, first_flags(tail), tail);
 }
 
+inline Twins twins_in(Worker& worker, const Rows& projection) {
+  const auto rows_of = [&](int item) {
+    return std::span(projection.occurrences + projection.first[item],
+                     projection.occurrences + projection.first[item + 1]);
+  };
+  const auto key = [&](int item) {
+    const std::span rows = rows_of(item);
+    return scramble(Word{rows.front()} << 32 | rows.back()) + rows[rows.size() / 2] + rows.size();
+  };
+  return {worker, projection.tail, key,
+          [&](int item, int other) { return std::ranges::equal(rows_of(item), rows_of(other)); }};
+}
+
 // Branches on each tail item. Up to 64 of the first items are searched together as masks instead,
 // as long as each has too many baskets for words.
 inline void explore(Worker& worker, const Rows& projection) {
@@ -101,10 +114,11 @@ inline void explore(Worker& worker, const Rows& projection) {
   int masked = 0;
   while (masked < most && projection.counts[masked] > kWordBits) ++masked;
   const int iterations = projection.tail - masked + (masked > 0);
+  const Twins twins = twins_in(worker, projection);
   worker.for_each(iterations, projection.tail, [&](Worker& helper, int iteration) {
-    if (masked == 0) return branch(helper, projection, iteration);
-    if (iteration == 0) return explore_first_items(helper, projection, masked);
-    branch(helper, projection, masked + iteration - 1);
+    if (masked > 0 && iteration == 0) return explore_first_items(helper, projection, masked);
+    const int item = masked + iteration - (masked > 0);
+    if (!twins.has_later(item)) branch(helper, projection, item);
   });
 }
 
@@ -133,13 +147,14 @@ inline void explore_item_parts(Worker& worker, const InputRows& source, Frequent
   found.entries = std::accumulate(found.row_counts, found.row_counts + found.width, size_t{0});
   const Rows rows = write_rows(worker, source, found);
   const std::vector<ItemPart>& item_parts = *source.input.item_parts;
+  const Twins twins = twins_in(worker, rows);
   worker.for_each(
       static_cast<int>(item_parts.size()), rows.tail, [&](Worker& helper, int iteration) {
         const Item* end = rows.items + rows.width;
         const Item* place = std::lower_bound(rows.items, end, item_parts[iteration].item);
         if (place == end || *place != item_parts[iteration].item) return;
-        branch_on_item_part(helper, rows, static_cast<int>(place - rows.items),
-                            item_parts[iteration]);
+        const auto item = static_cast<int>(place - rows.items);
+        if (!twins.has_later(item)) branch_on_item_part(helper, rows, item, item_parts[iteration]);
       });
 }
 

@@ -2,7 +2,7 @@
 // the search is one AND and one population count for each item.
 #pragma once
 
-#include "auto/node.hpp"
+#include "auto/twins.hpp"
 
 namespace basketry::BASKETRY_VARIANT {
 
@@ -71,8 +71,12 @@ inline void explore(Worker& worker, const Words& projection) {
     return;
   }
   const int first = wants_maximal(worker) ? look_ahead(worker, projection) : 0;
+  const auto word_of = [&](int item) { return projection.words[item]; };
+  const Twins twins(worker, projection.tail, word_of,
+                    [&](int item, int other) { return word_of(item) == word_of(other); });
   worker.for_each(projection.tail - first, projection.tail, [&](Worker& helper, int iteration) {
     const int item = first + iteration;
+    if (twins.has_later(item)) return;
     const Reporter::Branch extended(helper.reporter, projection.items[item]);
     project(helper, projection, item, projection.from(item + 1), projection.width - item - 1,
             projection.words[item]);

@@ -70,6 +70,9 @@ inline constexpr int kMostMergeBits = 16;
 inline constexpr std::size_t kTableCellsPerRow = 64;
 inline constexpr int kMostTableItems = 16;
 
+// Items with the same baskets are looked for in a tail of this many items.
+inline constexpr int kLeastTailForTwins = 256;
+
 // Columns are packed when a projection keeps at most one in this many of their rows.
 inline constexpr std::size_t kPackColumnsAt = 3;
 

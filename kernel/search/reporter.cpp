@@ -6,6 +6,8 @@ namespace basketry {
 namespace {
 
 constexpr size_t kVectorItems = 16;
+// Leaving any three out of more items than this can be done in over ten billion ways.
+constexpr int kMostListedLength = 4096;
 
 size_t triangle(size_t row) {
   return row * (row - 1) / 2;
@@ -92,6 +94,11 @@ void Reporter::list(Count count) {
   if (perfect_size_ == 0) return;
   const int longest = std::min(query_.max_length, head_size_ + perfect_size_);
   if (longest < min_length_) return;
+  if (longest > kMostListedLength && head_size_ + perfect_size_ - min_length_ > 2) {
+    throw LimitError(std::to_string(perfect_size_) +
+                     " items are in the same baskets, so there are billions of itemsets. Raise "
+                     "`min_count`, set `max_length`, or ask for `target='closed'`.");
+  }
   sorted_subsets_.reserve(triangle(longest + 1));
   list_subsets(head, head_size_, 0, count);
 }

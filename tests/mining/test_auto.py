@@ -100,3 +100,28 @@ def test_an_unknown_instruction_set_is_refused(monkeypatch):
     monkeypatch.setenv("BASKETRY_SIMD", "mmx")
     with pytest.raises(bk.BasketryError, match="portable"):
         bk.mine([["a"]], min_count=1)
+
+
+@pytest.mark.parametrize("target", ["closed", "maximal"])
+@pytest.mark.parametrize("partitions", [None, 3])
+@pytest.mark.parametrize(
+    ("total", "items", "chance"), [(20, 9, 0.5), (150, 9, 0.4), (150, 90, 0.02)]
+)
+def test_many_items_that_come_only_together(total, items, chance, target, partitions):
+    """As words, columns and rows. Each item of small baskets stands for 50 scattered ones."""
+    dice = random.Random(total)
+    small = [{item for item in range(items) if dice.random() < chance} for _ in range(total)]
+
+    def widened(itemset):
+        return frozenset(item + items * copy for item in itemset for copy in range(50))
+
+    right = oracle.select(oracle.frequent(small, 2), target)
+    found = bk.mine(map(widened, small), min_count=2, target=target, partitions=partitions)
+    assert counts_of(found) == {widened(itemset): count for itemset, count in right.items()}
+
+
+def test_every_set_of_one_huge_basket_is_refused_by_its_cause():
+    with pytest.raises(bk.BasketryError, match="5000 items are in the same baskets"):
+        bk.mine([range(5000)], min_count=1)
+    with pytest.raises(bk.BasketryError, match="200,000 items are in the same baskets"):
+        bk.count([range(200_000)], min_count=1)

@@ -15,11 +15,13 @@ from basketry.mining.encoded import EncodedBaskets
 from basketry.mining.job import Job, LazyRows
 from basketry.mining.pfp.grouping import ItemPart
 from basketry.model.arrays import Blocks, Int32s, Lists
+from basketry.model.errors import LimitError
 from basketry.model.options import UNBOUNDED
 from basketry.model.rows import LengthCounts, Rows
 from basketry.system.resources import instruction_set
 
 _POLL_MILLISECONDS = 50
+_MOST_BITS_OF_COUNTS = 1 << 35
 
 
 @dataclass(frozen=True)
@@ -72,8 +74,9 @@ def run_search(
                 entries = [[*shape, n] for shape, n in new.items()]
                 yield (np.array(entries, np.int64).ravel(),)
                 if query.stop_above is not None:
-                    counted += sum(itemsets for _, itemsets in _expand(entries, query))
-                    done |= counted > query.stop_above
+                    for _, itemsets in _expand(entries, query):
+                        if (counted := counted + itemsets) > query.stop_above:
+                            return
     finally:
         search.cancel()
 
@@ -147,7 +150,14 @@ def _expand(entries: list[list[int]], query: SearchQuery) -> Iterator[tuple[int,
     """Families as (length, number of itemsets): p optional items give C(p, k) ways to add k."""
     for fixed, optional, families in entries:
         fewest = max(0, query.min_length - fixed)
+        most = min(optional, query.max_length - fixed)
+        if query.stop_above is None and (most - fewest) * optional > _MOST_BITS_OF_COUNTS:
+            raise LimitError(
+                f"{optional:,} items are in the same baskets, and so is every set of them. The "
+                "numbers of those sets are too long to hold. Raise `min_count`, set `max_length`, "
+                "or ask for `target='closed'`."
+            )
         ways = comb(optional, fewest)
-        for added in range(fewest, min(optional, query.max_length - fixed) + 1):
+        for added in range(fewest, most + 1):
             yield fixed + added, families * ways
             ways = ways * (optional - added) // (added + 1)

@@ -92,7 +92,8 @@ def has_units(header: Row, rows: Sequence[Row]) -> bool:
 
 def numbered_columns(row: Row, below: Sequence[Row]) -> list[int]:
     """The columns named `Item 1`, `Item 2` and so on, unless items have such names too."""
-    named = {at: found for at, found in enumerate(map(numbered_name, row)) if found}
+    words = ((at, name) for at, name in enumerate(row) if not name.isdecimal())
+    named = {at: found for at, name in words if (found := numbered_name(name))}
     named = {at: found for at, found in named.items() if found != ("unnamed", 0)}
     named = dict(sorted(named.items(), key=lambda column: column[1]))
     numbered = {at: found for at, found in named.items() if _ITEM_STEM.fullmatch(found[0])}

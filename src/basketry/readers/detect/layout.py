@@ -68,7 +68,7 @@ class LayoutFinder:
             return self._lines()
         if not layout and self._is_onehot():
             return self._without_ids("onehot")
-        if numbered := numbered_columns(self._columns, self._rows):
+        if numbered := set(numbered_columns(self._columns, self._rows)):
             others = tuple(at for at in range(len(self._columns)) if at not in numbered)
             return Plan("baskets", self._columns, keys=others)
         if len(self._columns) == 1 or (self._options.item_sep and not items):

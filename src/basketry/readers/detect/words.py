@@ -22,6 +22,7 @@ _ROLES = {
     "size": "size|count|length|n|(n|num|numberof)items|(item|basket)(count|size)",
     "time": ".*(date|time|timestamp)",
 }
+_NO_LETTER = re.compile(r"[\W_]")
 _NUMBERED = re.compile(r"(\D+)(\d+)")
 _TOTALS = {"all", "total", "totals", "grandtotal", "sum", "summe", "gesamt", "gesamtergebnis"}
 _NUMBER = re.compile(r"([-+\u2212(]?)\s*([\d.,' \xa0]*\d[.,]?)(e[-+]?\d+)?([-)]?)", re.IGNORECASE)
@@ -31,11 +32,13 @@ _NO = {"false", "f", "no", "n", "falsch", "faux", "", "?", "-", "na", "nan", "nu
 
 
 def letters_of(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+    return name if name.isdecimal() else _NO_LETTER.sub("", name.casefold())
 
 
 @lru_cache(maxsize=4096)
 def role_of(name: str) -> str | None:
+    if name.isdecimal():
+        return None
     letters = letters_of(name)
     if name and not letters and name != "#":
         return None

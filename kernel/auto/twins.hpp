@@ -1,0 +1,33 @@
+// Finds the items that are in the very same baskets as a later item of the tail.
+//
+// Nothing below such an item is closed or maximal. Its branch would find that out too, but only by
+// reading the baskets, and for a few very long baskets that takes quadratic time.
+#pragma once
+
+#include "auto/node.hpp"
+
+namespace basketry::BASKETRY_VARIANT {
+
+class Twins {
+ public:
+  // Items with the same baskets must have the same `key`. A twin that is missed only costs time.
+  template <class Key, class AreEqual>
+  Twins(Worker& worker, int tail, const Key& key, const AreEqual& are_equal) {
+    if (tail < tuning::kLeastTailForTwins || !keeps_excluded(worker)) return;
+    flags_ = worker.arena.take<bool>(tail);
+    const Arena::Scope scope(worker.arena);
+    const int bits = std::bit_width(static_cast<unsigned>(tail)) + 1;
+    int* const latest = worker.arena.take_cleared<int>(flag(bits));
+    for (int item = tail - 1; item >= 0; --item) {
+      const int later = std::exchange(latest[slot_of(scramble(key(item)), bits)], item);
+      flags_[item] = later > item && are_equal(item, later);
+    }
+  }
+
+  bool has_later(int item) const { return flags_ && flags_[item]; }
+
+ private:
+  bool* flags_ = nullptr;
+};
+
+}  // namespace basketry::BASKETRY_VARIANT
