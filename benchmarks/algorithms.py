@@ -13,8 +13,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from benchmarks.fimi import Case, cases, missed_by_pyfim, size_of, with_pyfim
 from benchmarks.harness import Measurement, machine, measure, print_table
-from benchmarks.versus_pyfim import Case, cases, missed_by_pyfim, size_of, with_pyfim
 
 ALGORITHMS = ("auto", "fpgrowth", "nlist", "apriori", "son")
 _PEERS = {"fpgrowth": "fpgrowth", "nlist": "fpgrowth", "apriori": "apriori"}

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from benchmarks.fimi import read_lists
 from benchmarks.harness import machine, measure, measure_within, print_table
-from benchmarks.versus_pyfim import read_lists
 
 TOP = 100
 

@@ -18,8 +18,8 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+from benchmarks.fimi import Case, fastest_pyfim, missed_by_pyfim, size_of, with_basketry
 from benchmarks.harness import machine, measure, print_table
-from benchmarks.versus_pyfim import Case, fastest_pyfim, missed_by_pyfim, size_of, with_basketry
 
 _MANY_THREADS = 32
 

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.fimi import Case, cases, size_of, with_basketry
 from benchmarks.harness import machine, measure, print_table
 from benchmarks.scale import longest_task
-from benchmarks.versus_pyfim import Case, cases, size_of, with_basketry
 
 
 def compare(folder: Path) -> Iterator[list[str]]:
