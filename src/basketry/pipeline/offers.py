@@ -92,7 +92,7 @@ def _score_here(
     run: Run, recommender: Recommender, carts: BasketSource, top: int
 ) -> tuple[BlockStore | Held, Account]:
     run.resources.progress.stage("Recommend")
-    store, account = BlockStore(run.resources.memory // 4), Account()
+    store, account = BlockStore(run.resources.memory // 8), Account()
     for block in score_carts(recommender, top, carts.scan(run.resources), run.resources, account):
         store.put(0, block)
     return store, account

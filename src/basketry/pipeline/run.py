@@ -164,4 +164,5 @@ class Run:
         """Stores a result for the caller. It goes to disk only to keep to a given `memory`."""
         if self.output or not isinstance(table.store, StreamStore):
             return table
-        return replace(table, store=table.store.stored(self.machine.memory and table.origin.room))
+        room = self.machine.memory and max(self.machine.memory // 8, 1)
+        return replace(table, store=table.store.stored(room))

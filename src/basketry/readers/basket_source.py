@@ -166,8 +166,8 @@ class BasketSource:
 
     def _scan_and_cache(self, resources: Resources) -> Iterator[Batch]:
         cache: list[Batch] | None = [] if self._may_fit else None
-        room, report = resources.memory // 4, ScanReport()
-        room_for_names = room // 8  # where few names recur, each batch repeats many
+        room, report = resources.memory // 8, ScanReport()
+        room_for_names = room // 4  # where few names recur, each batch repeats many
         lines, integers = 0, True
         self.check()
         for batch in self._read_placing_errors(resources, report):

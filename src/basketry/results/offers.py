@@ -18,7 +18,7 @@ from basketry.results.held import Held
 from basketry.results.origin import COLUMN_FORMATS, Origin
 from basketry.system.extras import require
 from basketry.system.spill import BlockStore
-from basketry.writers.document import Document
+from basketry.writers.document import Document, batch_size
 from basketry.writers.spelling import LONGEST_SHOWN_NAME, item_list
 
 OFFER_FORMATS = ("table", "csv", "tsv", "jsonl", "parquet", "xlsx")
@@ -141,12 +141,18 @@ class OfferTable:
         return (replace(self.store, nbytes=0) if is_glimpse else self.store).fetch()
 
     def _document(self, batches: Iterator[pa.RecordBatch]) -> Document:
-        first = next(batches)
-        document = self.rows.document_of(chain([first], batches))
-        threads = self.origin.machine.threads
-        return replace(
-            document, schema=first.schema, rows=self.size, total=self.carts, threads=threads
+        first, step = next(batches), batch_size(self.origin.resources())
+        slices = (
+            batch.slice(start, step)
+            for batch in chain([first], batches)
+            for start in range(0, len(batch), step)
         )
+        about: dict[str, Any] = {
+            "rows": self.size,
+            "total": self.carts,
+            "machine": self.origin.machine,
+        }
+        return replace(self.rows.document_of(slices), schema=first.schema, **about)
 
 
 def _with_texts(batch: pa.RecordBatch, *names: str) -> pa.RecordBatch:

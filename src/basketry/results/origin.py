@@ -30,13 +30,11 @@ from basketry.model.names import option_names
 from basketry.model.rows import NO_ITEMSETS, NO_RULES, ColumnFormat, Rows
 from basketry.model.run_options import MachineOptions
 from basketry.system.resources import Resources
-from basketry.writers.document import Document
+from basketry.writers.document import Document, batch_size
 
 Record = TypeVar("Record")
 
 _LEAST_ROOM = 4 << 20
-_BYTES_PER_WRITTEN_ROW = 4096  # with its share of all the batches that are on their way
-_FEWEST_ROWS_IN_A_BATCH, _MOST_ROWS_IN_A_BATCH = 1 << 12, 1 << 16
 
 COLUMN_FORMATS = {
     "itemset": ColumnFormat(heading="Items", meaning="The items that are found together."),
@@ -211,9 +209,7 @@ class Origin:
 
     def document(self, chunks: Iterable[Rows], size: int | None = None) -> Document:
         """Some rows for a writer, out of a result of `size` rows."""
-        step = self.resources().piece(
-            _BYTES_PER_WRITTEN_ROW, _FEWEST_ROWS_IN_A_BATCH, _MOST_ROWS_IN_A_BATCH
-        )
+        step = batch_size(self.resources())
         batches = (
             self.to_batch(rows.slice(start, start + step))
             for rows in chunks
@@ -225,8 +221,7 @@ class Origin:
             self.settings,
             self.items,
             self.holds_subsets,
-            self.machine.threads,
+            self.machine,
             self.read_options,
-            step,
         )
         return Document(self.kind, schema, batches, size, self.formats, *about)

@@ -8,6 +8,16 @@ import pyarrow as pa
 
 from basketry.model.items import Items
 from basketry.model.rows import ColumnFormat
+from basketry.model.run_options import MachineOptions
+from basketry.system.resources import Resources
+
+_BYTES_PER_ROW = 16_384  # with its share of all the batches that are on their way
+_FEWEST_ROWS, _MOST_ROWS = 1 << 12, 1 << 16
+
+
+def batch_size(resources: Resources) -> int:
+    """How many rows to write at once."""
+    return resources.piece(_BYTES_PER_ROW, _FEWEST_ROWS, _MOST_ROWS)
 
 
 @dataclass(frozen=True)
@@ -24,16 +34,17 @@ class Document:
     settings: Mapping[str, Any] = field(default_factory=dict)
     items: Items | None = None
     holds_subsets: bool = False
-    threads: int | None = None
+    machine: MachineOptions = field(default_factory=MachineOptions)
     read_options: Mapping[str, Any] = field(default_factory=dict)
-    batch_size: int = 1 << 16
-    """The most rows in a batch, which follows from the memory at hand."""
     ranked_by: str | None = None
     """The column that the rows are in the order of, if that is known."""
 
     @property
     def has_gains(self) -> bool:
         return "gain" in self.schema.names
+
+    def resources(self) -> Resources:
+        return Resources.of(threads=self.machine.threads, memory=self.machine.memory)
 
     def format_of(self, column: str) -> ColumnFormat:
         return self.formats.get(column, ColumnFormat())

@@ -7,7 +7,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from basketry.model.arrays import Texts, text_scalar
-from basketry.system.resources import Resources
 from basketry.writers.document import Document
 
 Piece: TypeAlias = "str | pa.Array"
@@ -51,5 +50,5 @@ def write_lines(
         pieces = [text_scalar(p) if isinstance(p, str) else p for p in (*pieces_of(batch), "\n")]
         return Texts.from_arrow(pc.binary_join_element_wise(*pieces, text_scalar("")))
 
-    for lines in Resources.of(threads=document.threads).map(join, document.batches):
+    for lines in document.resources().map(join, document.batches):
         stream.write(lines.flat.data)

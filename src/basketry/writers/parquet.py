@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from basketry.model.arrays import to_arrow
 from basketry.model.columns import TextColumn
-from basketry.writers.document import Document
+from basketry.writers.document import Document, batch_size
 
 FORMAT_VERSION = 1
 METADATA_KEY = "basketry"
@@ -24,11 +24,11 @@ def write_parquet(document: Document, stream: BinaryIO) -> None:
         stream, document.schema, compression="zstd", store_schema=False, write_page_checksum=True
     ) as writer:
         group: list[pa.RecordBatch] = []
-        rows = 0
+        rows, most = 0, _BATCHES_IN_A_GROUP * batch_size(document.resources())
         for batch in document.batches:
             rows += len(batch)
             group.append(batch)
-            if sum(map(len, group)) >= _BATCHES_IN_A_GROUP * document.batch_size:
+            if sum(map(len, group)) >= most:
                 writer.write_table(pa.Table.from_batches(group))
                 group.clear()
         if group:

@@ -1,14 +1,17 @@
 """A table to read: in a terminal, a text file, a `repr` or a notebook."""
 
 import html
+import json
 import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import chain, islice, zip_longest
+from tempfile import SpooledTemporaryFile
 from typing import Any, BinaryIO
 
 from rich.cells import cell_len
 
+from basketry.system.spill import temporary_space
 from basketry.writers.document import Document
 from basketry.writers.spelling import LONGEST_SHOWN_NAME, rows_of
 
@@ -16,6 +19,7 @@ _GAP = "  "
 _NARROWEST_TEXT = 16
 _WIDEST_PADDING = 80
 _WIDEST_PROSE = 88
+_MOST_ROW_BYTES_IN_MEMORY = 8 << 20
 
 
 def write_table(document: Document, stream: BinaryIO) -> None:
@@ -29,7 +33,8 @@ def as_text(document: Document) -> str:
 
 
 def as_html(document: Document, headline: str, notes: Sequence[str]) -> str:
-    names, rows, is_text = _cells(document)
+    names, cells, is_text = _cells(document)
+    rows = list(cells)
 
     def row_html(cells: Sequence[str], tag: str) -> str:
         aligned = zip(cells, ("left" if text else "right" for text in is_text), strict=True)
@@ -39,7 +44,7 @@ def as_html(document: Document, headline: str, notes: Sequence[str]) -> str:
         )
 
     body = "".join(f"<tr>{row_html(row, 'td')}</tr>" for row in rows)
-    lines = (*_more(document, rows), *_legend(document, rows), *notes)
+    lines = (*_more(document, len(rows)), *_legend(document, rows[:1]), *notes)
     after = "".join(f"<p>{html.escape(line)}</p>" for line in lines)
     # The classes keep a notebook from reading two dollar signs as mathematics.
     return (
@@ -48,14 +53,14 @@ def as_html(document: Document, headline: str, notes: Sequence[str]) -> str:
     )
 
 
-def _cells(document: Document) -> tuple[list[str], list[list[str]], list[bool]]:
+def _cells(document: Document) -> tuple[list[str], Iterator[list[str]], list[bool]]:
     """The names, the rows, and whether each column is text rather than numbers."""
     formats = list(map(document.format_of, document.schema.names))
     shown = [(at, column) for at, column in enumerate(document.schema) if not formats[at].is_minor]
-    rows = [
+    rows = (
         [formatted(row[at], formats[at].style) for at, _ in shown]
         for row in rows_of(document, LONGEST_SHOWN_NAME)
-    ]
+    )
     is_text = [column.type.num_fields > 0 or column.type == "large_string" for _, column in shown]
     return [column.name for _, column in shown], rows, is_text
 
@@ -74,8 +79,8 @@ def formatted(value: Any, style: str) -> str:
     return f"{value:.1%}" if style == "percent" else f"{value:,.2f}"
 
 
-def _more(document: Document, rows: Sequence[object]) -> list[str]:
-    left_out = (document.rows or 0) - len(rows)
+def _more(document: Document, shown: int) -> list[str]:
+    left_out = (document.rows or 0) - shown
     return [f"... and {left_out:,} more"] if left_out > 0 else []
 
 
@@ -97,21 +102,29 @@ def _legend(document: Document, rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 def _lines(document: Document, most_width: int | None) -> Iterator[str]:
+    """The rows wait in a file until the widths of the columns are known."""
     names, rows, is_text = _cells(document)
-    widths = [max(map(cell_len, column)) for column in zip(names, *rows, strict=True)]
-    if most_width is None:
-        widths = [min(width, _WIDEST_PADDING) for width in widths]
-    else:
-        _narrow(widths, is_text, most_width)
-    for row in (names, ["-" * width for width in widths], *rows):
-        folded = [
-            textwrap.wrap(cell, width) if most_width and text else [cell]
-            for cell, width, text in zip(row, widths, is_text, strict=True)
-        ]
-        for cells in zip_longest(*folded, fillvalue=""):
-            yield _GAP.join(map(_padded, cells, widths, is_text)).rstrip()
-    yield from _more(document, rows)
-    for line in _legend(document, rows):
+    first = list(islice(rows, 1))
+    widths, shown = list(map(cell_len, names)), 0
+    with SpooledTemporaryFile(_MOST_ROW_BYTES_IN_MEMORY, "w+") as waiting:
+        with temporary_space():
+            for shown, row in enumerate(chain(first, rows), 1):  # noqa: B007
+                widths = list(map(max, widths, map(cell_len, row)))
+                waiting.write(f"{json.dumps(row)}\n")
+            waiting.seek(0)
+        if most_width is None:
+            widths = [min(width, _WIDEST_PADDING) for width in widths]
+        else:
+            _narrow(widths, is_text, most_width)
+        for row in chain([names, ["-" * width for width in widths]], map(json.loads, waiting)):
+            folded = [
+                textwrap.wrap(cell, width) if most_width and text else [cell]
+                for cell, width, text in zip(row, widths, is_text, strict=True)
+            ]
+            for cells in zip_longest(*folded, fillvalue=""):
+                yield _GAP.join(map(_padded, cells, widths, is_text)).rstrip()
+    yield from _more(document, shown)
+    for line in _legend(document, first):
         yield from ("", *textwrap.wrap(line, min(most_width or _WIDEST_PROSE, _WIDEST_PROSE)))
 
 

@@ -69,7 +69,7 @@ def _pack(blank: ZipFile, rows: SheetRows | None, packed: IO[bytes]) -> None:
 
 def _fill(sheet: bytes, rows: SheetRows, part: BinaryIO) -> None:
     start, stop = sheet.rindex(b"<row "), sheet.rindex(b"</sheetData>")
-    part.write(sheet[:start])
+    part.write(re.sub(rb'(<dimension ref="A1:[A-Z]+)2', rb"\g<1>%d" % rows.last, sheet[:start]))
     rows.write(re.findall(r' s="(\d+)"', sheet[start:stop].decode()), part)
     part.write(sheet[stop:])
 
@@ -89,7 +89,7 @@ def _blank_workbook(document: Document, text_lengths: list[int]) -> ZipFile:
             sheet.set_column(at, at, min(width, _WIDEST_COLUMN))
             if document.rows:
                 style = _style(document.format_of(column.name).style, str(column.type))
-                sheet.write_blank(document.rows, at, None, workbook.add_format(style))
+                sheet.write_blank(1, at, None, workbook.add_format(style))
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, document.rows, len(document.schema) - 1)
         _write_settings(workbook, document, heading)

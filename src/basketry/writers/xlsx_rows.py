@@ -30,7 +30,7 @@ _TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)"
 
 class SheetRows:
     def __init__(self, document: Document) -> None:
-        self._document = document
+        self._document, self.last = document, (document.rows or 0) + 1
         self._join_items = ItemJoiner(document, lambda name: _escaped(item_list([name])), ", ")
 
     def longest_texts(self, batch: pa.RecordBatch) -> list[int]:

@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -16,6 +17,7 @@ from basketry.readers.detect.planner import make_plan
 from basketry.readers.detect.sample import SAMPLE_ROWS, Sample, tidy_row
 from basketry.readers.options import ReadOptions
 
+_BYTES_READ_AT_ONCE = 4 << 20
 CELLS_IN_A_PIECE = 1 << 21
 BYTES_PER_CELL = 8
 _MOST_SAMPLE_CELLS = 200_000
@@ -79,11 +81,13 @@ def open_parquet_file(stream: pa.NativeFile) -> Any:
     """Arrow takes pandas' periods for plain integers, until pandas has registered the type."""
     import pyarrow.parquet as pq
 
-    parquet = pq.ParquetFile(stream)
+    # Without these options, Arrow holds a whole group of rows, which may be the whole file.
+    opened = partial(pq.ParquetFile, stream, pre_buffer=False, buffer_size=_BYTES_READ_AT_ONCE)
+    parquet = opened()
     if any(map(is_unknown_pandas_type, parquet.schema_arrow)):
         with suppress(ModuleNotFoundError):
             importlib.import_module("pandas.core.arrays.arrow.extension_types")
-            return pq.ParquetFile(stream)
+            return opened()
     return parquet
 
 

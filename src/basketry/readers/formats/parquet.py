@@ -26,6 +26,8 @@ from basketry.system.extras import require
 from basketry.system.resources import Resources
 
 _USUAL_COMPRESSION_RATIO = 4
+_BYTES_PER_CELL = 512  # with its share of all the pieces that are on their way
+_FEWEST_ROWS = 1 << 12
 
 
 def open_parquet(name: str, files: Sequence[InputFile], options: ReadOptions) -> OpenedSource:
@@ -62,5 +64,8 @@ def _scan(
             is_by_name = len(set(columns)) == len(columns)
             keys = [columns[at] if is_by_name else at for at in positions]
             selection = list(dict.fromkeys(keys)) if is_by_name else None
-            for batch in parquet.iter_batches(rows_in_a_piece(len(keys)), columns=selection):
+            most = rows_in_a_piece(len(keys))
+            rows = resources.piece(_BYTES_PER_CELL * len(keys), _FEWEST_ROWS, most)
+            # Each of Arrow's threads keeps memory of its own.
+            for batch in parquet.iter_batches(rows, columns=selection, use_threads=rows == most):
                 yield partial(Piece, file.name, [without_views(batch.column(key)) for key in keys])
