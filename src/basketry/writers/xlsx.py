@@ -20,7 +20,7 @@ from basketry.writers.xlsx_rows import SheetRows
 
 MOST_ROWS = 1_048_575  # Excel's limit, less the header
 _SHEET_OF_ROWS = "xl/worksheets/sheet1.xml"
-_COMPRESSION_LEVEL = 2  # the usual 6 takes three times as long
+_COMPRESSION_LEVEL = 2  # for speed, since compressing is on one thread
 _MOST_PACKED_IN_MEMORY = 8 << 20
 _WIDEST_COLUMN = 60
 _NUMBER_FORMATS = {
