@@ -22,6 +22,9 @@ from typing import Any
 Setup = Callable[..., Callable[[], Any]]
 """Does what is not timed, and gives the call that is."""
 
+_PEER_BYTES = 4 << 30
+"""The memory of a call that may be given up. Some peers take all there is."""
+
 
 @dataclass(frozen=True)
 class Measurement:
@@ -47,7 +50,7 @@ def measure(
 
 
 def measure_within(seconds: float, *arguments: Any, **options: Any) -> Measurement | None:
-    """None if the first call takes longer than that, or runs out of memory."""
+    """None if the first call takes longer than that, or needs more than 4 GB."""
     with suppress(BrokenProcessPool, MemoryError):
         return measure(*arguments, **options, patience=seconds)
     return None
@@ -76,8 +79,7 @@ def _measure(
     slow_seconds: float,
 ) -> Measurement:
     if patience:
-        memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-        resource.setrlimit(resource.RLIMIT_DATA, (memory // 2, memory // 2))
+        resource.setrlimit(resource.RLIMIT_DATA, (_PEER_BYTES, _PEER_BYTES))
     call = setup(*arguments)
     signal.setitimer(signal.ITIMER_REAL, patience)  # ends the process, even in native code
     first, result = _timed(call)
