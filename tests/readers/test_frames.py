@@ -75,3 +75,22 @@ def test_a_far_date():
     frame = pd.DataFrame({"at": np.array(["12000-01-01", "2020-01-01"], "datetime64[s]")})
     expected = [["at=12000-01-01 00:00:00"], ["at=2020-01-01 00:00:00"]]
     assert contents(bk.read(frame, layout="table")) == expected
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.int64, np.float32])
+def test_a_matrix_of_flags_in_any_order_of_memory(order, dtype):
+    flags = np.random.default_rng(0).random((9000, 600)) < 0.01
+    right = [np.flatnonzero(row).tolist() for row in flags]
+    frame = pd.DataFrame(matrix := flags.astype(dtype, order), copy=False)
+    assert list(map(sorted, bk.read(matrix))) == list(map(sorted, bk.read(frame))) == right
+    frame = frame.rename(columns="item {}".format)
+    frame.index = pd.Index(map("T{}".format, range(len(frame))), name="order")
+    right = sorted(sorted(map("item {}".format, basket)) for basket in right)
+    assert contents(bk.read(frame)) == contents(bk.read(frame.reset_index())) == right
+
+
+def test_a_matrix_of_quantities_with_gaps_and_a_condition():
+    frame = pd.DataFrame({"tea": [2, np.nan, -1, 1], "jam": [0.5, 12, 0, 1], "shop": list("aaab")})
+    baskets = bk.read(frame, layout="onehot", drop="shop", where="shop = a")
+    assert contents(baskets) == [[], ["jam"], ["jam", "tea"]]

@@ -101,8 +101,8 @@ class Lists(NamedTuple):
     @classmethod
     def of_flags(cls, matrix: Flags) -> Lists:
         """For each row, the positions of its flags. The matrix is read in the order of memory."""
-        if matrix.flags.f_contiguous:
-            return cls(*_kernel.flagged_positions(matrix.T)).transposed(len(matrix))
+        if matrix.strides[0] < matrix.strides[1]:
+            return cls.of_flags(matrix.T).transposed(len(matrix))
         return cls(*_kernel.flagged_positions(np.ascontiguousarray(matrix)))
 
     @classmethod

@@ -155,8 +155,7 @@ def _open_object(name: str, given: Any, options: ReadOptions) -> OpenedSource:
         labels = list(given.dtype.names)
         return frames.open_columns(name, labels, [given[label] for label in labels], options)
     if isinstance(given, np.ndarray) and given.ndim == 2:
-        columns = list(np.asanyarray(given.A if isinstance(given, np.matrix) else given).T)
-        return frames.open_columns(name, list(range(len(columns))), columns, options)
+        return frames.open_numpy(name, given.A if isinstance(given, np.matrix) else given, options)
     if isinstance(given, pa.Array | pa.ChunkedArray):
         return frames.open_arrow(name, pa.table({"items": given}), options)
     if package == "polars" and hasattr(given, "to_frame"):

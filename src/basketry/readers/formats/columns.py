@@ -11,7 +11,13 @@ import pyarrow as pa
 
 from basketry.model.errors import InputError
 from basketry.model.names import as_item, tidy_name
-from basketry.readers.cells import Column, is_list_type, python_values, text_column
+from basketry.readers.cells import (
+    Column,
+    is_list_type,
+    is_plain_numbers,
+    python_values,
+    text_column,
+)
 from basketry.readers.detect.plan import Plan
 from basketry.readers.detect.planner import make_plan
 from basketry.readers.detect.sample import SAMPLE_ROWS, Sample, tidy_row
@@ -42,7 +48,7 @@ def plan_columns(
 ) -> Plan:
     if not labels:
         raise InputError(f"{name} has no columns.")
-    values = list(map(_sampled, first))
+    texts = list(map(_sampled_texts, first))
     lists = [
         at
         for at, cells in enumerate(first)
@@ -51,7 +57,7 @@ def plan_columns(
     names = _names(labels)
     own = [label for at, label in enumerate(labels) if at not in index_columns]
     numbered = all(isinstance(label, int) for label in own)
-    rows = [tidy_row(map(_text, row)) for row in zip(*values, strict=True)]
+    rows = list(map(tidy_row, zip(*texts, strict=True)))
     sample = Sample(
         name,
         [row for row in rows if row],
@@ -95,12 +101,15 @@ def is_unknown_pandas_type(field: pa.Field) -> bool:
     return bool((field.metadata or {}).get(b"ARROW:extension:name", b"").startswith(b"pandas."))
 
 
-def _sampled(cells: Column) -> list[Any]:
+def _sampled_texts(cells: Column) -> list[str]:
     if isinstance(cells, list):
-        return cells
+        return list(map(_text, cells))
+    if is_plain_numbers(cells):  # of which a wide table has many, and few that differ
+        values = cells.to_pylist()
+        return list(map({value: _text(value) for value in set(values)}.__getitem__, values))
     if pa.types.is_timestamp(cells.type) and (cells.type.tz or cells.type.unit == "ns"):
         return text_column(cells).to_strings()  # as objects, they would make Arrow import pandas
-    return python_values(cells)
+    return list(map(_text, python_values(cells)))
 
 
 def _names(labels: Sequence[object]) -> list[str]:

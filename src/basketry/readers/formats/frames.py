@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from basketry.model.arrays import Texts, to_arrow
+from basketry.model.arrays import Array, Texts, to_arrow
 from basketry.model.baskets import Batch
 from basketry.model.errors import InputError, OptionError
+from basketry.readers.cell_matrix import NumberMatrix
 from basketry.readers.cells import Coded, Column, without_views
 from basketry.readers.detect.plan import Plan
 from basketry.readers.formats.columns import (
@@ -26,12 +27,15 @@ from basketry.readers.options import ReadOptions
 from basketry.readers.table import OpenedSource, Piece, Scan
 from basketry.system.resources import Resources
 
+Matrix = Callable[[slice], Array]
+"""Gives some rows of a matrix."""
+
 
 def open_pandas(name: str, frame: Any, options: ReadOptions) -> OpenedSource:
     """The levels of a named index are columns too, but never items."""
     levels = [at for at, label in enumerate(frame.index.names) if label is not None]
     columns = [frame.index.get_level_values(at).array for at in levels]
-    columns += [series.array for _, series in frame.items()]
+    columns += [_cells_of(series) for _, series in frame.items()]
     labels = [*(frame.index.names[at] for at in levels), *frame.columns.tolist()]
     # Under several levels of names, `reset_index` leaves the lower ones blank.
     were_index = [
@@ -39,7 +43,24 @@ def open_pandas(name: str, frame: Any, options: ReadOptions) -> OpenedSource:
         for at, label in enumerate(labels)
         if isinstance(label, tuple) and label[-1] == "" and options.layout != "table"
     ]
-    return open_columns(name, labels, columns, options, [*range(len(levels)), *were_index])
+    index, types = [*range(len(levels)), *were_index], frame.dtypes.tolist()
+
+    def matrix_at(positions: range) -> Matrix | None:
+        own = slice(positions.start - len(levels), positions.stop - len(levels))
+        if own.start < 0 or len(set(types[own])) > 1 or not _is_numeric(types[own.start]):
+            return None
+        return lambda rows: frame.iloc[rows, own].to_numpy()
+
+    return open_columns(name, labels, columns, options, index, matrix_at)
+
+
+def open_numpy(name: str, array: Array, options: ReadOptions) -> OpenedSource:
+    def matrix_at(positions: range) -> Matrix | None:
+        if type(array) is not np.ndarray or not _is_numeric(array.dtype):
+            return None
+        return lambda rows: array[rows, positions.start : positions.stop]
+
+    return open_columns(name, list(range(array.shape[1])), list(array.T), options, (), matrix_at)
 
 
 def open_columns(
@@ -48,19 +69,32 @@ def open_columns(
     columns: list[Any],
     options: ReadOptions,
     index: Sequence[int] = (),
+    matrix_at: Callable[[range], Matrix | None] = lambda _: None,
 ) -> OpenedSource:
-    """Columns that can be sliced. Only those that the layout needs are ever converted whole."""
+    """Columns that can be sliced. Only those that the layout needs are ever converted whole.
+
+    `matrix_at` gives neighbouring columns as one matrix, if they are numbers of one type.
+    """
     if len(set(map(len, columns))) > 1:
         raise InputError(f"The columns of {name} differ in length.")
     first = [_converted(column[: sample_rows(len(columns))]) for column in columns]
     plan = plan_columns(name, labels, first, options, index)
+    items = plan.item_columns if plan.layout == "onehot" else []
+    span = range(items[0], items[-1] + 1) if items else range(0)
+    matrix = matrix_at(span) if items and len(span) == len(items) else None
+
+    def cells(wanted: Sequence[int], rows: slice) -> Sequence[Column]:
+        if matrix and list(wanted[: len(items)]) == items:
+            return NumberMatrix(matrix(rows), cells_of_each(wanted[len(items) :], rows))
+        return cells_of_each(wanted, rows)
+
+    def cells_of_each(wanted: Sequence[int], rows: slice) -> list[Column]:
+        return [_converted(columns[at][rows]) for at in wanted]
 
     def scan(wanted: Sequence[int], resources: Resources) -> Iterator[Callable[[], Piece]]:
         step = rows_in_a_piece(len(wanted))
         for start in range(0, len(columns[0]), step):
-            yield partial(
-                Piece, name, [_converted(columns[at][start : start + step]) for at in wanted]
-            )
+            yield partial(Piece, name, cells(wanted, slice(start, start + step)))
 
     return OpenedSource(plan, BYTES_PER_CELL * len(columns[0]) * len(columns), scan, one_shot=True)
 
@@ -105,8 +139,18 @@ def open_sparse(matrix: Any, options: ReadOptions) -> OpenedSource:
     return OpenedSource(Plan("onehot", []), 0, scanner=scanner, one_shot=True)
 
 
+def _cells_of(series: Any) -> Any:
+    """NumPy's own arrays convert much faster, but would not take NaN for a missing cell."""
+    is_plain = _is_numeric(series.dtype) and series.dtype.kind != "f"
+    return series.to_numpy() if is_plain else series.array
+
+
+def _is_numeric(dtype: object) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "biuf" and dtype.isnative
+
+
 def _converted(cells: Any) -> Column:
-    if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf" and cells.dtype.isnative:
+    if isinstance(cells, np.ndarray) and _is_numeric(cells.dtype):
         return to_arrow(cells) if type(cells) is np.ndarray else cells.tolist()
     if isinstance(cells, pa.Array | list):
         return cells

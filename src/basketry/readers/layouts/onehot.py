@@ -9,7 +9,7 @@ import pyarrow as pa
 from basketry.model.arrays import Array, Flags, Lists, Texts, offsets_of, to_numpy
 from basketry.model.baskets import Batch
 from basketry.model.errors import InputError, quoted
-from basketry.readers.cell_matrix import CellMatrix
+from basketry.readers.cell_matrix import CellMatrix, NumberMatrix
 from basketry.readers.cells import Coded, Column, is_plain_numbers, tidy
 from basketry.readers.detect.words import is_present, is_total
 from basketry.readers.layouts.batches import make_batch
@@ -25,9 +25,7 @@ def converter(scan: Scan) -> Callable[[Piece], Batch]:
     texts = Texts.of(names)
 
     def convert(piece: Piece) -> Batch:
-        columns = piece.columns[: len(names)]
-        read = _of_text if _are_text(columns) else _of_each_column
-        present, large_cells = read(columns, names, piece.source)
+        present, large_cells = _read(piece.columns[: len(names)], names, piece.source)
         items = Coded(present.items, texts, plan.integer_names)
         batch = make_batch(present.offsets, items, scan, piece.carried)
         totals = plan.has_only_flags & (large_cells > max(1, len(names) // 2))
@@ -52,14 +50,26 @@ def _totals(labels: Column, name: str | None) -> Flags:
     return flags
 
 
-def _are_text(columns: Sequence[Column]) -> bool:
-    return isinstance(columns, CellMatrix) or all(
+def _read(columns: Sequence[Column], names: list[str], source: str) -> tuple[Lists, Array]:
+    """For each row, the columns whose item is present, and the number of large amounts."""
+    if isinstance(columns, NumberMatrix):
+        return _of_numbers(columns.numbers)
+    are_text = isinstance(columns, CellMatrix) or all(
         isinstance(column, pa.Array) and column.type == pa.large_string() for column in columns
     )
+    return (_of_text if are_text else _of_each_column)(columns, names, source)
+
+
+def _of_numbers(numbers: Array) -> tuple[Lists, Array]:
+    if numbers.dtype == bool:
+        return Lists.of_flags(numbers), np.zeros(len(numbers), int)
+    present = Lists.of_flags(numbers > 0)
+    rows = np.repeat(np.arange(present.size), present.lengths)
+    is_large = numbers[rows, present.flat] >= _LARGE
+    return present, np.bincount(rows[is_large], minlength=present.size)
 
 
 def _of_text(columns: Sequence[Column], names: list[str], source: str) -> tuple[Lists, Array]:
-    """For each row, the columns whose item is present, and the number of large amounts."""
     cells = CellMatrix.of(columns)
     is_used = np.zeros(cells.names.size, bool)
     is_used[cells.codes] = True
@@ -84,7 +94,6 @@ def _of_text(columns: Sequence[Column], names: list[str], source: str) -> tuple[
 def _of_each_column(
     columns: Sequence[Column], names: list[str], source: str
 ) -> tuple[Lists, Array]:
-    """Does as `_of_text`, for columns of any types."""
     large_cells, rows = np.zeros(len(columns[0]), int), []
     for column, name in zip(columns, names, strict=True):
         if is_plain_numbers(column):
