@@ -4,21 +4,31 @@
 namespace basketry::BASKETRY_VARIANT {
 
 inline constexpr int kLanes = BASKETRY_VECTOR_BITS / 32;
+#if BASKETRY_VECTOR_BITS == 128
+using Counts = Int32x4;
+#else
 using Counts = Count __attribute__((vector_size(BASKETRY_VECTOR_BITS / 8), may_alias));
+#endif
 
 inline int count_flags(Word word) {
-#if BASKETRY_VECTOR_BITS == 128 && defined(__x86_64__)
-  // Baseline x86-64 has no instruction for this, and the built-in would call a function.
+#if BASKETRY_VECTOR_BITS > 128
+  return __builtin_popcountll(word);
+#elif defined(BASKETRY_SSE2)
+  // Baseline x86-64 has no instruction for this, and the library would call a function.
   word -= (word >> 1) & 0x5555555555555555;
   word = (word & 0x3333333333333333) + ((word >> 2) & 0x3333333333333333);
   return static_cast<int>((((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101) >> 56);
 #else
-  return __builtin_popcountll(word);
+  return std::popcount(word);
 #endif
 }
 
 inline int lowest_flag(Word word) {
-  return __builtin_ctzll(word);
+#ifdef BASKETRY_STANDARD_CPP
+  return std::countr_zero(word);
+#else
+  return __builtin_ctzll(word);  // unlike the library, it uses this copy's instruction set
+#endif
 }
 
 inline Word flag(int position) {
@@ -33,7 +43,7 @@ inline Word first_flags(int count) {
 // Transposes a 64 × 64 matrix of bits. Each step swaps two quarters of every block.
 inline void transpose(Word (&square)[kWordBits]) {
   Word low_halves = first_flags(kWordBits / 2);
-#pragma GCC unroll 6
+BASKETRY_UNROLL(6)
   for (int half = kWordBits / 2; half > 0; half /= 2, low_halves ^= low_halves << half) {
     for (int block = 0; block < kWordBits; block += 2 * half) {
       for (int row = block; row < block + half; ++row) {

@@ -1,4 +1,4 @@
-// The loops that count flags, a word at a time and without branches.
+// The loops that count flags, without branches, for any processor.
 #pragma once
 
 #include "auto/loops_generic.hpp"
@@ -8,8 +8,17 @@ namespace basketry::BASKETRY_VARIANT {
 // The number of flags that are set in both bitmaps.
 inline Count count_common(const Word* left, const Word* right, size_t words) {
   Count count = 0;
-#pragma GCC unroll 4
-  for (size_t word = 0; word < words; ++word) count += count_flags(left[word] & right[word]);
+  size_t word = 0;
+#ifdef BASKETRY_NEON
+  uint32x4_t sums = vdupq_n_u32(0);
+  for (; word + 2 <= words; word += 2) {
+    const uint64x2_t both = vandq_u64(vld1q_u64(left + word), vld1q_u64(right + word));
+    sums = vpadalq_u16(sums, vpaddlq_u8(vcntq_u8(vreinterpretq_u8_u64(both))));
+  }
+  count = static_cast<Count>(vaddvq_u32(sums));
+#endif
+BASKETRY_UNROLL(4)
+  for (; word < words; ++word) count += count_flags(left[word] & right[word]);
   return count;
 }
 

@@ -37,8 +37,8 @@ struct RowsWithItem {
     for (const RowStart* start = rows.occurrences + rows.first[item]; start < end; ++start) {
       // Past the end, these are the rows of the next branch.
       const Item* later = cells + start[tuning::kBasketsFetchedAhead];
-      __builtin_prefetch(later);
-      __builtin_prefetch(later + kCacheLine / sizeof(Item));
+      fetch_ahead(later);
+      fetch_ahead(later + kCacheLine / sizeof(Item));
       const Item* row = cells + *start;
       visit(row[0], [&](const auto& visit_item) {
         for (const Item* cell = row + 1; *cell < limit; ++cell) visit_item(*cell);

@@ -11,7 +11,6 @@
 #include "auto/auto.hpp"
 #include "base/hash.hpp"
 
-#define BASKETRY_PRAGMA(text) _Pragma(#text)
 #ifdef __clang__
 #define BASKETRY_ENABLE(features) \
   BASKETRY_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))

@@ -62,7 +62,7 @@ class Arena {
   void guard(size_t, size_t) const {}
 #endif
 
-  [[gnu::noinline]] void open_block(size_t bytes) {
+  BASKETRY_NOINLINE void open_block(size_t bytes) {
     if (used_blocks_ == blocks_.size()) blocks_.emplace_back();
     Buffer<char>& block = blocks_[used_blocks_];
     if (block.size() < bytes) {

@@ -65,7 +65,7 @@ class Buffer {
     std::swap(capacity_, other.capacity_);
   }
 
-  [[gnu::noinline]] void grow(size_t capacity) {
+  BASKETRY_NOINLINE void grow(size_t capacity) {
     capacity = std::max(capacity, 2 * capacity_);
     auto* larger = static_cast<Value*>(allocate(capacity * sizeof(Value)));
     std::copy_n(data_, size_, larger);

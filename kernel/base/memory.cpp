@@ -1,17 +1,7 @@
 #include "base/memory.hpp"
 
-#include <algorithm>
 #include <atomic>
 #include <bit>
-#include <cstdlib>
-#include <new>
-
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 #include "base/tuning.hpp"
 
@@ -54,7 +44,7 @@ class BlockCache {
   void free_all() {
     for (size_t size = tuning::kSmallestCachedBytes; size <= tuning::kLargestCachedBytes;
          size *= 2) {
-      while (void* block = take(size)) std::free(block);
+      while (void* block = take(size)) free_fresh(block);
     }
   }
 
@@ -69,18 +59,6 @@ class BlockCache {
 
 BlockCache block_cache;
 
-// A huge page is resident as a whole, so only those that will be filled are asked for.
-void* allocate_fresh(size_t bytes, size_t used) {
-  const size_t huge_bytes = used - used % tuning::kHugePageBytes;
-  const size_t alignment = huge_bytes ? tuning::kHugePageBytes : kCacheLine;
-  void* memory = std::aligned_alloc(alignment, round_up(std::max<size_t>(bytes, 1), alignment));
-  if (!memory) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
-  if (huge_bytes) madvise(memory, huge_bytes, MADV_HUGEPAGE);
-#endif
-  return memory;
-}
-
 }  // namespace
 
 void* allocate(size_t bytes) {
@@ -91,14 +69,12 @@ void* allocate(size_t bytes) {
 
 void deallocate(void* memory, size_t bytes) noexcept {
   if (!BlockCache::is_cached_size(bytes) || !block_cache.keep(memory, std::bit_ceil(bytes)))
-    std::free(memory);
+    free_fresh(memory);
 }
 
 void release_freed_memory() {
   block_cache.free_all();
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
+  trim_heap();
 }
 
 }  // namespace basketry

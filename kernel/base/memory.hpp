@@ -3,7 +3,7 @@
 // blocks are cached when they are freed, for the next batch, chunk or job.
 #pragma once
 
-#include "base/types.hpp"
+#include "base/platform.hpp"
 
 namespace basketry {
 

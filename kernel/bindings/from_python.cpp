@@ -56,7 +56,7 @@ class ValueNumberer {
     return is_known ? code_of_number_[number] : code_by_digits(number);
   }
 
-  [[gnu::noinline]] Item code_by_digits(long long number) {
+  BASKETRY_NOINLINE Item code_by_digits(long long number) {
     const bool is_small = number >= 0 && number < tuning::kMostIndexedNumbers;
     if (is_small && number >= std::ssize(code_of_number_)) {
       code_of_number_.resize(2 * number + 1, kNoItem);

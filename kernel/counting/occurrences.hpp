@@ -34,11 +34,11 @@ class Occurrences {
     constexpr size_t kAhead = tuning::kBasketsFetchedAhead;
     for (size_t index = 0; index < numbers.size(); ++index) {
       if (index + 2 * kAhead < numbers.size()) {
-        __builtin_prefetch(&baskets_[numbers[index + 2 * kAhead]]);
+        fetch_ahead(&baskets_[numbers[index + 2 * kAhead]]);
         const Basket& later = baskets_[numbers[index + kAhead]];
-        __builtin_prefetch(later.first_item);
-        __builtin_prefetch(later.first_item + later.length / 2);
-        __builtin_prefetch(later.first_item + later.length - 1);
+        fetch_ahead(later.first_item);
+        fetch_ahead(later.first_item + later.length / 2);
+        fetch_ahead(later.first_item + later.length - 1);
       }
       visit(baskets_[numbers[index]]);
     }

@@ -12,10 +12,9 @@ namespace {
 // Sorts a few distinct items without branches: each goes to the place given by the number of
 // smaller ones.
 void sort_short(const Item* items, size_t size, Item* sorted) {
-  using Lanes = Item __attribute__((vector_size(16)));
   constexpr size_t kLanes = 4;
   for (size_t start = 0; start < size; start += 2 * kLanes) {
-    Lanes low, high, low_places{}, high_places{};
+    Int32x4 low, high, low_places{}, high_places{};
     std::memcpy(&low, items + start, sizeof low);
     std::memcpy(&high, items + start + kLanes, sizeof high);
     for (size_t other = 0; other < size; ++other) {

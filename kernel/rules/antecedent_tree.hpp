@@ -35,7 +35,7 @@ class AntecedentTree {
   // The same for another node's children. `is_in_cart` has a flag for every item.
   void add_children(Node node, std::span<const Item> cart, const std::uint8_t* is_in_cart,
                     std::vector<Node>& found) const;
-  void prefetch_children(Node node) const { __builtin_prefetch(items_.data() + first_child(node)); }
+  void prefetch_children(Node node) const { fetch_ahead(items_.data() + first_child(node)); }
 
  private:
   static constexpr Node kRoot = 0;

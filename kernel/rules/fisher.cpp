@@ -1,6 +1,7 @@
 #include "rules/fisher.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -8,19 +9,29 @@ namespace basketry {
 namespace {
 
 constexpr double kNegligible = 1e-17;
-constexpr double kLeastForStirling = 20;
+constexpr int kLeastForStirling = 20;
 
-// Large logarithms nearly cancel, so they need the extra digits. std::lgamma is not thread-safe.
-long double log_factorial(double number) {
-  const long double n = number;
-  if (n < kLeastForStirling) {
-    double product = 1;
-    for (double factor = 2; factor <= number; ++factor) product *= factor;
-    return std::log(product);
-  }
-  const double square = number * number;
-  const double correction = (1.0 / 12 - (1.0 / 360 - 1.0 / (1260 * square)) / square) / number;
-  return (n + 0.5L) * std::log(n) - n + std::log(2 * std::numbers::pi) / 2 + correction;
+// log(n!) less its large part, n log n - n. std::lgamma is not thread-safe.
+double rest_of_log_factorial(double n) {
+  static const auto of_few = [] {
+    std::array<double, kLeastForStirling> rests{};
+    for (int few = 1; few < kLeastForStirling; ++few) {
+      double product = 1;
+      for (double factor = 1; factor <= few; ++factor) product *= factor / few;
+      rests[few] = std::log(product) + few;
+    }
+    return rests;
+  }();
+  if (n < kLeastForStirling) return of_few[static_cast<int>(std::max(n, 0.0))];
+  const double square = n * n;
+  const double series = 1.0 / 12 - (1.0 / 360 - (1.0 / 1260 - 1 / (1680 * square)) / square) / square;
+  return std::log(2 * std::numbers::pi * n) / 2 + series / n;
+}
+
+// n log(n / expected), where n is `excess` more than expected.
+double log_ratio_term(double n, double expected, double excess) {
+  if (n == 0) return 0;
+  return n * (2 * n > expected ? std::log1p(excess / expected) : std::log(n / expected));
 }
 
 // The chance of the table [[a, b], [c, d]] and of all with a larger a and the same margins. The
@@ -34,12 +45,19 @@ double upper_tail(double a, double b, double c, double d) {
 
 }  // namespace
 
+// The large parts of the nine factorials nearly cancel, so they are joined before they are summed.
+// The sums are grouped so that swapping the two sides changes no digit.
 double log_probability(const Table& table) {
   const auto [a, b, c, d] = table;
-  long double sum = -log_factorial(table.total());
-  for (double margin : {a + b, c + d, a + c, b + d}) sum += log_factorial(margin);
-  for (double cell : {a, b, c, d}) sum -= log_factorial(cell);
-  return static_cast<double>(sum);
+  const double total = table.total(), excess = (a * d - b * c) / total;
+  const auto rest = rest_of_log_factorial;
+  const auto cell = [&](double n, double row, double column, double more) {
+    return log_ratio_term(n, row * column / total, more) + rest(n);
+  };
+  const double margins = (rest(a + b) + rest(c + d)) + (rest(a + c) + rest(b + d));
+  const double alike = cell(a, a + b, a + c, excess) + cell(d, c + d, b + d, excess);
+  const double unlike = cell(b, a + b, b + d, -excess) + cell(c, c + d, a + c, -excess);
+  return margins - rest(total) - (alike + unlike);
 }
 
 double fisher_p(std::int64_t both, std::int64_t left, std::int64_t right, std::int64_t total) {

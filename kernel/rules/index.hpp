@@ -34,7 +34,7 @@ class ItemsetIndex {
   static constexpr std::uint32_t kEmpty = ~std::uint32_t{0};
 
   size_t first_slot(Word hash) const { return hash >> (kWordBits - bits_); }
-  void prefetch(Word hash) const { __builtin_prefetch(&slots_[first_slot(hash)]); }
+  void prefetch(Word hash) const { fetch_ahead(&slots_[first_slot(hash)]); }
   Offset row_at(size_t slot) const {
     return slots_[slot].row == kEmpty ? kNoRow : slots_[slot].row;
   }

@@ -61,7 +61,7 @@ class Recommender::Cart {
       level_.swap(next_level_);
       next_level_.clear();
       for (AntecedentTree::Node node : level_) {
-        __builtin_prefetch(of_.offers_at(node).data());
+        fetch_ahead(of_.offers_at(node).data());
         tree.prefetch_children(node);
       }
       for (AntecedentTree::Node node : level_) {

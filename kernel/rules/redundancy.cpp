@@ -3,17 +3,28 @@
 #include "rules/trie.hpp"
 
 namespace basketry {
+namespace {
+
+// The exact product of two counts, as its high and its low word.
+std::pair<Word, Word> product(Word left, Word right) {
+  constexpr Word kLow = 0xFFFFFFFF;
+  if ((left | right) <= kLow) return {0, left * right};
+  const Word first = (left >> 32) * (right & kLow) + ((left & kLow) * (right & kLow) >> 32);
+  const Word second = (left & kLow) * (right >> 32) + (first & kLow);
+  return {(left >> 32) * (right >> 32) + (first >> 32) + (second >> 32), left * right};
+}
+
+}  // namespace
 
 // Only the rules that stay enter the trie: whatever a dropped rule would beat, so does the rule
 // that beat it.
 Buffer<std::uint8_t> find_redundant(Lists antecedents, std::span<const Item> consequents,
                                     Confidences confidences) {
-  __extension__ using Wide = __int128;
   constexpr Offset kNoRule = -1;
   const auto is_as_confident = [&](Offset rule, Offset than) {
     return rule != kNoRule &&
-           Wide{confidences.counts[rule]} * confidences.antecedent_counts[than] >=
-               Wide{confidences.counts[than]} * confidences.antecedent_counts[rule];
+           product(confidences.counts[rule], confidences.antecedent_counts[than]) >=
+               product(confidences.counts[than], confidences.antecedent_counts[rule]);
   };
   struct Rules {
     Offset own = kNoRule;

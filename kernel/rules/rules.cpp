@@ -18,7 +18,7 @@ class RuleMaker {
   void split(size_t begin, size_t end) {
     const Lists itemsets = index_.itemsets();
     index_.find_subsets(itemsets.slice(begin, end), true, subsets_);
-    for (Offset subset : subsets_) __builtin_prefetch(counts_ + std::max<Offset>(subset, 0));
+    for (Offset subset : subsets_) fetch_ahead(counts_ + std::max<Offset>(subset, 0));
     for (row_ = begin; row_ < end; ++row_) {
       move_each(itemsets[row_], &subsets_[itemsets.offsets[row_] - itemsets.offsets[begin]], 0);
     }

@@ -1,18 +1,10 @@
 #include "search/scheduler.hpp"
 
-#include <ctime>
+#include <string>
 #include <system_error>
+#include <thread>
 
 namespace basketry {
-namespace {
-
-double thread_seconds() {
-  timespec used{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-  return static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
-}
-
-}  // namespace
 
 Scheduler::Scheduler(Query query, int threads, Root root)
     : query_(std::move(query)),
@@ -23,9 +15,8 @@ Scheduler::Scheduler(Query query, int threads, Root root)
       working_(threads) {
   if (threads < 1) throw std::invalid_argument("there must be a thread");
   try {
-    threads_.reserve(threads);
     for (int index = 0; index < threads; ++index) {
-      threads_.emplace_back(&Scheduler::work, this, index == 0 ? &root_ : nullptr);
+      threads_.emplace_back([this, index] { work(index == 0 ? &root_ : nullptr); });
     }
   } catch (const std::system_error& error) {
     stop_and_join();
@@ -43,7 +34,7 @@ Scheduler::~Scheduler() {
 
 void Scheduler::stop_and_join() {
   results_.cancel();
-  for (std::thread& thread : threads_) thread.join();
+  threads_.clear();
 }
 
 Scheduler::TaskSeconds Scheduler::task_seconds() {

@@ -7,7 +7,7 @@
 #pragma once
 
 #include <functional>
-#include <thread>
+#include <list>
 
 #include "base/arena.hpp"
 #include "search/reporter.hpp"
@@ -58,7 +58,7 @@ class Scheduler {
   const Root root_;
   const size_t size_;
   ResultQueue results_;
-  std::vector<std::thread> threads_;
+  std::list<Thread> threads_;
   std::atomic<int> idle_;
   std::atomic<int> working_;
   std::atomic<unsigned> changes_ = 0;

@@ -31,7 +31,7 @@ class Dictionary {
   // Whether the table has outgrown the cache, so that `prefetch` pays.
   bool is_large() const { return slots_.size() > tuning::kMostCachedSlots; }
   void prefetch(std::span<const char> name, const char* readable_end) const {
-    __builtin_prefetch(&slots_[slot_of(key_of(name, readable_end), bits_)]);
+    fetch_ahead(&slots_[slot_of(key_of(name, readable_end), bits_)]);
   }
 
   // Makes room for that many names in all.

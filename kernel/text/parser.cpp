@@ -2,10 +2,6 @@
 // to flag, so the length of a name costs no mispredicted branch.
 #include "text/parser.hpp"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 #include "text/dictionary.hpp"
 
 namespace basketry {
@@ -32,20 +28,7 @@ struct Delimiters {
     return flags;
   }
 
-  Word flag_64(const char* bytes) const {
-#ifdef __SSE2__
-    Word flags = 0;
-    for (int start = 0; start < kWordBits; start += 16) {
-      const __m128i part = _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes + start));
-      const auto is = [part](char byte) { return _mm_cmpeq_epi8(part, _mm_set1_epi8(byte)); };
-      const auto found = _mm_movemask_epi8(is(first) | is(second) | is('\n') | is('\r'));
-      flags |= static_cast<Word>(found) << start;
-    }
-    return flags;
-#else
-    return flag_some(bytes, kWordBits);
-#endif
-  }
+  Word flag_64(const char* bytes) const { return flag_bytes(bytes, first, second, '\n', '\r'); }
 };
 
 enum class Fields {
