@@ -15,6 +15,21 @@ ROOT = Path(__file__).parent.parent
 SHOP = ROOT / "examples" / "shop.csv"
 COMMAND = [sys.executable, "-m", "basketry"]
 
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such thing")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has this")
+
+
+def limited(**limits):
+    """A `preexec_fn` that sets limits, as in `limited(AS=2**30)`."""
+    import resource
+
+    def set_limits():
+        for name, limit in limits.items():
+            kind = getattr(resource, f"RLIMIT_{name}")
+            resource.setrlimit(kind, (limit, resource.getrlimit(kind)[1]))
+
+    return set_limits
+
 
 def skip_unless_required(reason):
     if os.environ.get("BASKETRY_REQUIRE_ALL"):
@@ -60,7 +75,11 @@ def contents(baskets):
 
 def run(*arguments, status=0, **options):
     done = subprocess.run(
-        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options
+        [*COMMAND, *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        timeout=120,
+        **options,
     )
     assert "Traceback" not in done.stderr
     assert done.returncode == status, done.stderr

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -65,6 +66,19 @@ def test_from_a_wheel(tmp_path):
         command = [programs / "python", "-c", script]
         done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
         assert f"pip install 'basketry[{extra}]'" in done.stderr.splitlines()[-1], use
+
+
+def test_a_missing_compiler_is_named(tmp_path):
+    command = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", ROOT]
+    programs = tmp_path / "bin"
+    programs.mkdir()
+    for name in ("cmake", "ninja", "uname"):
+        found = shutil.which(name, path=f"{Path(sys.executable).parent}:{os.defpath}")
+        (programs / name).symlink_to(found)
+    only_those = {"PATH": str(programs)}
+    done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, env=only_those)
+    assert "No C++ compiler was found" in done.stderr
+    assert "apt install g++" in " ".join(done.stderr.split())
 
 
 def test_from_a_git_url_with_clang_and_no_warning(tmp_path):

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import basketry as bk
-from basketry.cli.main import COMMANDS
+from basketry.cli.commands import COMMANDS
 from basketry.cli.parser import parser_of
 from tests.helpers import ROOT, needed_module
 from tests.manual import BLOCK, run_page

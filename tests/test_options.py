@@ -11,7 +11,7 @@ import basketry as bk
 from basketry.analysis.rule_options import RuleOptions, SideOptions
 from basketry.analysis.shortlist.options import RelatedOptions, ShortListOptions
 from basketry.analysis.significance import SignificanceOptions
-from basketry.cli.main import COMMANDS
+from basketry.cli.commands import COMMANDS
 from basketry.cli.parser import parser_of
 from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.options import declared

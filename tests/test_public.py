@@ -5,7 +5,7 @@ import inspect
 from pathlib import Path
 
 import basketry as bk
-from basketry.cli.main import COMMANDS
+from basketry.cli.commands import COMMANDS
 from basketry.cli.parser import parser_of
 from basketry.compat import mlxtend, spark
 from tests.helpers import SHOP

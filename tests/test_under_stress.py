@@ -3,7 +3,6 @@
 import multiprocessing
 import os
 import random
-import resource
 import signal
 import subprocess
 import sys
@@ -24,7 +23,7 @@ from basketry.readers.basket_source import BasketSource
 from basketry.results import table
 from basketry.system.progress import Progress
 from basketry.writers.lines import ItemJoiner
-from tests.helpers import COMMAND, SHOP, run
+from tests.helpers import COMMAND, SHOP, limited, linux_only, posix_only, run
 
 ALGORITHMS = ("auto", "apriori", "son", "fpgrowth", "nlist")
 
@@ -60,6 +59,7 @@ def test_threads_share_one_index(monkeypatch):
     assert served == [[alone.recommend(cart) for cart in carts]] * 6
 
 
+@posix_only
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_after_a_fork():
     spooled = bk.read(basket for basket in bk.read(SHOP))
@@ -83,7 +83,7 @@ def test_ctrl_c_in_each_phase(algorithm, file, monkeypatch):
     def interrupted(progress, label, total=None):
         phases.append(label)
         if len(phases) == stop_at:
-            os.kill(os.getpid(), signal.SIGINT)
+            signal.raise_signal(signal.SIGINT)
         stage(progress, label, total)
 
     def job():
@@ -106,13 +106,11 @@ def test_ctrl_c_in_each_phase(algorithm, file, monkeypatch):
 @pytest.fixture(scope="module")
 def run_capped():
     """Runs a command with that many megabytes above what Python and the libraries take."""
-    script = "import basketry.cli.main, pyarrow.compute; print(open('/proc/self/statm').read())"
+    script = "import basketry.cli.commands, pyarrow.compute; print(open('/proc/self/statm').read())"
     size_at_start = int(subprocess.check_output([sys.executable, "-c", script]).split()[0]) * 4096
 
     def capped(command, megabytes):
-        def cap():
-            resource.setrlimit(resource.RLIMIT_AS, (size_at_start + (megabytes << 20),) * 2)
-
+        cap = limited(AS=size_at_start + (megabytes << 20))
         return subprocess.run(command, preexec_fn=cap, capture_output=True, text=True, timeout=120)
 
     return capped
@@ -120,6 +118,7 @@ def run_capped():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("megabytes", [40, 100, 200, 320, 400, 580, 800, 3000])
+@linux_only
 def test_under_a_memory_cap(megabytes, run_capped, file):
     dice = random.Random(0)
     path = file("".join(f"{' '.join(map(str, dice.sample(range(60), 16)))}\n" for _ in range(300)))
@@ -137,6 +136,7 @@ def test_under_a_memory_cap(megabytes, run_capped, file):
 
 
 @pytest.mark.slow
+@linux_only
 def test_memory_that_runs_out_in_the_middle_of_a_job(run_capped, file):
     """The cap lets the job start, but is too small for rules from 8 million itemsets."""
     path, output = file(" ".join(map(str, range(23)))), file("before", "out/rules.csv")
@@ -147,9 +147,10 @@ def test_memory_that_runs_out_in_the_middle_of_a_job(run_capped, file):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("megabytes", "threads"), [(200, 0), (450, 1), (1050, 3)])
+@linux_only
 def test_a_memory_cap_limits_the_threads(megabytes, threads, run_capped):
     script = """if True:
-        import basketry.cli.main, pyarrow.compute
+        import basketry.cli.commands, pyarrow.compute
         print(basketry.system.resources.Resources.of(threads=64).threads)
     """
     done = run_capped([sys.executable, "-c", script], megabytes)
@@ -178,13 +179,10 @@ def test_a_library_that_does_not_fit_under_the_cap(file):
 
 
 @pytest.mark.parametrize("partitions", [1, 4])
+@linux_only
 def test_threads_that_cannot_be_started(partitions, file):
     """The kernel's, and Python's. Basket text, since Arrow's CSV reader aborts without its own."""
-
-    def with_stacks_too_large():
-        resource.setrlimit(resource.RLIMIT_STACK, (8 << 30, resource.RLIM_INFINITY))
-        resource.setrlimit(resource.RLIMIT_AS, (4 << 30,) * 2)
-
+    with_stacks_too_large = limited(STACK=8 << 30, AS=4 << 30)
     options = [file("a b\nb c\n", "baskets.dat"), "--min-count=1", f"--partitions={partitions}"]
     env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # or NumPy itself does not start
     done = run("count", *options, status=1, preexec_fn=with_stacks_too_large, env=env)

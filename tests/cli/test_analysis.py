@@ -93,3 +93,9 @@ def test_a_sheet_is_validated_on_text(tmp_path):
     done = run("rules", path, "--sheet", "Sheet", "--validate", SHOP, "--top", 1)
     assert "validation_lift" in done.stdout
     assert "Kept the first rule with" in done.stderr
+
+
+@pytest.mark.parametrize("command", ["best", "mine", "rules", "related", "report"])
+def test_help_shows_the_common_options_first(command):
+    shown = run(command, "--help").stdout
+    assert shown.index("Common options") < shown.index("--output") < shown.index("--sep")

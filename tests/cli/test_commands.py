@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import subprocess
 from contextlib import suppress
 
@@ -13,7 +12,7 @@ TEXT = "a b\na b\nb c\n"
 
 
 def on_a_terminal(*arguments):
-    ours, theirs = pty.openpty()
+    ours, theirs = pytest.importorskip("pty").openpty()
     process = subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=theirs, stderr=theirs)
     os.close(theirs)
     shown = b""

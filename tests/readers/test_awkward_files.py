@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 import basketry as bk
-from basketry.cli.main import COMMANDS
+from basketry.cli.commands import COMMANDS
 from basketry.cli.parser import parse
 from basketry.writers.flags import with_flags
 

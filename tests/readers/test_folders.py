@@ -12,7 +12,7 @@ import basketry as bk
 from basketry.readers.options import ReadOptions
 from basketry.readers.reading import read_source
 from basketry.system.resources import Resources
-from tests.helpers import contents
+from tests.helpers import posix_only, contents
 from tests.readers.samples import as_csv
 
 STORES = {
@@ -105,6 +105,7 @@ def test_a_partition_column_is_carried_for_transforms(file, tmp_path, text):
     assert contents(source) == [["jam", "tea"]] * 2 + [["tea"]] * 2
 
 
+@posix_only
 def test_linked_folders_are_read_once(file, tmp_path):
     file("a b\n", "in/2026/1.dat")
     file("c d\n", "elsewhere/2.dat")

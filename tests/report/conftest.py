@@ -1,7 +1,6 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.helpers import SHOP, run, skip_unless_required
 
@@ -10,6 +9,8 @@ from tests.helpers import SHOP, run, skip_unless_required
 def browser():
     if not (chromium := shutil.which("chromium")):
         skip_unless_required("this needs chromium")
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 

@@ -2,14 +2,13 @@
 
 import gzip
 import re
-import resource
 from html import unescape
 from pathlib import Path
 
 import pytest
 
 import basketry as bk
-from tests.helpers import ROOT, SHOP, run
+from tests.helpers import ROOT, SHOP, limited, linux_only, run
 
 pytestmark = pytest.mark.slow
 
@@ -75,10 +74,8 @@ def test_a_holdout_that_was_asked_for_must_be_possible(file):
     assert "leaves no later baskets" in done.stderr
 
 
+@linux_only
 def test_the_page_is_made_under_a_cap_on_address_space(tmp_path):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
-
-    run("report", SHOP, "-o", tmp_path / "a.html", preexec_fn=cap)
+    run("report", SHOP, "-o", tmp_path / "a.html", preexec_fn=limited(AS=4 << 30))
     assert "Tomato sauce → Spaghetti" in said(tmp_path / "a.html")
     assert [path.name for path in tmp_path.iterdir()] == ["a.html"]

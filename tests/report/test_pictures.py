@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 import basketry as bk
-from tests.helpers import SHOP
+from tests.helpers import linux_only, SHOP
 
 pytestmark = pytest.mark.slow
 
@@ -91,6 +91,7 @@ def test_the_top_chart_of_companions_has_their_greatest_gains():
     assert "Tomato sauce → Spaghetti" in words(bk.related(SHOP).plot("top"))
 
 
+@linux_only
 @pytest.mark.parametrize("gigabytes", [4, 64, 4096])
 def test_under_a_cap_on_address_space_there_is_a_picture_or_an_error(gigabytes, tmp_path):
     program = f"""

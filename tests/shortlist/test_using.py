@@ -14,7 +14,7 @@ import pytest
 
 import basketry as bk
 from basketry.system.progress import Progress
-from tests.helpers import SHOP, run
+from tests.helpers import linux_only, SHOP, run
 from tests.shortlist import oracle
 from tests.shortlist.cases import patterned_baskets
 
@@ -183,7 +183,7 @@ def test_an_endless_search_reports_progress_and_stops_on_ctrl_c(endless, monkeyp
         if progress._stage[0].startswith("Count rules"):
             amounts.append(amount)
             if len(amounts) == 8:
-                os.kill(os.getpid(), signal.SIGINT)
+                signal.raise_signal(signal.SIGINT)
 
     monkeypatch.setattr(Progress, "advance", advance)
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -194,6 +194,7 @@ def test_an_endless_search_reports_progress_and_stops_on_ctrl_c(endless, monkeyp
 
 
 @pytest.mark.slow
+@linux_only
 def test_an_endless_search_stays_within_its_memory(endless):
     script = """
 import os, re, sys, basketry as bk

@@ -4,7 +4,7 @@ import json
 import math
 from pathlib import PurePath
 
-from basketry.cli.finding import SOURCE
+from basketry.cli.finding import COMMON_INPUT, SOURCE
 from basketry.cli.messages import describe_input, say
 from basketry.cli.parser import Given, command
 from basketry.model.errors import plural
@@ -20,7 +20,7 @@ from basketry.writers.flags import with_flags
 from basketry.writers.output import Output
 
 
-@command(SOURCE, Input=READ_GROUPS, Output=[Output], Running=[MachineOptions])
+@command(SOURCE, f"layout {COMMON_INPUT} sep encoding sheet", Input=READ_GROUPS, Output=[Output], Running=[MachineOptions])
 def inspect(given: Given) -> None:
     """Show how the input is understood, what is in it, and what some thresholds would give."""
     from basketry.pipeline import inspection
@@ -33,7 +33,7 @@ def inspect(given: Given) -> None:
 
 
 @command(
-    SOURCE, Input=READ_GROUPS, Rule=[ExplainOptions], Output=[Output], Running=[MachineOptions]
+    SOURCE, f"antecedent consequent examples {COMMON_INPUT}", Rule=[ExplainOptions], Input=READ_GROUPS, Output=[Output], Running=[MachineOptions]
 )
 def explain(given: Given) -> None:
     """Show the counts and measures of any rule in some baskets, and a few of those baskets."""
@@ -46,7 +46,7 @@ def explain(given: Given) -> None:
     describe_input(run.sources, run.sources[0].notes)
 
 
-@command(None, Shape=[SyntheticBaskets], Output=[Output])
+@command(None, "output baskets items mean_size seed", Shape=[SyntheticBaskets], Output=[Output])
 def generate(given: Given) -> None:
     """Make synthetic baskets, as FIMI text unless another format is asked for."""
     from basketry.writers.baskets import write_baskets
@@ -55,9 +55,8 @@ def generate(given: Given) -> None:
     is_plain = output.format is None and not PurePath(output.output or "").suffix
     formats = ("fimi", "spmf", "table", "csv", "tsv", "jsonl", "parquet")
     format_name = "fimi" if is_plain else output.one_of(*formats)
-    resources = Resources.of(
-        memory=1, progress=False if output.is_terminal else None
-    )  # caches nothing
+    # With so little memory, no batch is cached.
+    resources = Resources.of(memory=1, progress=False if output.is_terminal else None)
     with resources.progress as progress, output.open() as stream:
         progress.stage("Generate", shape.baskets)
         write_baskets(shape.to_source().scan(resources), format_name, stream)

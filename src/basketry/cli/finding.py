@@ -24,6 +24,8 @@ from basketry.writers.counts import write_counts
 from basketry.writers.output import Output
 
 SOURCE = ("source", "The baskets: files, a folder, a glob or a URI. - is standard input.")
+COMMON_INPUT = "basket item name where exclude"
+_COMMON_FOR_ITEMSETS = f"output min_support min_count target max_length top {COMMON_INPUT}"
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,10 @@ _RUNNING_ONE_WAY = _RUNNING | {"Running": [MachineOptions, EngineChoice, _Summar
 
 @command(
     SOURCE,
-    Input=READ_GROUPS,
+    f"output top by consequent holdout {COMMON_INPUT}",
     Rules=[ShortListOptions, SideOptions],
     Checks=[ValidationOptions],
+    Input=READ_GROUPS,
     Output=[ResultOutput],
     **_RUNNING_ONE_WAY,
 )
@@ -53,9 +56,10 @@ def best(given: Given) -> None:
 
 @command(
     SOURCE,
-    Input=READ_GROUPS,
+    f"output top antecedent {COMMON_INPUT}",
     Rules=[RelatedOptions, SideOptions],
     Checks=[ValidationOptions],
+    Input=READ_GROUPS,
     Output=[ResultOutput],
     **_RUNNING_ONE_WAY,
 )
@@ -66,10 +70,11 @@ def related(given: Given) -> None:
 
 @command(
     SOURCE,
-    Input=READ_GROUPS,
-    Itemsets=[ItemsetOptions],
+    f"output min_support min_count min_confidence min_lift top prune {COMMON_INPUT}",
     Rules=[RuleOptions, jobs.RecountOptions],
+    Itemsets=[ItemsetOptions],
     Checks=[CheckOptions, SignificanceOptions],
+    Input=READ_GROUPS,
     Output=[ResultOutput],
     **_RUNNING,
 )
@@ -78,13 +83,13 @@ def rules(given: Given) -> None:
     _find(jobs.rules, given)
 
 
-@command(SOURCE, Input=READ_GROUPS, Itemsets=[ItemsetOptions], Output=[ResultOutput], **_RUNNING)
+@command(SOURCE, _COMMON_FOR_ITEMSETS, Itemsets=[ItemsetOptions], Input=READ_GROUPS, Output=[ResultOutput], **_RUNNING)
 def mine(given: Given) -> None:
     """Find the frequent itemsets."""
     _find(jobs.mine, given)
 
 
-@command(SOURCE, Input=READ_GROUPS, Itemsets=[ItemsetOptions], Output=[Output], **_RUNNING)
+@command(SOURCE, _COMMON_FOR_ITEMSETS, Itemsets=[ItemsetOptions], Input=READ_GROUPS, Output=[Output], **_RUNNING)
 def count(given: Given) -> None:
     """Count the frequent itemsets of each length, without listing them."""
     started, output = time.perf_counter(), checked(Output, given)

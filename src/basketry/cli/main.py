@@ -1,30 +1,14 @@
-"""The `basketry` command: its subcommands, and how it ends."""
+"""How the `basketry` command starts and ends."""
 
-import argparse
 import os
-import signal
 import sys
 from contextlib import suppress
 from typing import NoReturn
 
-import basketry
-from basketry.cli.baskets import explain, generate, inspect
-from basketry.cli.finding import best, count, mine, related, rules
-from basketry.cli.messages import say
-from basketry.cli.offers import evaluate, recommend
-from basketry.cli.parser import Command, parse
-from basketry.cli.reporting import report
 from basketry.model.errors import BasketryError, OptionError, OutputError
+from basketry.system.console import on_stop, print_in_utf8
 
 _KILLED_BY = 128
-
-COMMANDS: dict[str, Command] = {
-    command.run.__name__: command
-    for command in (
-        *(best, report, related, recommend, evaluate),
-        *(rules, mine, count, inspect, explain, generate),
-    )
-}
 
 
 class _Stopped(BaseException):
@@ -32,12 +16,16 @@ class _Stopped(BaseException):
 
 
 def main() -> NoReturn:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, _stop)
+    # The imports take a moment, in which there is nothing to clear up.
+    on_stop(lambda number: os._exit(_KILLED_BY + number))
+    print_in_utf8()
+    from basketry.cli.commands import run
+    from basketry.cli.messages import say
+
     status = 0
     try:
-        _run(sys.argv[1:])
+        on_stop(_stop)
+        run(sys.argv[1:])
     except SystemExit as exit_:
         status = int(exit_.code or 0)
     except _Stopped as stopped:
@@ -56,22 +44,7 @@ def main() -> NoReturn:
     _end(status)
 
 
-def _run(words: list[str]) -> None:
-    if words and (command := COMMANDS.get(words[0])):
-        command.run(parse(command, words[1:]))
-        return
-    overview = argparse.ArgumentParser(
-        "basketry",
-        description="Frequent itemsets and association rules: what is bought or seen together.",
-    )
-    overview.add_argument("--version", action="version", version=f"basketry {basketry.__version__}")
-    listed = overview.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, command in COMMANDS.items():
-        listed.add_parser(name, help=command.run.__doc__)
-    overview.parse_args(words or ["--help"])
-
-
-def _stop(number: int, _frame: object) -> None:
+def _stop(number: int) -> NoReturn:
     raise _Stopped(number)
 
 

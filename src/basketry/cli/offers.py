@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 
 from basketry.analysis.recommending import EvaluationOptions, OfferOptions
-from basketry.cli.finding import ENGINE_GROUPS, SOURCE, open_run
+from basketry.cli.finding import COMMON_INPUT, ENGINE_GROUPS, SOURCE, open_run
 from basketry.cli.messages import describe_input, say
 from basketry.cli.parser import Given, command
 from basketry.model.errors import OptionError
@@ -39,6 +39,7 @@ class _SavedRules:
 
 @command(
     ("rules", "Rules that were saved as Parquet."),
+    "cart carts top by output",
     Offers=[_CartOptions, OfferOptions],
     Output=[PartsOutput],
     Input=READ_GROUPS,
@@ -70,8 +71,9 @@ def recommend(given: Given) -> None:
 
 @command(
     SOURCE,
+    f"top by holdout rules {COMMON_INPUT}",
     Offers=[EvaluationOptions],
-    Rules=[_SavedRules, jobs.RecipeOptions],
+    Rules=[_SavedRules, jobs.CompanionOptions],
     Output=[Output],
     Input=READ_GROUPS,
     **_RUNNING,
@@ -83,7 +85,7 @@ def evaluate(given: Given) -> None:
     wanted, output = checked(EvaluationOptions, given), checked(Output, given)
     format_name = output.one_of("table", "jsonl", piped="table")
     path, source = checked(_SavedRules, given).rules, given["source"]
-    if path and (unused := next((n for n in declared(jobs.RecipeOptions) if n in given), None)):
+    if path and (unused := next((n for n in declared(jobs.CompanionOptions) if n in given), None)):
         raise OptionError(f"`{unused}` is for finding rules, and `rules` gives saved ones.")
     with open_run(given, output) as run:
         if path:

@@ -33,12 +33,16 @@ class Command(NamedTuple):
     argument: Argument | None
     panels: Mapping[str, Sequence[Any]]
     """The groups of options under each heading of the help."""
+    common: Sequence[str]
+    """The options that the help shows first."""
 
 
 def command(
-    argument: tuple[str, ...] | None, **panels: Sequence[Any]
+    argument: tuple[str, ...] | None, common: str, **panels: Sequence[Any]
 ) -> Callable[[Callable[[Given], None]], Command]:
-    return lambda run: Command(run, Argument(*argument) if argument else None, panels)
+    """Declares a command. `common` names its most used options, with spaces between them."""
+    positional = Argument(*argument) if argument else None
+    return lambda run: Command(run, positional, panels, common.split())
 
 
 def parser_of(command: Command) -> argparse.ArgumentParser:
@@ -52,9 +56,11 @@ def parser_of(command: Command) -> argparse.ArgumentParser:
     if argument := command.argument:
         nargs = "+" if argument.shown == "SOURCE" else None
         parser.add_argument(argument.name, metavar=argument.shown, nargs=nargs, help=argument.help)
-    for title, groups in command.panels.items():
+    options = declared(*chain.from_iterable(command.panels.values()))
+    panels = {title: list(declared(*groups)) for title, groups in command.panels.items()}
+    for title, names in {"Common options": command.common, **panels}.items():
         panel = parser.add_argument_group(title)
-        for name, option in declared(*groups).items():
+        for name, option in [(name, options.pop(name)) for name in names if name in options]:
             flags = filter(None, ["--" + name.replace("_", "-"), option.short_flag])
             panel.add_argument(*flags, **_settings(option))
     return parser

@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from basketry.analysis.rule_options import SideOptions
 from basketry.analysis.shortlist.options import ShortListOptions
+from basketry.cli.finding import COMMON_INPUT
 from basketry.cli.messages import describe_input, say
 from basketry.cli.parser import Given, command
 from basketry.model.errors import OptionError
@@ -51,10 +52,11 @@ class _Holdout:
 
 @command(
     ("rules", "The baskets, as for best; or a result that was saved as Parquet.", "SOURCE"),
+    f"output title by holdout {COMMON_INPUT}",
     Report=[_PageOptions],
-    Input=READ_GROUPS,
     Rules=[ShortListOptions, _Ranking, SideOptions],
     Checks=[ValidationOptions, _Holdout],
+    Input=READ_GROUPS,
     Running=[MachineOptions],
 )
 def report(given: Given) -> None:

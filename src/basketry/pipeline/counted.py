@@ -31,17 +31,17 @@ _BYTES_PER_BYTE = 40  # each itemset is sent with all of its subsets of one item
 
 def from_counts(counts: Any, total: int | None) -> ResultTable:
     total = None if total is None else whole_number("total", total)
-    if (held := spark.counts_in(counts)) is None:
+    if (source := spark.counts_in(counts)) is None:
         return table_of_counts(counts, total)
     with ExitStack() as on_error:
-        table = held_itemsets(held, total)
+        table = itemsets_on_spark(source, total)
         on_error.callback(table.close)
         origin = replace(table.origin, holds_subsets=_check_subsets(table))
         on_error.pop_all()
     return replace(table, origin=origin)
 
 
-def held_itemsets(source: BasketSource, total: int | None) -> ResultTable:
+def itemsets_on_spark(source: BasketSource, total: int | None) -> ResultTable:
     """Takes baskets with a `count`, and trusts that they hold all of their subsets."""
     with Run({}) as run:
         run.read(source)
@@ -91,11 +91,11 @@ def _to_rows(
 def _check_subsets(table: ResultTable) -> bool:
     """Refuses counts that no baskets could give. Returns whether every subset is there."""
     assert isinstance(table.store, ClusterStore)
-    held = table.store.held
-    with held.cluster() as cluster:
-        keys = max(cluster.parallelism, held.nbytes * _BYTES_PER_BYTE // cluster.task_memory)
+    persisted = table.store.persisted
+    with persisted.cluster() as cluster:
+        keys = max(cluster.parallelism, persisted.nbytes * _BYTES_PER_BYTE // cluster.task_memory)
         tasks = partial(_send_with_subsets, keys), partial(_compare, table.origin.items)
-        blocks = cluster.stream(Round(RoundFigures("check"), *tasks, keys), held.data)
+        blocks = cluster.stream(Round(RoundFigures("check"), *tasks, keys), persisted.data)
         return all([is_whole[0] for (is_whole,) in blocks])  # noqa: C419 (each may raise)
 
 

@@ -41,7 +41,7 @@ class RecountOptions:
 
 
 @dataclass(frozen=True)
-class RecipeOptions:
+class CompanionOptions:
     """How `basketry evaluate` finds its rules, unless it is given some."""
 
     holdout: Holdout = option(
@@ -134,11 +134,11 @@ def related_and_later(run: Run, source: object) -> tuple[ResultTable, BasketSour
     """Finds the companions in the earlier baskets, and gives the later ones to evaluate on."""
     from basketry.pipeline.related_steps import find_related
 
-    recipe = checked(RecipeOptions, run.given)
-    wanted = RelatedOptions(top=recipe.companions, min_count=recipe.min_count, across=recipe.across)
+    asked = checked(CompanionOptions, run.given)
+    wanted = RelatedOptions(top=asked.companions, min_count=asked.min_count, across=asked.across)
     baskets = run.read(source, wanted.needs.joined(NEEDS_OF_A_SPLIT))
     run.check_output()
-    earlier, later = _held_out(run, baskets, recipe.holdout, "evaluate")
+    earlier, later = _held_out(run, baskets, asked.holdout, "evaluate")
     return find_related(run, earlier, wanted, SideOptions()), later
 
 

@@ -21,7 +21,7 @@ from basketry.pipeline.output import ROWS_ON_A_TERMINAL, PartsOutput
 from basketry.pipeline.placing import can_work_in_place
 from basketry.pipeline.run import Run
 from basketry.readers.basket_source import BasketSource
-from basketry.results.held import Held
+from basketry.results.persisted import Persisted
 from basketry.results.offers import OFFER_FORMATS, OfferRows, OfferTable
 from basketry.results.saved import SavedResult
 from basketry.results.store import LocalStore
@@ -90,7 +90,7 @@ def recommend_all(run: Run, table: ResultTable, source: object, wanted: OfferOpt
 
 def _score_here(
     run: Run, recommender: Recommender, carts: BasketSource, top: int
-) -> tuple[BlockStore | Held, Account]:
+) -> tuple[BlockStore | Persisted, Account]:
     run.resources.progress.stage("Recommend")
     store, account = BlockStore(run.resources.memory // 8), Account()
     for block in score_carts(recommender, top, carts.scan(run.resources), run.resources, account):
@@ -100,7 +100,7 @@ def _score_here(
 
 def _score_on_cluster(
     run: Run, recommender: Recommender, carts: BasketSource, top: int
-) -> tuple[BlockStore | Held, Account]:
+) -> tuple[BlockStore | Persisted, Account]:
     cluster = run.keeper
     assert cluster
     data = run.placer.source(carts)
@@ -109,13 +109,13 @@ def _score_on_cluster(
     kept, side_outputs = cluster.persist(round_, data)
     account = Account.total(side_outputs)
     subject = f"These {account.offers:,} offers"
-    return Held(cluster, Resources.of(**vars(run.machine)), kept, account.nbytes, subject), account
+    return Persisted(cluster, Resources.of(**vars(run.machine)), kept, account.nbytes, subject), account
 
 
 def write_offers(table: OfferTable, output: PartsOutput) -> None:
     """A cluster writes a folder of parts, if the offers are over its `fetch_limit`."""
     format_name, store = output.one_of(*OFFER_FORMATS), table.store
-    if isinstance(store, Held) and not store.fits_driver and output.takes_parts:
+    if isinstance(store, Persisted) and not store.fits_driver and output.takes_parts:
         folder = PartsFolder(str(output.output), table.origin.files, output.overwrite)
         store.write_parts(Parts(table.rows.document, output.chosen(), None), folder)
         return

@@ -1,6 +1,5 @@
 """Writes a result: its best rows, all of them in order, as they come, or as a folder of parts."""
 
-import shlex
 import sys
 from dataclasses import dataclass
 
@@ -9,6 +8,7 @@ from basketry.model.errors import OptionError
 from basketry.model.options import SWITCH, option
 from basketry.results.cluster_store import ClusterStore
 from basketry.results.table import ResultTable
+from basketry.system.console import command_line
 from basketry.system.paths import without_secrets_in
 from basketry.system.progress import Progress
 from basketry.writers.output import Output
@@ -64,7 +64,7 @@ def write_result(table: ResultTable, output: ResultOutput) -> None:
 
 def typed_command() -> str:
     """The command that is running, without the keys that a URI may carry."""
-    return shlex.join(["basketry", *map(without_secrets_in, sys.argv[1:])])
+    return command_line(["basketry", *map(without_secrets_in, sys.argv[1:])])
 
 
 def _write_page(table: ResultTable, output: Output, command: str | None) -> None:

@@ -26,10 +26,10 @@ def rule_maker(
 ) -> RuleMaker | RulesInRuns | DistributedRules:
     engine, origin, store = run.engine, itemsets.origin, itemsets.store
     if isinstance(engine, Cluster) and origin.holds_subsets:
-        if not (isinstance(store, ClusterStore) and engine.can_read(store.held.keeper)):
+        if not (isinstance(store, ClusterStore) and engine.can_read(store.persisted.keeper)):
             store = ClusterStore.of_rows(engine, origin, store.chunks())
             run.temporary(ResultTable(origin, store))
-        return DistributedRules(engine, store.held.data, store.by_length, query, run.figures)
+        return DistributedRules(engine, store.persisted.data, store.by_length, query, run.figures)
     if not origin.holds_subsets:
         count = _recounter(run, itemsets, query, baskets)
     elif store.fits(replace(origin, machine=run.machine).room):

@@ -23,7 +23,7 @@ from basketry.pipeline.other_baskets import notes_on_conditions, read_other
 from basketry.pipeline.run import Run
 from basketry.readers.basket_source import BasketSource
 from basketry.results.cluster_store import ClusterStore
-from basketry.results.held import FETCHED_IN_MEMORY
+from basketry.results.persisted import FETCHED_IN_MEMORY
 from basketry.results.origin import Origin
 from basketry.results.store import LocalStore
 from basketry.results.table import ResultTable
@@ -33,7 +33,7 @@ _RULE_BYTES_PER_KEY = 256 << 20
 
 def validate(run: Run, table: ResultTable, source: object) -> ResultTable:
     baskets = read_other(run, table.origin, source)
-    is_far = isinstance(table.store, ClusterStore) and not table.store.held.fits_driver
+    is_far = isinstance(table.store, ClusterStore) and not table.store.persisted.fits_driver
     if is_far or baskets.engine:
         run.prefer_engine_of(table)
     job = run.job_on(table.origin.items, baskets)
@@ -90,8 +90,8 @@ def _stays_on_cluster(job: Job, table: ResultTable) -> bool:
     engine, store = job.engine, table.store
     if not (isinstance(engine, Cluster) and isinstance(store, ClusterStore)):
         return False
-    is_large = store.held.nbytes > min(engine.fetch_limit, FETCHED_IN_MEMORY)
-    is_at_hand = engine.has_quick_rounds and engine.can_read(store.held.keeper)
+    is_large = store.persisted.nbytes > min(engine.fetch_limit, FETCHED_IN_MEMORY)
+    is_at_hand = engine.has_quick_rounds and engine.can_read(store.persisted.keeper)
     return is_large and is_at_hand and not table.origin.has_gains
 
 
@@ -100,8 +100,8 @@ def _on_executors(job: Job, table: ResultTable, baskets: BasketSource) -> tuple[
     engine, store, origin = job.engine, table.store, table.origin
     assert isinstance(engine, Cluster)
     assert isinstance(store, ClusterStore)
-    keys = max(engine.parallelism, store.held.nbytes // _RULE_BYTES_PER_KEY)
-    both = engine.union(store.held.data, job.encoded(rarity_of_label(job.items)))
+    keys = max(engine.parallelism, store.persisted.nbytes // _RULE_BYTES_PER_KEY)
+    both = engine.union(store.persisted.data, job.encoded(rarity_of_label(job.items)))
     origin = replace(
         origin, no_rows=validated(origin.no_rows, lambda none: none.lengths, lambda: 1)
     )

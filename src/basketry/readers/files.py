@@ -1,8 +1,5 @@
 """A file of the input, wherever it lies and however it is packed."""
 
-import io
-import tempfile
-import weakref
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -14,7 +11,7 @@ import pyarrow as pa
 
 from basketry.model.errors import InputError, cannot
 from basketry.system.paths import split_compression
-from basketry.system.spill import temporary_space
+from basketry.system.scratch import ScratchFile
 
 _USUAL_COMPRESSION_RATIO = 5
 _COPIED_AT_ONCE = 1 << 20
@@ -115,27 +112,7 @@ def explained(name: str, also: type[Exception] = pa.ArrowException) -> Iterator[
 
 def spool(stream: IO[Any], name: str) -> InputFile:
     """Copies a stream, so that it can be read more than once."""
-    copy = _TemporaryCopy(stream)
+    copy = ScratchFile()
+    while data := stream.read(_COPIED_AT_ONCE):
+        copy.append(data.encode() if isinstance(data, str) else data)
     return InputFile(name, copy.size, copy.open)
-
-
-class _TemporaryCopy:
-    """A temporary file that has no name, and so cannot be left behind."""
-
-    def __init__(self, stream: IO[Any]) -> None:
-        with temporary_space():
-            self._file = tempfile.TemporaryFile(prefix="basketry-")  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
-        while data := stream.read(_COPIED_AT_ONCE):
-            with temporary_space():
-                self._file.write(data.encode() if isinstance(data, str) else data)
-                self._file.flush()
-        self.size = self._file.tell()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _TemporaryCopy, (io.BytesIO(self.open().read()),)
-
-    def open(self) -> pa.NativeFile:
-        opened = pa.OSFile(f"/dev/fd/{self._file.fileno()}")
-        opened.seek(0)
-        return opened

@@ -6,14 +6,15 @@ import sys
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from functools import cache
-from pathlib import Path
+from pathlib import PurePath
 
 from basketry.model.errors import InputError
 from basketry.readers.files import InputFile, explained, spool
 from basketry.readers.folders import Folders, LocalFolders, RemoteFolders, ZipFolders
-from basketry.system.paths import PARTS_DESCRIPTION, is_uri, locate_uri, without_secrets
+from basketry.system.paths import PARTS_DESCRIPTION, is_remote, local_path, locate_uri, without_secrets
+
+_OF_EXPLORER = ("desktop.ini", "thumbs.db")
 
 
 class DeltaTableError(InputError):
@@ -88,7 +89,8 @@ def _files_at(given: str, checked: set[str], *, is_alone: bool) -> list[InputFil
     else:
         parts = path.split("/")
         fixed = next(at for at, part in enumerate(parts) if glob.has_magic(part))
-        top = "/".join(parts[:fixed]) or "/" * path.startswith("/")
+        top = "/".join(parts[:fixed])
+        top += "/" * (fixed > 0 and top == PurePath(top).drive)  # a root keeps its slash
         if not folders.is_folder(top or "."):
             return []
         folders.list_below(top)
@@ -104,10 +106,8 @@ def _files_at(given: str, checked: set[str], *, is_alone: bool) -> list[InputFil
 
 
 def _located(given: str) -> tuple[Folders, str]:
-    if given.startswith("file://"):
-        given = locate_uri(given)[1]
-    if not is_uri(given):
-        return LocalFolders(), str(Path(given).expanduser())
+    if not is_remote(given):
+        return LocalFolders(), local_path(given).as_posix()
     filesystem, path = locate_uri(given)
     scheme, _, rest = without_secrets(given).partition("://")
     host = rest.partition("/")[0] if path.startswith("/") else ""  # a bucket is part of its paths
@@ -120,7 +120,7 @@ def _in_order(paths: Iterator[str]) -> list[str]:
 
 def _is_hidden(name: str) -> bool:
     """Also a marker such as _SUCCESS, a workbook's lock, or a file that is being copied."""
-    is_marker = name.startswith("_") and "=" not in name
+    is_marker = (name.startswith("_") and "=" not in name) or name.lower() in _OF_EXPLORER
     return is_marker or name.startswith((".", "~$")) or name.endswith("._COPYING_")
 
 
@@ -164,7 +164,7 @@ def _matches(folders: Folders, folder: str, patterns: Sequence[str]) -> Iterator
         return
     for name, is_folder in ({"..": True} if pattern == ".." else folders.entries(folder)).items():
         is_spelled_out = bool(rest) and name[0] == pattern[0]
-        if not fnmatchcase(name, pattern) or (_is_hidden(name) and not is_spelled_out):
+        if not folders.matches(name, pattern) or (_is_hidden(name) and not is_spelled_out):
             continue
         path = posixpath.join(folder, name)
         if is_folder:

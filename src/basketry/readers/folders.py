@@ -1,11 +1,13 @@
 """Folders that can be listed: on this machine, on a remote file system, or in a zip archive."""
 
+import errno
 import os
 import posixpath
 import stat
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable
+from fnmatch import fnmatch, fnmatchcase
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,7 @@ Entries = dict[str, bool]
 """The names in a folder, each with whether it is a folder itself."""
 
 _ENCRYPTED = 1
+_NO_SUCH_NAME = (errno.ENOENT, errno.ENOTDIR, errno.EINVAL)  # the last is Windows's, for a wildcard
 
 
 class Folders(ABC):
@@ -40,6 +43,9 @@ class Folders(ABC):
         """The path with no links in it."""
         return path
 
+    def matches(self, name: str, pattern: str) -> bool:
+        return fnmatchcase(name, pattern)
+
     def list_below(self, folder: str) -> None:  # noqa: B027
         """Says that all of the folder will be listed, where one request can do that."""
 
@@ -48,8 +54,10 @@ class LocalFolders(Folders):
     def is_folder(self, path: str) -> bool | None:
         try:
             return stat.S_ISDIR(Path(path).stat().st_mode)
-        except (FileNotFoundError, NotADirectoryError):
-            return None
+        except OSError as error:
+            if error.errno in _NO_SUCH_NAME:
+                return None
+            raise
 
     def entries(self, folder: str) -> Entries:
         with explained(folder or "."), os.scandir(folder or ".") as found:
@@ -60,13 +68,16 @@ class LocalFolders(Folders):
             if not Path(path).is_file():  # a pipe can be read only once
                 with Path(path).open("rb") as stream:
                     return spool(stream, path)
-            absolute = str(Path(path).absolute())
+            absolute = Path(path).absolute().as_posix()
             version = _local_version(absolute)
         is_unchanged = partial(_has_version, partial(_local_version, absolute), version)
         return InputFile(path, version[0], partial(pa.OSFile, absolute), absolute, is_unchanged)
 
     def real_path(self, path: str) -> str:
-        return os.path.realpath(path)
+        return Path(os.path.realpath(path)).as_posix()
+
+    def matches(self, name: str, pattern: str) -> bool:
+        return fnmatch(name, pattern)  # in any case, on Windows
 
 
 class _ListedFolders(Folders):

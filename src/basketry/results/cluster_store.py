@@ -21,7 +21,7 @@ from basketry.mining.job import LazyRows
 from basketry.model.arrays import Block, Blocks, KeyedBlocks, block_bytes
 from basketry.model.figures import RoundFigures
 from basketry.model.rows import Rows
-from basketry.results.held import FETCHED_IN_MEMORY, Held
+from basketry.results.persisted import FETCHED_IN_MEMORY, Persisted
 from basketry.results.limits import Limits
 from basketry.results.origin import Origin
 from basketry.results.ranking import first_rows, ranking_column
@@ -51,7 +51,7 @@ class ClusterStore(RowStore):
             self._preview.append(Rows.from_block(first))
         self.size = self.by_length.total()
         subject = f"These {self.size:,} {origin.kind}"
-        self.held = Held(cluster, origin.resources(), data, total_bytes, subject)
+        self.persisted = Persisted(cluster, origin.resources(), data, total_bytes, subject)
 
     @classmethod
     def of_rows(cls, cluster: Cluster, origin: Origin, chunks: Iterable[Rows]) -> ClusterStore:
@@ -104,7 +104,7 @@ class ClusterStore(RowStore):
         return self._local().chunks()
 
     def fetched_if_it_fits(self) -> RowStore:
-        if not self.held.fits_driver:
+        if not self.persisted.fits_driver:
             return self
         with closing(self):
             return self._local()
@@ -113,15 +113,15 @@ class ClusterStore(RowStore):
         return self._after(Round(RoundFigures("select"), partial(_map_each, function)))
 
     def select(self, selection: Selection, room: int) -> RowStore:
-        keeper = self.held.keeper
-        keys = max(keeper.parallelism, selection.parts_for(self.held.nbytes, keeper.task_memory))
+        keeper = self.persisted.keeper
+        keys = max(keeper.parallelism, selection.parts_for(self.persisted.nbytes, keeper.task_memory))
         tasks = partial(_send_groups, selection, keys), partial(_select, selection)
         return self._after(Round(RoundFigures("compare"), *tasks, keys))
 
     def summaries(self, function: Callable[[Iterable[Rows]], Block]) -> list[Block]:
-        with self.held.cluster() as cluster:
+        with self.persisted.cluster() as cluster:
             round_ = Round(RoundFigures("sum up"), partial(_summarise, function))
-            return list(cluster.stream(round_, self.held.data))
+            return list(cluster.stream(round_, self.persisted.data))
 
     def contenders(self, k: int, by: str) -> Iterable[Rows]:
         if k >= self.size or self._fetched:
@@ -133,23 +133,23 @@ class ClusterStore(RowStore):
         )
 
     def close(self) -> None:
-        self.held.close()
+        self.persisted.close()
 
     def write_parts(self, origin: Origin, format_: Format, folder: PartsFolder) -> None:
         from basketry.writers.parquet import describe
 
         is_saved = format_.name == "parquet"
         description = json.dumps(describe(origin.document([]), self.size)) if is_saved else None
-        self.held.write_parts(Parts(documents_of(origin), format_, description), folder)
+        self.persisted.write_parts(Parts(documents_of(origin), format_, description), folder)
 
     def _local(self) -> LocalStore:
         if self._fetched is None:
-            self._fetched = LocalStore(map(Rows.from_block, self.held.fetch()), FETCHED_IN_MEMORY)
+            self._fetched = LocalStore(map(Rows.from_block, self.persisted.fetch()), FETCHED_IN_MEMORY)
         return self._fetched
 
     def _after(self, round_: Round) -> RowStore:
-        with self.held.cluster() as cluster:
-            return self.of_round(cluster, self._origin, round_, self.held.data)
+        with self.persisted.cluster() as cluster:
+            return self.of_round(cluster, self._origin, round_, self.persisted.data)
 
 
 def documents_of(origin: Origin) -> DocumentOf:

@@ -58,7 +58,7 @@ def as_spark(table: ResultTable, session: Any = None) -> Any:
     from basketry.engines.spark.output import frame_of_document
 
     if isinstance(table.store, ClusterStore):
-        frame = table.store.held.to_frame(documents_of(table.origin), session)
+        frame = table.store.persisted.to_frame(documents_of(table.origin), session)
         if frame is not None:
             return frame
     return frame_of_document(table.document(), session)

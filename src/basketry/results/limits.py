@@ -10,7 +10,7 @@ from basketry.mining.job import LazyRows
 from basketry.model.errors import LimitError, format_size
 from basketry.model.rows import LengthCounts, Rows
 from basketry.model.run_options import DEFAULT_MAX_RESULTS
-from basketry.system.resources import available_memory
+from basketry.system.machine import available_memory
 
 _LEAST_ROOM = 256 << 20
 _LEAST_TRIAL = 32 << 20

@@ -14,7 +14,7 @@ from basketry.model.arrays import Block, Blocks, Lists, Texts, to_arrow
 from basketry.model.columns import Columns, TextColumn
 from basketry.model.errors import plural
 from basketry.model.rows import ColumnFormat
-from basketry.results.held import Held
+from basketry.results.persisted import Persisted
 from basketry.results.origin import COLUMN_FORMATS, Origin
 from basketry.system.extras import require
 from basketry.system.spill import BlockStore
@@ -79,7 +79,7 @@ class OfferTable:
     origin: Origin
     """That of the rules."""
     rows: OfferRows
-    store: BlockStore | Held
+    store: BlockStore | Persisted
     size: int
     carts: int = 1
     notes: tuple[str, ...] = ()
@@ -102,8 +102,8 @@ class OfferTable:
     def to_spark(self, session: Any) -> Any:
         from basketry.engines.spark.output import frame_of_document
 
-        held = self.store if isinstance(self.store, Held) else None
-        frame = held and held.to_frame(self.rows.document, session)
+        persisted = self.store if isinstance(self.store, Persisted) else None
+        frame = persisted and persisted.to_frame(self.rows.document, session)
         return frame_of_document(self.document(), session) if frame is None else frame
 
     def document(self, format_name: str = "csv") -> Document:
@@ -129,7 +129,7 @@ class OfferTable:
         return replace(self._document(batches(k or self.size)), formats=formats)
 
     def close(self) -> None:
-        if isinstance(self.store, Held):
+        if isinstance(self.store, Persisted):
             self.store.close()
 
     def _blocks(self, is_glimpse: bool = False) -> Blocks:

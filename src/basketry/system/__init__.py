@@ -1,1 +1,1 @@
-"""Memory, threads, temporary files, file systems and progress: all that differs by platform."""
+"""Memory, threads, files, the console and progress: all that differs by platform."""

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -27,6 +27,15 @@ def split_compression(path: str) -> tuple[str, str | None]:
 
 def is_uri(path: str) -> bool:
     return re.match(r"[a-z][a-z0-9]+://", path, re.IGNORECASE) is not None
+
+
+def local_path(given: str) -> Path:
+    """The path that a `file://` URI, or a name that may start with ~, stands for."""
+    return Path(locate_uri(given)[1] if given.startswith("file://") else given).expanduser()
+
+
+def is_remote(path: str) -> bool:
+    return is_uri(path) and not path.startswith("file://")
 
 
 def register_file_system(scheme: str, locate: Locator) -> None:

@@ -1,14 +1,13 @@
 """Hands freed memory back to the system. While there is room, keeping it is faster."""
 
-import os
 import time
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import TypeVar
 
 import pyarrow as pa
 
 from basketry import _kernel
+from basketry.system.machine import process_size
 
 Value = TypeVar("Value")
 
@@ -23,7 +22,7 @@ class Releaser:
 
     def release(self) -> None:
         if time.monotonic() > self._last_look + _SECONDS_BETWEEN_LOOKS:
-            if process_size()[1] > self._limit:
+            if process_size().resident > self._limit:
                 _kernel.release_freed_memory()
                 pa.default_memory_pool().release_unused()
             self._last_look = time.monotonic()
@@ -32,12 +31,3 @@ class Releaser:
         for value in values:
             self.release()
             yield value
-
-
-def process_size() -> tuple[int, int]:
-    """This process's address space and resident memory in bytes, or zeros if they are unknown."""
-    try:
-        virtual, resident = map(int, Path("/proc/self/statm").read_text().split()[:2])
-    except OSError:
-        return 0, 0
-    return virtual * os.sysconf("SC_PAGE_SIZE"), resident * os.sysconf("SC_PAGE_SIZE")

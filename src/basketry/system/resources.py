@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import os
-import re
-import resource
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import chain, islice
-from pathlib import Path
 from typing import TypeVar
 
 from basketry import _kernel
 from basketry.model.errors import LimitError, OptionError, format_size, quoted
+from basketry.system.machine import address_space_cap, address_space_left, available_memory, usable_cores
 from basketry.system.progress import Progress
-from basketry.system.releasing import Releaser, process_size
+from basketry.system.releasing import Releaser
 
 Input = TypeVar("Input")
 Output = TypeVar("Output")
@@ -28,7 +25,7 @@ MOST_THREADS = 1024
 # threads, Python's and the kernel's. Half of a cap stays for the data.
 _ADDRESS_SPACE_PER_THREAD = 300 * 2**20
 _ROOM_FOR_A_BATCH = 512 * 2**20
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_SECONDS_BETWEEN_SIGNALS = 0.1
 
 
 @dataclass(frozen=True)
@@ -52,8 +49,7 @@ class Resources:
         cls, *, threads: int | None = None, memory: int | None = None, progress: bool | None = False
     ) -> Resources:
         """Fills in what is not given from the machine's cores and free memory."""
-        cap, _ = resource.getrlimit(resource.RLIMIT_AS)
-        threads = min(threads or _usable_cores(), _most_threads_under(cap))
+        threads = min(threads or usable_cores(), _most_threads_under(address_space_cap()))
         return cls(threads, memory or available_memory() // 2, Progress(progress))
 
     def map(
@@ -98,7 +94,10 @@ class Resources:
 
 def interruptibly(function: Callable[[], Output]) -> Output:
     """Runs a long native call on another thread, so that this one can answer Ctrl-C."""
-    return in_background(function).result()
+    future = in_background(function)
+    while not wait([future], _SECONDS_BETWEEN_SIGNALS).done:  # Windows interrupts no wait
+        pass
+    return future.result()
 
 
 def in_background(function: Callable[[], Output]) -> Future[Output]:
@@ -121,12 +120,12 @@ def _submit(
 
 
 @cache
-def _most_threads_under(cap: int) -> int:
+def _most_threads_under(cap: int | None) -> int:
     """glibc and Arrow abort, rather than raise, if they are the ones to find address space used up.
 
     Worked out once, since later jobs use again what the first has reserved.
     """
-    left = _address_space_left(cap)
+    left = address_space_left(cap)
     if left is None:
         return MOST_THREADS
     if left < _ADDRESS_SPACE_PER_THREAD:
@@ -137,11 +136,6 @@ def _most_threads_under(cap: int) -> int:
     return min(left // _ADDRESS_SPACE_PER_THREAD, MOST_THREADS)
 
 
-def _address_space_left(cap: int) -> int | None:
-    used = 0 if cap == resource.RLIM_INFINITY else process_size()[0]
-    return max(cap - used, 2**20) if used else None
-
-
 def instruction_set() -> str:
     usable = _kernel.instruction_sets()
     wanted = os.environ.get("BASKETRY_SIMD", "").lower() or usable[0]
@@ -150,23 +144,3 @@ def instruction_set() -> str:
             f"BASKETRY_SIMD is {quoted(wanted)}, but this processor runs only {', '.join(usable)}."
         )
     return wanted
-
-
-def available_memory() -> int:
-    """The least of what the machine has free, and what its container and process are allowed."""
-    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
-    if left := _address_space_left(resource.getrlimit(resource.RLIMIT_AS)[0]):
-        limits.append(left)
-    with suppress(OSError):
-        if free := re.search(r"MemAvailable:\s*(\d+)", Path("/proc/meminfo").read_text()):
-            limits.append(int(free[1]) * 1024)
-    for path in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):  # absent, or the word "max"
-            limits.append(int(Path(path).read_text()))
-    return min(limits)
-
-
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -6,7 +6,6 @@ task's output readable. docs/hadoop.md has examples.
 
 import argparse
 import os
-import signal
 import sys
 import threading
 import time
@@ -17,14 +16,14 @@ from basketry.engines.hadoop.client_log import ERRORS_COUNTER, FAILED, OTHER_VER
 from basketry.engines.hadoop.description import JobDescription, OtherVersionError
 from basketry.engines.hadoop.task import StreamingTask
 from basketry.model.errors import BasketryError
-from basketry.writers.destination import standard_output
+from basketry.system.console import end_when_the_reader_leaves, standard_output
 
 _SECONDS_BETWEEN_SIGNS_OF_LIFE = 5
 
 
 def main() -> int:
     given = _parser().parse_args()
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    end_when_the_reader_leaves()
     try:
         if given.command in ("map", "reduce"):
             return _run_task(given.command, given.job)

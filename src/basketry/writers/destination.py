@@ -1,9 +1,5 @@
 """Opens an output so that it appears whole or not at all."""
 
-import io
-import os
-import shutil
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -13,7 +9,8 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from basketry.model.errors import OutputError, cannot
-from basketry.system.paths import is_uri, locate_uri, split_compression, without_secrets
+from basketry.system.paths import is_remote, is_uri, local_path, locate_uri, split_compression, without_secrets
+from basketry.system.replacing import check_replaceable, replacing, unfinished_name
 
 _LARGEST_S3_MOVE = 5 * 10**9  # a move there is one CopyObject request
 _COPIED_AT_ONCE = 64 << 20
@@ -21,11 +18,11 @@ _COPIED_AT_ONCE = 64 << 20
 
 def check_destination(path: str, inputs: Sequence[str]) -> None:
     """Finds the plain mistakes, so that they can be reported before any work is done."""
-    if is_uri(path) and not path.startswith("file://"):
+    if is_remote(path):
         if (name := without_secrets(path)) in inputs or unquote(name) in inputs:
             raise OutputError(f"{name} is the input. Choose another output.")
         return
-    target = _local_path(path)
+    target = local_path(path)
     with _explained(path):
         if target.is_dir():
             raise OutputError(f"{path} is a folder. Name a file.")
@@ -36,14 +33,15 @@ def check_destination(path: str, inputs: Sequence[str]) -> None:
             name.exists() and target.samefile(name) for name in local_inputs
         ):
             raise OutputError(f"{path} is the input. Choose another output.")
+        check_replaceable(target)
 
 
 @contextmanager
 def open_destination(path: str, inputs: Sequence[str] = ()) -> Iterator[BinaryIO]:
     check_destination(path, inputs)
-    remote = is_uri(path) and not path.startswith("file://")
+    remote = is_remote(path)
     _, compression = split_compression(without_secrets(path))
-    with _explained(path), _remote(path) if remote else _local(_local_path(path)) as stream:
+    with _explained(path), _remote(path) if remote else _local(local_path(path)) as stream:
         if compression is None:
             yield stream
         elif compression == "xz":
@@ -56,49 +54,15 @@ def open_destination(path: str, inputs: Sequence[str] = ()) -> Iterator[BinaryIO
                 yield compressed
 
 
-@contextmanager
-def standard_output() -> Iterator[BinaryIO]:
-    """Always buffered: under PYTHONUNBUFFERED, Python's own may write only part, and not raise."""
-    if isinstance(sys.stdout.buffer, io.RawIOBase):
-        with open(sys.stdout.fileno(), "wb", closefd=False) as buffered:
-            yield buffered
-    else:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-
-
-def _local_path(path: str) -> Path:
-    return Path(locate_uri(path)[1] if is_uri(path) else path).expanduser()
-
-
-def _unfinished_name() -> str:
-    return f".basketry-{os.urandom(16).hex()}.part"
-
-
-@contextmanager
-def _local(target: Path) -> Iterator[BinaryIO]:
-    if target.exists() and not target.is_file():  # a pipe or a device cannot be replaced
-        with target.open("wb") as stream:
-            yield stream
-        return
-    target = target.resolve()
-    unfinished = target.with_name(_unfinished_name())
-    try:
-        with unfinished.open("xb") as stream:
-            if target.exists():
-                shutil.copymode(target, unfinished)
-            yield stream
-        with unfinished.open("rb") as written:
-            os.fsync(written.fileno())
-        unfinished.replace(target)
-    finally:
-        unfinished.unlink(missing_ok=True)
+def _local(target: Path) -> AbstractContextManager[BinaryIO]:
+    is_pipe_or_device = target.exists() and not target.is_file()  # which cannot be replaced
+    return target.open("wb") if is_pipe_or_device else replacing(target.resolve())
 
 
 @contextmanager
 def _remote(uri: str) -> Iterator[BinaryIO]:
     filesystem, path = locate_uri(uri)
-    unfinished = f"{path.rpartition('/')[0]}/{_unfinished_name()}"
+    unfinished = f"{path.rpartition('/')[0]}/{unfinished_name()}"
     with _deleted_on_failure(filesystem, unfinished):
         with filesystem.open_output_stream(unfinished, compression=None) as stream:
             yield stream

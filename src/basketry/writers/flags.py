@@ -2,8 +2,8 @@
 
 import ast
 import re
-import shlex
 
+from basketry.system.console import command_line
 from basketry.writers.spelling import visible
 
 _OPTION = re.compile(r"`([a-z_]+)(?:=([^`]+))?`")
@@ -28,4 +28,4 @@ def _as_flag(match: re.Match[str]) -> str:
     if isinstance(value, bool):
         return flag if value else f"--no-{flag[2:]}"
     values = value if isinstance(value, list) else [value]
-    return " ".join(f"{flag} {shlex.quote(_SEPARATOR_WORDS.get(str(v), str(v)))}" for v in values)
+    return " ".join(command_line([flag, _SEPARATOR_WORDS.get(str(v), str(v))]) for v in values)

@@ -8,8 +8,9 @@ from typing import BinaryIO
 
 from basketry.model.errors import OptionError, OutputError, cannot
 from basketry.model.options import Kind, choice, option
+from basketry.system.console import is_standard_output, standard_output
 from basketry.writers import FORMATS, Format, choose_format
-from basketry.writers.destination import check_destination, open_destination, standard_output
+from basketry.writers.destination import check_destination, open_destination
 
 PATH = Kind("FilePath", lambda _, path: None if path == "-" else path, "PATH")
 
@@ -39,8 +40,12 @@ class Output:
     def check(self, inputs: Sequence[str]) -> None:
         """Refuses a bad format or place, before any work is done."""
         self.chosen()
-        if self.output is not None or not self.is_terminal:
-            check_destination("/dev/stdout" if self.output is None else self.output, inputs)
+        if self.output is not None:
+            check_destination(self.output, inputs)
+            return
+        with cannot("write to standard output", OutputError):
+            if is_standard_output(inputs):
+                raise OutputError("Standard output is the input. Choose another output.")
 
     @contextmanager
     def open(self, inputs: Sequence[str] = ()) -> Iterator[BinaryIO]:

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 from rich.cells import cell_len
 
-from basketry.system.spill import temporary_space
+from basketry.system.scratch import temporary_space
 from basketry.writers.document import Document
 from basketry.writers.spelling import LONGEST_SHOWN_NAME, rows_of
 

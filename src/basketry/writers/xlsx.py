@@ -14,7 +14,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import xlsxwriter
 
 from basketry.model.errors import OutputError
-from basketry.system.spill import temporary_space
+from basketry.system.scratch import temporary_space
 from basketry.writers.document import Document
 from basketry.writers.xlsx_rows import SheetRows
 

@@ -80,6 +80,6 @@ def test_a_source_that_changes_when_computed_again_is_refused(spark, executors, 
     frame = spark.range(0, 100, 1, 2).select(items("id").alias("items"))
     with bk.mine(frame, min_count=1, engine=executors) as found:
         marker.touch()
-        found._inner.store.held.data.frame.unpersist(blocking=True)
+        found._inner.store.persisted.data.frame.unpersist(blocking=True)
         with pytest.raises(bk.BasketryError, match="gave other rows"):
             found.to_arrow()

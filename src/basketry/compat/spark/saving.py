@@ -13,7 +13,7 @@ from basketry.engines.spark.counts import read_counts
 from basketry.engines.spark.session import is_classic
 from basketry.model.baskets import Batch
 from basketry.model.errors import InputError
-from basketry.pipeline.counted import held_itemsets
+from basketry.pipeline.counted import itemsets_on_spark
 from basketry.results.table import ResultTable
 
 _SPARK_ML_MODEL = "org.apache.spark.ml.fpm.FPGrowthModel"
@@ -68,7 +68,7 @@ class ModelReader(MLReader):
         frame = self.sparkSession.read.parquet(f"{path}/data")
         column = ItemsColumn.of(frame, "items")
         plain = frame.select(column.plain(frame["items"]).alias("items"), "freq")
-        itemsets = held_itemsets(read_counts(plain, _exact_batch), metadata["numTrainingRecords"])
+        itemsets = itemsets_on_spark(read_counts(plain, _exact_batch), metadata["numTrainingRecords"])
         model = self._make_model(itemsets, column)
         model._resetUid(metadata["uid"])  # noqa: SLF001 (as Spark ML's own readers do)
         DefaultParamsReader.getAndSetParams(model, metadata)

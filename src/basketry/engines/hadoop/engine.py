@@ -31,7 +31,7 @@ from basketry.model.errors import EngineError, OutputError, cannot
 from basketry.model.figures import RoundFigures
 from basketry.readers.basket_source import BasketSource
 from basketry.system.resources import Resources
-from basketry.system.spill import temporary_space
+from basketry.system.scratch import temporary_space
 
 _CONTAINER_MEGABYTES = 2048
 _JAVA_MEGABYTES = 1024

@@ -2,25 +2,26 @@
 
 import csv
 import json
-import signal
 import sys
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from subprocess import PIPE, Popen
-from typing import IO, NoReturn
+from typing import NoReturn
 
+import basketry
 from basketry.model.errors import InputError, LimitError, format_size, listed, quoted
 from basketry.readers.detect.words import role_of
-from basketry.readers.files import InputFile, spool
+from basketry.readers.files import InputFile
 from basketry.readers.formats import excel_worker
 from basketry.readers.formats.delimited import open_delimited
 from basketry.readers.formats.text import TextFile
 from basketry.readers.options import ReadOptions
 from basketry.readers.table import OpenedSource
-from basketry.system.spill import temporary_space
+from basketry.system.memory_cap import ABORTED
+from basketry.system.scratch import ScratchFile
 
 _MEMORY_FOR_ANY_WORKBOOK = 256 << 20
 _MEMORY_PER_BYTE = 100
@@ -88,50 +89,40 @@ def _is_cover(text: InputFile) -> bool:
 
 @contextmanager
 def _worker() -> Iterator[_SheetReader]:
-    with temporary_space():
-        output = tempfile.TemporaryFile(prefix="basketry-", buffering=0)  # noqa: SIM115
-    program = [sys.executable, "-I", "-S", excel_worker.__file__]
-    command = [*program, str(output.fileno()), *map(str, sys.path)]
-    with (
-        output,
-        Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, pass_fds=[output.fileno()]) as process,
-    ):
+    search_path = [str(Path(basketry.__file__).parents[1]), *map(str, sys.path)]
+    command = [sys.executable, "-I", "-S", excel_worker.__file__, *search_path]
+    with Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE) as process:
         try:
-            yield partial(_read_sheet, process, output)
+            yield partial(_read_sheet, process)
         finally:
             process.kill()
             assert process.stdin
-            with suppress(BrokenPipeError):
+            with suppress(OSError):
                 process.stdin.close()
 
 
 def _read_sheet(
-    process: Popen[bytes],
-    output: IO[bytes],
-    name: str,
-    data: bytes,
-    wanted: str | int | None,
-    covers: list[str],
+    process: Popen[bytes], name: str, data: bytes, wanted: str | int | None, covers: list[str]
 ) -> _Sheet:
     assert process.stdin and process.stdout  # noqa: PT018
     limit = _MEMORY_FOR_ANY_WORKBOOK + _MEMORY_PER_BYTE * len(data)
     wanted = wanted if isinstance(wanted, int | None) else str(wanted)
-    output.seek(0)
-    output.truncate()
-    with suppress(BrokenPipeError):
+    with suppress(OSError):  # it has ended, and its status says why
         process.stdin.write(f"{json.dumps([len(data), limit, wanted, covers])}\n".encode() + data)
         process.stdin.flush()
-    if not (answer := process.stdout.readline()):
+    text = ScratchFile()
+    while (answer := process.stdout.readline())[:1].isdigit():
+        text.append(process.stdout.read(int(answer)))
+    if not answer:
         _refuse(process, name, limit)
     sheet, names = json.loads(answer)
-    output.seek(0)
-    return _Sheet(sheet, names, spool(output, f"{name} (sheet {quoted(sheet)})"))
+    return _Sheet(sheet, names, InputFile(f"{name} (sheet {quoted(sheet)})", text.size, text.open))
 
 
 def _refuse(process: Popen[bytes], name: str, limit: int) -> NoReturn:
     assert process.stderr
     told, status = process.stderr.read().decode(errors="replace"), process.wait()
-    if status in (excel_worker.TOO_LARGE, -signal.SIGABRT):  # Rust aborts where it gets no memory
+    if status in (excel_worker.TOO_LARGE, ABORTED):  # Rust aborts where it gets no memory
         raise LimitError(
             f"{name} unpacks to more than the limit of {format_size(limit)} for a workbook of its "
             "size. Delete any stray cell far from the data (Ctrl+End goes to the last one), or "

@@ -2,37 +2,38 @@
 
 calamine holds every cell of a sheet's rectangle, each with its own copy of a shared string, so a
 tiny file can ask for gigabytes. A process of its own can be held to a limit, whatever the format.
-It imports nothing of basketry, so that it starts quickly.
+It imports little, so that it starts quickly. Its arguments are the folders to import from.
 
-A request is a line of JSON and a workbook's bytes. The CSV goes to the file descriptor that the
-program was given, and then a line of JSON with the sheet's name and all the names is printed.
+A request is a line of JSON and a workbook's bytes. The answer is the CSV in pieces, each after a
+line with its size, and then a line of JSON with the sheet's name and all the names.
 """
 
 import csv
 import io
 import json
-import resource
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 TOO_LARGE = 3
 UNREADABLE = 4
 
+_SENT_AT_ONCE = 1 << 18
 
-def main(descriptor: int) -> int:
+
+def main() -> int:
     from python_calamine import CalamineError
 
-    _set_limit(resource.RLIMIT_CORE, 0)
+    from basketry.system.memory_cap import cap_own_memory
+
     try:
         for request in sys.stdin.buffer:
             size, limit, wanted, passed_over = json.loads(request)
-            _set_limit(resource.RLIMIT_AS, limit)
+            cap_own_memory(limit)
             sheet, names = _load(sys.stdin.buffer.read(size), wanted, passed_over)
             if sheet is not None and sheet.height:
-                _save(sheet, descriptor, limit)
+                _send(sheet, limit)
             print(json.dumps([None if sheet is None else sheet.name, names]), flush=True)
             del sheet
     except MemoryError:
@@ -41,11 +42,6 @@ def main(descriptor: int) -> int:
         print(error, file=sys.stderr)
         return UNREADABLE
     return 0
-
-
-def _set_limit(kind: int, most: int) -> None:
-    with suppress(ValueError, OSError):  # the hard limit is lower still
-        resource.setrlimit(kind, (most, resource.getrlimit(kind)[1]))
 
 
 def _load(data: bytes, wanted: str | int | None, passed_over: list[str]) -> tuple[Any, list[str]]:
@@ -63,13 +59,25 @@ def _load(data: bytes, wanted: str | int | None, passed_over: list[str]) -> tupl
     return sheet, workbook.sheet_names
 
 
-def _save(sheet: Any, descriptor: int, room: int) -> None:
-    with open(descriptor, "w", encoding="utf-8", newline="", closefd=False) as output:
-        writer = csv.writer(output)
-        for row in _unmerged_rows(sheet):
-            room -= writer.writerow(_cells(row))
-            if room < 0:  # a long cell that is merged down takes no memory, but would fill a disk
-                raise MemoryError
+def _send(sheet: Any, room: int) -> None:
+    for piece in _csv_pieces(sheet):
+        room -= len(piece)
+        if room < 0:  # a long cell that is merged down takes no memory, but would fill a disk
+            raise MemoryError
+        sys.stdout.buffer.write(b"%d\n%b" % (len(piece), piece))
+
+
+def _csv_pieces(sheet: Any) -> Iterator[bytes]:
+    rows = _unmerged_rows(sheet)
+    while True:
+        text, size = io.StringIO(newline=""), 0
+        writer = csv.writer(text)
+        for row in rows:
+            if (size := size + writer.writerow(_cells(row))) > _SENT_AT_ONCE:
+                break
+        if not size:
+            return
+        yield text.getvalue().encode()
 
 
 def _named(names: list[str], wanted: str | int) -> list[str]:
@@ -107,5 +115,5 @@ def _unmerged_rows(sheet: Any) -> Iterator[list[Any]]:
 
 
 if __name__ == "__main__":
-    descriptor, *sys.path = sys.argv[1:]
-    sys.exit(main(int(descriptor)))
+    sys.path[:] = sys.argv[1:]
+    sys.exit(main())

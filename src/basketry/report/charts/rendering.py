@@ -5,7 +5,6 @@ if it cannot. So under a cap on that, it runs in a process of its own.
 """
 
 import json
-import resource
 import subprocess
 import sys
 
@@ -13,6 +12,7 @@ import vl_convert
 
 from basketry.model.errors import LimitError, format_size
 from basketry.report.charts.style import Chart
+from basketry.system.machine import address_space_cap
 
 _RENDERERS = {".svg": ("vegalite_to_svg", {}), ".png": ("vegalite_to_png", {"scale": 2})}
 _PROGRAM = """
@@ -28,7 +28,7 @@ sys.stdout.buffer.write(picture if isinstance(picture, bytes) else picture.encod
 def rendered(chart: Chart, extension: str) -> bytes:
     function, own = _RENDERERS[extension]
     options = {"vl_spec": chart.to_dict(validate=False), "allowed_base_urls": [], **own}
-    if (cap := resource.getrlimit(resource.RLIMIT_AS)[0]) == resource.RLIM_INFINITY:
+    if (cap := address_space_cap()) is None:
         picture = getattr(vl_convert, function)(**options)
         return picture if isinstance(picture, bytes) else picture.encode()
     request = json.dumps([list(map(str, sys.path)), function, options]).encode()

@@ -1,4 +1,4 @@
-"""`Held`: the blocks of a result that a cluster keeps."""
+"""`Persisted`: the blocks of a result that a cluster keeps."""
 
 from contextlib import closing
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ FETCHED_IN_MEMORY = 64 << 20
 
 
 @dataclass
-class Held:
+class Persisted:
     keeper: Cluster
     """The engine that made them. Its job may have ended."""
     resources: Resources
