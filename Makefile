@@ -2,21 +2,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 KERNEL := $(wildcard kernel/*/*.cpp kernel/*/*.hpp)
+QUICK := -m "not slow and not cluster and not hosts and not wine"
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 # The tests start Python hundreds of times, and each would compile its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test quick hosts oldest spark-4-0 lint sanitize sanitize-address sanitize-thread cross fuzz format benchmark install dependencies clean
+.PHONY: demo test quick hosts oldest spark-4-0 lint sanitize sanitize-address sanitize-thread windows windows-smoke arm fuzz format benchmark install dependencies clean
 
 demo: install
 	$(BIN)/basketry best examples/shop.csv --top 10 --format table
 	$(BIN)/basketry mine examples/shop.csv --min-length 2 --top 10 --format table
 
 test: install .venv/.test
-	$(BIN)/pytest -n auto --dist loadgroup -m "not hosts" --durations 20
+	$(BIN)/pytest -n auto --dist loadgroup -m "not hosts and not wine" --durations 20
 
 quick: install .venv/.test
-	$(BIN)/pytest -n auto --dist worksteal -m "not slow and not cluster"
+	$(BIN)/pytest -n auto --dist worksteal $(QUICK)
 
 # make hosts ENGINE=spark leaves out Hadoop.
 hosts: install .venv/.test
@@ -42,8 +43,16 @@ sanitize-address: install .venv/.test
 sanitize-thread: install .venv/.test
 	tools/sanitize.sh thread
 
-cross: .venv/.build
-	tools/cross_compile.sh
+windows: .venv/.build
+	tools/emulated/windows.sh -m pytest $(QUICK) -n auto --dist worksteal
+
+# The main jobs only, which must give the same rows as here.
+windows-smoke: install .venv/.test
+	$(BIN)/pytest -m wine tests/test_under_wine.py
+
+ARM_TESTS ?= tests/kernel tests/mining tests/analysis tests/shortlist tests/offers tests/readers/test_text.py
+arm: .venv/.build
+	tools/emulated/arm.sh -m pytest $(QUICK) -n auto --dist worksteal $(ARM_TESTS)
 
 FUZZ_SECONDS ?= 300
 fuzz: install .venv/.fuzz

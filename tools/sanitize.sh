@@ -8,12 +8,13 @@ build="build/sanitize-${sanitizers%%,*}"
 python="$PWD/.venv/bin/python"
 
 # The threads meet in the same code whatever the instruction set, so one is enough to find races.
-portable_only=OFF
-[[ "$sanitizers" != thread ]] || portable_only=ON
+# That build also tests the code for compilers without GCC's extensions.
+standard_cpp=OFF
+[[ "$sanitizers" != thread ]] || standard_cpp=ON
 
 # A unity build parses the standard headers once, which is most of a compile's time.
 cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=None \
-    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DBASKETRY_PORTABLE_ONLY=$portable_only \
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DBASKETRY_STANDARD_CPP=$standard_cpp \
     -DPython_EXECUTABLE="$python" -Dnanobind_DIR="$("$python" -m nanobind --cmake_dir)" \
     -DCMAKE_CXX_FLAGS="-O1 -fsanitize=$sanitizers -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
 MAKEFLAGS="" cmake --build "$build" -- --quiet

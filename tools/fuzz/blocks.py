@@ -1,7 +1,6 @@
 """Feeds atheris's bytes to the decoders of shuffled blocks. They may raise only `BasketryError`."""
 
 import base64
-import inspect
 import sys
 import zlib
 from contextlib import suppress
@@ -9,16 +8,13 @@ from contextlib import suppress
 import atheris
 import numpy as np
 import pyarrow as pa
+from instrument import instrument_modules
 
 from basketry import BasketryError
 from basketry.engines.hadoop import records
 from basketry.engines.spark import wire
 
-# One by one, since atheris cannot hook the loader of an editable install.
-for owner in (records, wire, wire._Stream):
-    for _, function in inspect.getmembers(owner, inspect.isfunction):
-        if function.__module__.startswith("basketry"):
-            atheris.instrument_func(function)
+instrument_modules(records.__name__, wire.__name__)
 
 BLOCK = (np.arange(5), np.ones(3, np.uint8), np.zeros(2))
 
