@@ -43,7 +43,7 @@ inline Word first_flags(int count) {
 // Transposes a 64 × 64 matrix of bits. Each step swaps two quarters of every block.
 inline void transpose(Word (&square)[kWordBits]) {
   Word low_halves = first_flags(kWordBits / 2);
-BASKETRY_UNROLL(6)
+  BASKETRY_UNROLL(6)
   for (int half = kWordBits / 2; half > 0; half /= 2, low_halves ^= low_halves << half) {
     for (int block = 0; block < kWordBits; block += 2 * half) {
       for (int row = block; row < block + half; ++row) {

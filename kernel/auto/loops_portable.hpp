@@ -17,7 +17,7 @@ inline Count count_common(const Word* left, const Word* right, size_t words) {
   }
   count = static_cast<Count>(vaddvq_u32(sums));
 #endif
-BASKETRY_UNROLL(4)
+  BASKETRY_UNROLL(4)
   for (; word < words; ++word) count += count_flags(left[word] & right[word]);
   return count;
 }

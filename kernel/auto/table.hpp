@@ -17,8 +17,8 @@ inline bool fits_table(const Worker& worker, int items, size_t rows) {
 // Adds to each subset without item `kItem` the count of the same subset with it.
 template <int kItem, int... kLane>
 Counts sum_lanes(Counts cells, std::integer_sequence<int, kLane...>) {
-  return cells + BASKETRY_SHUFFLE(cells, Counts{},
-                                         (kLane >> kItem & 1 ? kLanes : kLane | 1 << kItem)...);
+  return cells +
+         BASKETRY_SHUFFLE(cells, Counts{}, (kLane >> kItem & 1 ? kLanes : kLane | 1 << kItem)...);
 }
 
 template <int kItem = 0>
@@ -57,7 +57,7 @@ inline void tally_table(Worker& worker, const Counts* vectors, size_t size, int 
   }
   Count itemsets[tuning::kMostTableItems + 1] = {};
   for (int length = 0; length < lengths; ++length) {
-BASKETRY_UNROLL(16)
+    BASKETRY_UNROLL(16)
     for (unsigned lane = 0; lane < kLanes; ++lane) {
       itemsets[length + std::popcount(lane)] += frequent[length][lane];
     }

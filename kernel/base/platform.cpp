@@ -64,8 +64,9 @@ struct Thread::State {
 };
 
 Thread::Thread(std::function<void()> work) : state_(new State{std::move(work)}) {
-  state_->handle = reinterpret_cast<HANDLE>(_beginthreadex(
-      nullptr, kLeastStackBytes, State::run, state_.get(), STACK_SIZE_PARAM_IS_A_RESERVATION, nullptr));
+  state_->handle =
+      reinterpret_cast<HANDLE>(_beginthreadex(nullptr, kLeastStackBytes, State::run, state_.get(),
+                                              STACK_SIZE_PARAM_IS_A_RESERVATION, nullptr));
   if (!state_->handle) throw std::system_error(errno, std::generic_category());
 }
 

@@ -24,7 +24,8 @@ double rest_of_log_factorial(double n) {
   }();
   if (n < kLeastForStirling) return of_few[static_cast<int>(std::max(n, 0.0))];
   const double square = n * n;
-  const double series = 1.0 / 12 - (1.0 / 360 - (1.0 / 1260 - 1 / (1680 * square)) / square) / square;
+  const double series =
+      1.0 / 12 - (1.0 / 360 - (1.0 / 1260 - 1 / (1680 * square)) / square) / square;
   return std::log(2 * std::numbers::pi * n) / 2 + series / n;
 }
 

@@ -31,7 +31,9 @@ def test_fishers_p_keeps_its_digits_among_many_baskets(total):
     for _ in range(20):
         left, right = dice.randrange(1, 45), dice.randrange(total // 10, total // 2)
         both = dice.randrange(max(left + right - total, 0), min(left, right) + 1)
-        ways = (math.comb(right, k) * math.comb(total - right, left - k) for k in range(both, left + 1))
+        ways = (
+            math.comb(right, k) * math.comb(total - right, left - k) for k in range(both, left + 1)
+        )
         exact = Fraction(sum(ways), math.comb(total, left))
         sides = np.array([left, right])
         found, swapped = _kernel.fisher_p(np.array([both, both]), sides, sides[::-1].copy(), total)
@@ -50,6 +52,10 @@ def test_the_deepest_search_where_threads_get_a_small_stack(algorithm):
 
     as_on_macos = None if sys.platform == "win32" else limited(STACK=512 << 10)
     done = subprocess.run(
-        [sys.executable, "-c", script], preexec_fn=as_on_macos, capture_output=True, text=True, timeout=100
+        [sys.executable, "-c", script],
+        preexec_fn=as_on_macos,
+        capture_output=True,
+        text=True,
+        timeout=100,
     )
     assert "LimitError" in done.stderr.splitlines()[-1], done.stderr

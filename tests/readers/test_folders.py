@@ -12,7 +12,7 @@ import basketry as bk
 from basketry.readers.options import ReadOptions
 from basketry.readers.reading import read_source
 from basketry.system.resources import Resources
-from tests.helpers import posix_only, contents
+from tests.helpers import contents, posix_only
 from tests.readers.samples import as_csv
 
 STORES = {

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 import basketry as bk
-from tests.helpers import linux_only, SHOP
+from tests.helpers import SHOP, linux_only
 
 pytestmark = pytest.mark.slow
 

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import os
 import random
 import signal
 import subprocess
@@ -14,7 +13,7 @@ import pytest
 
 import basketry as bk
 from basketry.system.progress import Progress
-from tests.helpers import linux_only, SHOP, run
+from tests.helpers import SHOP, linux_only, run
 from tests.shortlist import oracle
 from tests.shortlist.cases import patterned_baskets
 

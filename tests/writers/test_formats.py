@@ -3,13 +3,13 @@ import gzip
 import json
 import lzma
 import math
+import sys
 
 import duckdb
 import openpyxl
 import pandas as pd
 import polars as pl
 import pyarrow.parquet as pq
-import sys
 import pytest
 from python_calamine import CalamineWorkbook
 
@@ -100,7 +100,11 @@ def test_a_failure_leaves_the_old_file(file, tmp_path):
 
 def test_the_output_is_never_the_input(file, tmp_path):
     path = file("a,b\n")
-    link = (tmp_path / "link.csv").hardlink_to if sys.platform == "win32" else (tmp_path / "link.csv").symlink_to
+    link = (
+        (tmp_path / "link.csv").hardlink_to
+        if sys.platform == "win32"
+        else (tmp_path / "link.csv").symlink_to
+    )
     link(path)
     for output in (path, tmp_path / "link.csv"):
         with pytest.raises(bk.BasketryError, match="is the input"):

@@ -42,7 +42,7 @@ FILES: list[tuple[str, bytes, dict[str, Any]]] = [
     ("a.csv", LINES, {}),
     ("a.csv", LINES, {**OF_LINES, "customer": "Customer", "context": ["Land", "weekday"]}),
     ("a.csv", LINES, {**OF_LINES, "where": ["Price>1", "Date<2024-03-01"], "quantity": "Qty"}),
-    ("a.csv", b'sep=;\n# made\nid;items\n1;"a|b"\n2;[\'a\', \'c\']\n3;"b|c"\n', {}),
+    ("a.csv", b"sep=;\n# made\nid;items\n1;\"a|b\"\n2;['a', 'c']\n3;\"b|c\"\n", {}),
     ("a.csv", b'id,items\n1,"a \\"b\\";c"\n2,a;c\n', {"quote": "backslash", "item_sep": ";"}),
     ("a.csv", b",tea,jam,Total\n0,1,0,1\n1,1,2,3\n2,0,T,1\n3,1,1,2\n", {}),
     ("a.csv", TABLE, {"layout": "table", "bins": 2}),

@@ -20,7 +20,13 @@ from basketry.writers.flags import with_flags
 from basketry.writers.output import Output
 
 
-@command(SOURCE, f"layout {COMMON_INPUT} sep encoding sheet", Input=READ_GROUPS, Output=[Output], Running=[MachineOptions])
+@command(
+    SOURCE,
+    f"layout {COMMON_INPUT} sep encoding sheet",
+    Input=READ_GROUPS,
+    Output=[Output],
+    Running=[MachineOptions],
+)
 def inspect(given: Given) -> None:
     """Show how the input is understood, what is in it, and what some thresholds would give."""
     from basketry.pipeline import inspection
@@ -33,7 +39,12 @@ def inspect(given: Given) -> None:
 
 
 @command(
-    SOURCE, f"antecedent consequent examples {COMMON_INPUT}", Rule=[ExplainOptions], Input=READ_GROUPS, Output=[Output], Running=[MachineOptions]
+    SOURCE,
+    f"antecedent consequent examples {COMMON_INPUT}",
+    Rule=[ExplainOptions],
+    Input=READ_GROUPS,
+    Output=[Output],
+    Running=[MachineOptions],
 )
 def explain(given: Given) -> None:
     """Show the counts and measures of any rule in some baskets, and a few of those baskets."""

@@ -83,13 +83,27 @@ def rules(given: Given) -> None:
     _find(jobs.rules, given)
 
 
-@command(SOURCE, _COMMON_FOR_ITEMSETS, Itemsets=[ItemsetOptions], Input=READ_GROUPS, Output=[ResultOutput], **_RUNNING)
+@command(
+    SOURCE,
+    _COMMON_FOR_ITEMSETS,
+    Itemsets=[ItemsetOptions],
+    Input=READ_GROUPS,
+    Output=[ResultOutput],
+    **_RUNNING,
+)
 def mine(given: Given) -> None:
     """Find the frequent itemsets."""
     _find(jobs.mine, given)
 
 
-@command(SOURCE, _COMMON_FOR_ITEMSETS, Itemsets=[ItemsetOptions], Input=READ_GROUPS, Output=[Output], **_RUNNING)
+@command(
+    SOURCE,
+    _COMMON_FOR_ITEMSETS,
+    Itemsets=[ItemsetOptions],
+    Input=READ_GROUPS,
+    Output=[Output],
+    **_RUNNING,
+)
 def count(given: Given) -> None:
     """Count the frequent itemsets of each length, without listing them."""
     started, output = time.perf_counter(), checked(Output, given)

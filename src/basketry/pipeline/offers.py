@@ -21,8 +21,8 @@ from basketry.pipeline.output import ROWS_ON_A_TERMINAL, PartsOutput
 from basketry.pipeline.placing import can_work_in_place
 from basketry.pipeline.run import Run
 from basketry.readers.basket_source import BasketSource
-from basketry.results.persisted import Persisted
 from basketry.results.offers import OFFER_FORMATS, OfferRows, OfferTable
+from basketry.results.persisted import Persisted
 from basketry.results.saved import SavedResult
 from basketry.results.store import LocalStore
 from basketry.results.table import ResultTable
@@ -109,7 +109,9 @@ def _score_on_cluster(
     kept, side_outputs = cluster.persist(round_, data)
     account = Account.total(side_outputs)
     subject = f"These {account.offers:,} offers"
-    return Persisted(cluster, Resources.of(**vars(run.machine)), kept, account.nbytes, subject), account
+    return Persisted(
+        cluster, Resources.of(**vars(run.machine)), kept, account.nbytes, subject
+    ), account
 
 
 def write_offers(table: OfferTable, output: PartsOutput) -> None:

@@ -23,8 +23,8 @@ from basketry.pipeline.other_baskets import notes_on_conditions, read_other
 from basketry.pipeline.run import Run
 from basketry.readers.basket_source import BasketSource
 from basketry.results.cluster_store import ClusterStore
-from basketry.results.persisted import FETCHED_IN_MEMORY
 from basketry.results.origin import Origin
+from basketry.results.persisted import FETCHED_IN_MEMORY
 from basketry.results.store import LocalStore
 from basketry.results.table import ResultTable
 

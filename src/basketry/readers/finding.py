@@ -12,7 +12,13 @@ from pathlib import PurePath
 from basketry.model.errors import InputError
 from basketry.readers.files import InputFile, explained, spool
 from basketry.readers.folders import Folders, LocalFolders, RemoteFolders, ZipFolders
-from basketry.system.paths import PARTS_DESCRIPTION, is_remote, local_path, locate_uri, without_secrets
+from basketry.system.paths import (
+    PARTS_DESCRIPTION,
+    is_remote,
+    local_path,
+    locate_uri,
+    without_secrets,
+)
 
 _OF_EXPLORER = ("desktop.ini", "thumbs.db")
 

@@ -21,9 +21,9 @@ from basketry.mining.job import LazyRows
 from basketry.model.arrays import Block, Blocks, KeyedBlocks, block_bytes
 from basketry.model.figures import RoundFigures
 from basketry.model.rows import Rows
-from basketry.results.persisted import FETCHED_IN_MEMORY, Persisted
 from basketry.results.limits import Limits
 from basketry.results.origin import Origin
+from basketry.results.persisted import FETCHED_IN_MEMORY, Persisted
 from basketry.results.ranking import first_rows, ranking_column
 from basketry.results.store import LocalStore, RowStore, Selection
 from basketry.writers import Format
@@ -114,7 +114,9 @@ class ClusterStore(RowStore):
 
     def select(self, selection: Selection, room: int) -> RowStore:
         keeper = self.persisted.keeper
-        keys = max(keeper.parallelism, selection.parts_for(self.persisted.nbytes, keeper.task_memory))
+        keys = max(
+            keeper.parallelism, selection.parts_for(self.persisted.nbytes, keeper.task_memory)
+        )
         tasks = partial(_send_groups, selection, keys), partial(_select, selection)
         return self._after(Round(RoundFigures("compare"), *tasks, keys))
 
@@ -144,7 +146,9 @@ class ClusterStore(RowStore):
 
     def _local(self) -> LocalStore:
         if self._fetched is None:
-            self._fetched = LocalStore(map(Rows.from_block, self.persisted.fetch()), FETCHED_IN_MEMORY)
+            self._fetched = LocalStore(
+                map(Rows.from_block, self.persisted.fetch()), FETCHED_IN_MEMORY
+            )
         return self._fetched
 
     def _after(self, round_: Round) -> RowStore:

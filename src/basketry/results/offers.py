@@ -14,8 +14,8 @@ from basketry.model.arrays import Block, Blocks, Lists, Texts, to_arrow
 from basketry.model.columns import Columns, TextColumn
 from basketry.model.errors import plural
 from basketry.model.rows import ColumnFormat
-from basketry.results.persisted import Persisted
 from basketry.results.origin import COLUMN_FORMATS, Origin
+from basketry.results.persisted import Persisted
 from basketry.system.extras import require
 from basketry.system.spill import BlockStore
 from basketry.writers.document import Document, batch_size

@@ -1,4 +1,4 @@
-"""Holds a helper process to a limit on its memory. It imports little, so that one starts quickly."""
+"""Holds a helper process to a limit on its memory. It imports little, to start quickly."""
 
 import signal
 import sys

@@ -13,7 +13,12 @@ from typing import TypeVar
 
 from basketry import _kernel
 from basketry.model.errors import LimitError, OptionError, format_size, quoted
-from basketry.system.machine import address_space_cap, address_space_left, available_memory, usable_cores
+from basketry.system.machine import (
+    address_space_cap,
+    address_space_left,
+    available_memory,
+    usable_cores,
+)
 from basketry.system.progress import Progress
 from basketry.system.releasing import Releaser
 

@@ -9,7 +9,14 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from basketry.model.errors import OutputError, cannot
-from basketry.system.paths import is_remote, is_uri, local_path, locate_uri, split_compression, without_secrets
+from basketry.system.paths import (
+    is_remote,
+    is_uri,
+    local_path,
+    locate_uri,
+    split_compression,
+    without_secrets,
+)
 from basketry.system.replacing import check_replaceable, replacing, unfinished_name
 
 _LARGEST_S3_MOVE = 5 * 10**9  # a move there is one CopyObject request

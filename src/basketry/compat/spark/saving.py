@@ -68,7 +68,9 @@ class ModelReader(MLReader):
         frame = self.sparkSession.read.parquet(f"{path}/data")
         column = ItemsColumn.of(frame, "items")
         plain = frame.select(column.plain(frame["items"]).alias("items"), "freq")
-        itemsets = itemsets_on_spark(read_counts(plain, _exact_batch), metadata["numTrainingRecords"])
+        itemsets = itemsets_on_spark(
+            read_counts(plain, _exact_batch), metadata["numTrainingRecords"]
+        )
         model = self._make_model(itemsets, column)
         model._resetUid(metadata["uid"])  # noqa: SLF001 (as Spark ML's own readers do)
         DefaultParamsReader.getAndSetParams(model, metadata)
