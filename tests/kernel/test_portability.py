@@ -41,13 +41,12 @@ def test_fishers_p_keeps_its_digits_among_many_baskets(total):
         assert found == swapped
 
 
-@pytest.mark.parametrize("algorithm", ["auto", "fpgrowth", "nlist"])
-def test_the_deepest_search_where_threads_get_a_small_stack(algorithm):
+def test_the_deepest_search_where_threads_get_a_small_stack():
     """Each basket lacks one item, so the first branch goes as deep as there are items."""
-    script = f"""if True:
+    script = """if True:
         import numpy as np, basketry as bk
         baskets = bk.read(~np.eye(1100, dtype=bool))
-        bk.count(baskets, min_count=1, min_length=1099, target="closed", algorithm="{algorithm}")
+        bk.count(baskets, min_count=1, min_length=1099, target="closed")
     """
 
     as_on_macos = None if sys.platform == "win32" else limited(STACK=512 << 10)

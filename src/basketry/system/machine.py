@@ -85,8 +85,9 @@ def _free_in_container() -> int | None:
         return None
     import proclimits
 
-    budget = proclimits.get_memory_budget()
-    return budget and max(budget.available, (budget.limit - process_size().resident) // 2, 2**20)
+    if not (budget := proclimits.get_memory_budget()):
+        return None
+    return max(budget.available, (budget.limit - process_size().resident) // 2, 2**20)
 
 
 @cache
