@@ -26,7 +26,7 @@ class ProcessSize(NamedTuple):
 
 
 class _Container(NamedTuple):
-    """The limits of this process's cgroup and those above it, or of its job on Windows."""
+    """The limits of this process's cgroup and those above it."""
 
     cores: float | None = None
     limits_memory: bool = False
@@ -92,7 +92,7 @@ def _free_in_container() -> int | None:
 
 @cache
 def _container() -> _Container:
-    if not find_spec("proclimits"):
+    if sys.platform != "linux" or not find_spec("proclimits"):
         return _Container()
     import proclimits
 
