@@ -1,4 +1,4 @@
-"""The build for Windows gives the same bytes as this one."""
+"""The build for Windows gives the same rows as this one."""
 
 import os
 import re
@@ -21,8 +21,15 @@ def with_drive(path):
 
 
 def test_best(tmp_path):
+    """The last column is a p-value, whose last digits depend on the C library's logarithm."""
     under_wine("best", with_drive(SHOP), "-o", with_drive(tmp_path / "café.csv"))
-    assert (tmp_path / "café.csv").read_bytes() == run("best", SHOP).stdout.encode()
+    there, here = (
+        [line.rpartition(",") for line in text.split("\n")[1:-1]]
+        for text in ((tmp_path / "café.csv").read_bytes().decode(), run("best", SHOP).stdout)
+    )
+    assert len(here) == 20
+    for (row, _, p_value), (right_row, _, right) in zip(there, here, strict=True):
+        assert (row, float(p_value)) == (right_row, pytest.approx(float(right), rel=1e-11, abs=0))
 
 
 def test_report(tmp_path):
