@@ -12,9 +12,10 @@ install_python win-64 "${GROUP:-windows}" --platform win_amd64
 install_basketry -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_SYSTEM_PROCESSOR=AMD64 \
     -DCMAKE_CXX_COMPILER="$mingw-g++-posix"
 
-# Wine's own C library lacks some of what NumPy calls. It is not to fetch Mono or Gecko.
+# Wine's own C library lacks some of what NumPy calls, and its WMI ends Python's `platform`.
+# It is not to fetch Mono or Gecko.
 export WINEPREFIX="$PWD/.venv/windows/wine" WINEDEBUG=-all
-export WINEDLLOVERRIDES="ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe="
+export WINEDLLOVERRIDES="ucrtbase=n,b;wbemprox,mscoree,mshtml,winemenubuilder.exe="
 export WINEPATH="$home/Library/bin" LC_ALL=C.UTF-8
 if [[ ! -e "$WINEPREFIX/made" ]]; then
     wine winecfg -v win10 2> /dev/null
