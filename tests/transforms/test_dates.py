@@ -5,6 +5,7 @@ import pyarrow as pa
 import pytest
 
 import basketry as bk
+from basketry.model.typed_columns import typed_times
 from tests.transforms.exports import SOURCES, details, export, paired, read_lines
 
 
@@ -127,3 +128,19 @@ def test_the_place_of_a_bad_cell(kind, place, tmp_path):
     frame = export(0)[:6].assign(Date=["2024-01-31"] * 5 + ["soon"])
     with pytest.raises(bk.BasketryError, match=f"{place}: the column 'Date' holds 'soon'"):
         times_of(SOURCES[kind](frame, tmp_path))
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+@pytest.mark.parametrize("zone", ["UTC", "Europe/London", "Australia/Lord_Howe", "-03:30"])
+def test_times_in_a_zone_are_those_on_its_clocks(zone, unit):
+    hours = pd.date_range("2024-03-29", "2024-04-09", freq="30min", tz="UTC")
+    around = hours.append([hours - pd.Timedelta(seconds=1), hours - pd.Timedelta(days=25_000)])
+    times = pd.Series([*around, None]).dt.as_unit(unit).dt.tz_convert(zone)
+    on_clocks = times.dt.tz_localize(None).to_numpy().astype("datetime64[us]").view("int64")
+    assert typed_times(pa.array(times)).tolist() == on_clocks.tolist()
+
+
+def test_an_unknown_zone_is_named():
+    times = pa.array([0], pa.timestamp("s", "Europe/Atlantis"))
+    with pytest.raises(bk.BasketryError, match="'Europe/Atlantis', is not known"):
+        bk.read(pa.table({"Order": [1], "Item": ["tea"], "Date": times}), date="Date")

@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from basketry.model.arrays import Array, Texts, text_scalar, to_arrow, to_numpy
 from basketry.model.columns import TextColumn
-from basketry.model.times import NO_TIME
+from basketry.model.times import NO_TIME, utc_offsets
 
+_TICKS_A_SECOND = {"s": 1, "ms": 1000, "us": 10**6, "ns": 10**9}
 _WRITABLE_TIMES = np.array(["0001", "10000"], "datetime64[us]").view(np.int64)
 
 
@@ -24,7 +25,7 @@ def typed_times(column: pa.Array) -> Array | None:
     if column.type.unit == "ns":
         times = times // 1000
     else:
-        tick = {"s": 1_000_000, "ms": 1000, "us": 1}[column.type.unit]
+        tick = 10**6 // _TICKS_A_SECOND[column.type.unit]
         first, end = _WRITABLE_TIMES // tick
         if times.min(initial=0) < first or times.max(initial=0) >= end:
             return None
@@ -81,9 +82,14 @@ def as_text(column: Array | TextColumn) -> TextColumn:
 
 
 def _as_written(times: pa.Array) -> pa.Array:
+    """Arrow's own `local_timestamp` needs a database of zones, which Windows may lack."""
+    if not times.type.tz:
+        return times
     import pyarrow.compute as pc
 
-    return pc.local_timestamp(times) if times.type.tz else times
+    ticks, a_second = times.view(pa.int64()), _TICKS_A_SECOND[times.type.unit]
+    offsets = utc_offsets(to_numpy(ticks.fill_null(_scalar(0))) // a_second, times.type.tz)
+    return pc.add(ticks, to_arrow(offsets * a_second)).view(pa.timestamp(times.type.unit))
 
 
 def _widened(column: pa.Array) -> pa.Array:
