@@ -22,7 +22,7 @@ LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 def run_page(page, **names):
     shutil.copytree(ROOT / "examples", "examples")
-    blocks = BLOCK.findall(page.read_text())
+    blocks = BLOCK.findall(page.read_text("utf-8"))
     for kind, text in blocks:
         if kind == "console":
             for command, shown in COMMAND.findall(text):

@@ -12,7 +12,7 @@ def test_no_module_imports_a_private_name_of_another():
     imported = [
         f"{path.name}: {alias.name}"
         for path in MODULES
-        for node in ast.walk(ast.parse(path.read_text()))
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.ImportFrom) and node.module.startswith("basketry.")
         for alias in node.names
         if alias.name.startswith("_")

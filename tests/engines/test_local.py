@@ -18,10 +18,8 @@ from basketry.engines.rounds import Round
 from basketry.model.figures import RoundFigures
 from basketry.system.resources import Resources
 from tests import oracle
-from tests.helpers import COMMAND, counts_of
+from tests.helpers import COMMAND, counts_of, linux_only
 from tests.mining.cases import ALGORITHMS, SEARCHES, random_baskets, round_named
-
-needs_proc = pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="there is no /proc")
 
 
 @pytest.fixture
@@ -66,7 +64,7 @@ def test_a_round_shuffles_by_key_and_counts_its_bytes(memory, spilled):
     assert round_.figures.seconds > 0
 
 
-@needs_proc
+@linux_only
 def test_a_failed_round_leaves_no_temporary_file(scratch):
     def fail(task, blocks):
         assert files_in(scratch)
@@ -79,7 +77,7 @@ def test_a_failed_round_leaves_no_temporary_file(scratch):
         assert files_in(scratch) == []
 
 
-@needs_proc
+@linux_only
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_no_temporary_file_outlives_a_job(scratch, file, algorithm):
     path = file("a b c d\n" * 500, "baskets.dat")
@@ -101,7 +99,7 @@ def test_a_full_disk_is_explained(scratch, file, monkeypatch):
         bk.mine(file("a b c d\n" * 500, "baskets.dat"), min_count=2, memory=1024)
 
 
-@needs_proc
+@linux_only
 @pytest.mark.parametrize("algorithm", SEARCHES)
 def test_ctrl_c_ends_an_endless_search_and_its_temporary_files(scratch, file, algorithm):
     draw = random.Random(0)

@@ -99,7 +99,7 @@ def test_missing_products_and_levels_are_counted(file):
     found = bk.mine(bk.read(file(ORDERS), **LINES, products=products, level="kind"), min_count=1)
     assert [(row.itemset, row.count, row.support) for row in found] == [(("cups",), 2, 2 / 3)]
     assert "Lines with no 'kind', which were left out: 3." in found.notes
-    assert f"Products that are not in {products}: 2, such as 'X', 'Y'." in found.notes
+    assert f"Products that are not in {products.as_posix()}: 2, such as 'X', 'Y'." in found.notes
 
 
 def test_a_product_listed_twice(file):
