@@ -50,9 +50,14 @@ windows: .venv/.build
 windows-smoke: install .venv/.test
 	$(BIN)/pytest -m wine tests/test_under_wine.py
 
-ARM_TESTS ?= tests/kernel tests/mining tests/analysis tests/shortlist tests/offers tests/readers/test_text.py
+# qemu keeps some memory for every thread that has ended, so each of these gets new processes.
+ARM_TESTS ?= tests/kernel tests/mining/test_auto.py tests/mining/test_contract.py tests/mining/test_edge_cases.py \
+	tests/mining/test_rules.py tests/analysis tests/shortlist/test_oracle.py tests/offers/test_related.py \
+	tests/offers/test_recommending.py tests/readers/test_text.py
 arm: .venv/.build
-	tools/emulated/arm.sh -m pytest $(QUICK) -n auto --dist worksteal $(ARM_TESTS)
+	for tests in $(ARM_TESTS); do \
+		tools/emulated/arm.sh -m pytest $(QUICK) -q -n auto --dist worksteal $$tests || exit; \
+	done
 
 FUZZ_SECONDS ?= 300
 fuzz: install .venv/.fuzz
