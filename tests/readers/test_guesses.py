@@ -5,6 +5,7 @@ import random
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import basketry as bk
@@ -415,3 +416,11 @@ def test_the_command_spells_the_options(file):
     assert "--drop spend --drop age" in run("mine", path, status=1).stderr
     done = run("mine", path, "--drop", "spend", "--drop", "age", "--min-count", "9")
     assert "Read 60 baskets" in done.stderr
+
+
+def test_order_lines_with_a_column_of_tags_are_order_lines(file):
+    lines = [(1, "tea", ["new"]), (1, "jam", []), (2, "tea", ["new", "sale"])]
+    rows = [dict(zip(["order_id", "product", "tags"], line, strict=True)) for line in lines]
+    for source in (file("\n".join(map(json.dumps, rows)), "a.jsonl"), pa.Table.from_pylist(rows)):
+        assert sorted(map(sorted, bk.read(source))) == [["jam", "tea"], ["tea"]]
+        assert sorted(map(sorted, bk.read(source, item="tags"))) == [[], ["new"], ["new", "sale"]]

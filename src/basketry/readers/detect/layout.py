@@ -57,6 +57,8 @@ class LayoutFinder:
         if self._item is not None:
             return self._named_item(self._item)
         if self._sample.list_columns:
+            if self._are_lines_beside_lists():
+                return self._lines()
             return self._list_column(self._only_list_column())
         if self._sample.bare:
             return self._bare()
@@ -177,6 +179,13 @@ class LayoutFinder:
         """Whether this is the last column, and its items go on in cells that have no column."""
         is_ragged = any(len(row) > len(self._columns) for row in self._rows)
         return is_ragged and item == len(self._columns) - 1
+
+    def _are_lines_beside_lists(self) -> bool:
+        """Whether the rows are order lines, and the lists something else, such as their tags."""
+        if self._options.layout or any(self._roles[at] for at in self._sample.list_columns):
+            return False
+        has_key = bool(self._keys or self._with_role("key"))
+        return has_key and bool(self._with_role("item")) and self._has_repeating_key()
 
     def _only_list_column(self) -> int:
         lists = self._sample.list_columns
