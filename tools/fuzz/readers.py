@@ -50,7 +50,7 @@ FILES: list[tuple[str, bytes, dict[str, Any]]] = [
     ("a.csv", LINES.decode().encode("utf-16"), {"encoding": "utf-16"}),
     ("a.arff", ARFF, {}),
     ("a.json", b'[\n ["a", 1],\n null,\n ["b\\u00e9", 2.5]\n]', {}),
-    ("a.jsonl", b'{"order": 1, "item": "a"}\n{"order": 1, "item": "b", "x": [{}]}\n', {}),
+    ("a.jsonl", b'{"order": 1, "item": "a"}\n{"order": 1, "item": "b", "x": {"y": 1}}\n', {}),
     ("a.zip", zipped(LINES), {}),
     ("a.csv.gz", gzip.compress(LINES, mtime=0), {}),
     ("a.csv.xz", lzma.compress(LINES), {}),

@@ -5,9 +5,10 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 mkdir -p build/fuzz
 options=(-max_total_time="$1" -artifact_prefix=build/fuzz/ -print_final_stats=1 -timeout=20)
+options+=(-seed="${FUZZ_SEED:-0}") # 0 picks one
 
 clang++ -std=c++20 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -Ikernel \
-    tools/fuzz/text.cpp kernel/{base,text}/*.cpp -o build/fuzz/text
+    tools/fuzz/text.cpp kernel/{base,lists,text}/*.cpp -o build/fuzz/text
 build/fuzz/text "${options[@]}" -max_len=600 2> build/fuzz/text.log &
 started=($!)
 for name in readers blocks; do
