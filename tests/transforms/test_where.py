@@ -137,3 +137,12 @@ def test_dates_are_never_compared_as_text(file):
     path = file("Order,Item,Date\n1,tea,31/01/2023\n2,jam,01/03/2024\n")
     with pytest.raises(bk.BasketryError, match="'2024-02' is neither a number nor a date"):
         len(read_lines(path, where="Date>=2024-02"))
+
+
+@pytest.mark.parametrize("options", [{}, {"date": "Date", "date_format": "%Y-%m-%d"}])
+def test_a_typed_date_must_tell_its_order_if_the_column_does_not(file, options):
+    path = file("Order,Item,Date\n1,tea,2025-02-01\n2,tea,2025-03-20\n3,tea,2025-04-02\n")
+    for plain in ("13.03.2025", "03/13/2025", "03.03.2025"):
+        assert len(read_lines(path, where=f"Date>={plain}", **options)) == 2
+    with pytest.raises(bk.BasketryError, match="day or the month could come first"):
+        len(read_lines(path, where="Date>=01.04.2025", **options))

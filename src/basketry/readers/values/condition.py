@@ -19,7 +19,7 @@ from basketry.model.times import DAY, NO_TIME
 from basketry.readers.cells import tidy
 from basketry.readers.values.amounts import checked_amounts, find_decimal_mark, parse_amounts
 from basketry.readers.values.text import is_missing
-from basketry.readers.values.times import TimeReader
+from basketry.readers.values.times import TIME_OF_DAY, TimeReader
 
 _CONDITION = re.compile(r"(.+?)(<=|>=|!=|==?|<|>)(.*)", re.DOTALL)
 _COMPARISONS = {
@@ -29,7 +29,6 @@ _COMPARISONS = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_TIME_OF_DAY = re.compile(r"\d\d?:\d\d.*")
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b.*|\d{4}-\d\d-\d\dT.*")
 _DATE_IN_WORDS = re.compile(r"(?i).*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*\d{4}.*")
 _EXACT_IN_A_FLOAT = 2.0**53
@@ -65,7 +64,7 @@ class Condition:
         self, cells: Survey[TextColumn], date_format: str | None, has_semicolons: bool
     ) -> Condition:
         """Finds out whether the value is a number or a time, and how the column writes those."""
-        if _TIME_OF_DAY.fullmatch(self.value):
+        if TIME_OF_DAY.fullmatch(self.value):
             return replace(self, times=TimeReader(self.column))
         if _DATE.fullmatch(self.value) or _DATE_IN_WORDS.fullmatch(self.value):
             dated = replace(self, times=TimeReader(self.column, date_format).fitted(cells))
@@ -102,18 +101,13 @@ class Condition:
         return ~met if self.sign == "!=" else met
 
     def time(self) -> int:
-        """The value as a time. It is in ISO 8601, or in the column's own form."""
-        value, needs_day = Texts.of([self.value]), not _TIME_OF_DAY.fullmatch(self.value)
-        readers = (self.times, replace(self.times, format=None))
-        return next(
-            (t for r in readers if (t := int(r.parse(value, needs_day=needs_day)[0])) != NO_TIME),
-            NO_TIME,
-        )
+        needs_day = not TIME_OF_DAY.fullmatch(self.value)
+        return int(self.times.time_in_option(self.value, needs_day=needs_day))
 
     def _times_meet(
         self, cells: TextColumn, compare: Callable[..., Flags], is_order: bool
     ) -> Flags:
-        needs_day = not _TIME_OF_DAY.fullmatch(self.value)
+        needs_day = not TIME_OF_DAY.fullmatch(self.value)
         if is_order:
             times = self.times.checked(cells, needs_day=needs_day)
         else:

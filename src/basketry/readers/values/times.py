@@ -13,10 +13,12 @@ import pyarrow.compute as pc
 
 from basketry.model.arrays import Int64s, Texts, to_numpy
 from basketry.model.columns import TextColumn
-from basketry.model.errors import CellError
+from basketry.model.errors import CellError, OptionError, quoted
 from basketry.model.survey import Survey
 from basketry.model.times import DAY, NO_TIME, microseconds_of
 from basketry.readers.values.text import Vote, is_missing, matching, numbers_in, parts_of, poll
+
+TIME_OF_DAY = re.compile(r"\d\d?:\d\d.*")
 
 _DAY_AND_TIME = (
     r"(?P<day>.*?)[\sT,]*(?:(?:at )?(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
@@ -38,7 +40,7 @@ class TimeReader:
     column: str
     format: str | None = None
     is_day_first: bool | None = None
-    """How to read 01/02/2024. `fitted` keeps it only where the dates do not tell."""
+    """How to read 01/02/2024, if that is known. `fitted` keeps it where the dates do not tell."""
 
     def fitted(self, column: Survey[TextColumn]) -> TimeReader:
         """Finds out from the whole column whether its day or its month comes first."""
@@ -52,7 +54,23 @@ class TimeReader:
                 "and no date there tells whether the day or the month comes first. Say which, as "
                 "in `date_format='%d/%m/%Y'` or `date_format='%m/%d/%Y'`.",
             )
-        return replace(self, is_day_first=lead > 0)
+        return replace(self, is_day_first=lead > 0 if lead else None)
+
+    def time_in_option(self, text: str, *, needs_day: bool) -> int:
+        """Reads a date that was typed: as the column has them, or in any form that is plain."""
+        cells = Texts.of([text])
+        if self.format and (time := int(self.parse(cells, needs_day=needs_day)[0])) != NO_TIME:
+            return time
+        reader = replace(self, format=None)
+        if self.is_day_first is None:
+            lead, doubtful = _vote_for_day_first(TextColumn.of([text]))
+            if doubtful and not lead:
+                raise OptionError(
+                    f"The day or the month could come first in {quoted(text)}. Write the year "
+                    "first, as in 2024-01-31."
+                )
+            reader = replace(reader, is_day_first=lead > 0)
+        return int(reader.parse(cells, needs_day=needs_day)[0])
 
     def parse(self, cells: Texts, *, needs_day: bool = True) -> Int64s:
         """Gives NO_TIME for a cell that is not a date. Without `needs_day`, gives times of day."""
@@ -81,6 +99,8 @@ class TimeReader:
             fault = f"which does not fit `date_format={self.format!r}`."
             if self.format is None and _SERIAL.fullmatch(name):
                 fault = "which is a count of days or seconds. Save the column as dates."
+            elif self.format is None and TIME_OF_DAY.fullmatch(name):
+                fault = "which has no day. For the hour alone, give `date_format='%H:%M:%S'`."
             elif self.format is None:
                 fault = (
                     "which is not a date like the others. For an unusual form, give `date_format`."
