@@ -50,3 +50,17 @@ def test_the_hour_of_bare_dates_is_noted(file):
 def test_a_context_that_is_not_there(file, context, message):
     with pytest.raises(bk.BasketryError, match=message):
         read_lines(file("Order,Item\n1,tea\n1,jam\n"), context=context)
+
+
+def test_within_says_when_all_the_baskets_are_alike(file):
+    path = file("Order,Item,Date,Time\n1,tea,2025-02-01,09:00:00\n2,jam,2025-02-02,11:00:00\n")
+
+    def is_noted(within, **options):
+        notes = bk.best(bk.read(path, **options), within=within).notes
+        return any("`within` changes nothing" in note for note in notes)
+
+    assert is_noted("hour", date="Date")
+    assert not is_noted("weekday", date="Date")
+    assert not is_noted("hour", date="Time", date_format="%H:%M:%S")
+    with pytest.raises(bk.BasketryError, match="has no day"):
+        is_noted("hour", date="Time")

@@ -127,7 +127,14 @@ class Strata(Transform):
     def apply(self, batch: Batch, report: ScanReport) -> Batch:
         assert self.values
         codes, names = self._cells(batch)
+        report.names["strata"].update(names.take(np.unique(codes)[:2]).to_strings())
         return batch.with_basket_column(STRATUM, names.places_in(self.values)[codes])
+
+    def notes(self, report: ScanReport) -> list[str]:
+        if len(report.names["strata"]) != 1:
+            return []
+        cause = " The `date` column may have no time of day." * (self.column == "hour")
+        return [f"Every basket has the same {self.column}, so `within` changes nothing.{cause}"]
 
     def _cells(self, batch: Batch) -> TextColumn:
         return (
