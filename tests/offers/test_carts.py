@@ -149,3 +149,9 @@ def test_the_command(rules, tmp_path):
     for cart in (("--carts", SHOP), ("--cart", "Gin")):
         run("recommend", path, *cart, "-o", path, status=1)
     assert bk.load(path) == rules
+
+
+def test_a_column_of_sizes_is_not_the_key_of_a_cart(file):
+    carts = file("Item(s),Item 1,Item 2\n2,Gin,Limes\n1,Salsa,\n2,Gin,Eggs\n1,Eggs,\n")
+    offers = bk.related(SHOP).recommend_all(carts, top=1).to_arrow()
+    assert offers["basket"].to_pylist() == [1, 2, 3, 4]

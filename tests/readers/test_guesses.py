@@ -424,3 +424,11 @@ def test_order_lines_with_a_column_of_tags_are_order_lines(file):
     for source in (file("\n".join(map(json.dumps, rows)), "a.jsonl"), pa.Table.from_pylist(rows)):
         assert sorted(map(sorted, bk.read(source))) == [["jam", "tea"], ["tea"]]
         assert sorted(map(sorted, bk.read(source, item="tags"))) == [[], ["new"], ["new", "sale"]]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_json_with_an_object_for_each_column_is_refused(file, indent):
+    frame = pd.DataFrame({"Order": [1, 1, 2], "Product": ["tea", "jam", "tea"]})
+    with pytest.raises(bk.BasketryError, match='orient="records"'):
+        bk.read(file(frame.to_json(indent=indent), "a.json"))
+    assert len(bk.read(file(frame.to_json(indent=indent, orient="records"), "b.json"))) == 2

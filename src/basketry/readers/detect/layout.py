@@ -24,6 +24,7 @@ from basketry.readers.detect.words import is_flag, may_name_lists, role_of
 from basketry.readers.options import ReadOptions
 
 _MANY_ROWS = 50
+_MOST_COLUMNS_TO_GUESS = 4
 
 
 class LayoutFinder:
@@ -102,12 +103,12 @@ class LayoutFinder:
         if 0 < len(lists) < len(self._columns):
             raise which_lists(self._sample, lists)
         if doubt := shapes.why_not_baskets(self._sample, skipped):
+            is_narrow = len(self._columns) <= _MOST_COLUMNS_TO_GUESS
             raise which_layout(
                 self._sample,
                 f"{self._sample.name} has no header that is plain to see, and {doubt}. Its first "
                 f"row is {listed(self._rows[0])}",
-                self._columns[0],
-                self._columns[-1],
+                *((self._columns[0], self._columns[-1]) if is_narrow else ()),
             )
         notes = shapes.notes_on_bare_baskets(self._sample, skipped)
         return Plan("baskets", self._columns, keys=tuple(range(skipped)), notes=notes)

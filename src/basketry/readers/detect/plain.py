@@ -7,6 +7,7 @@ from dataclasses import replace
 from basketry.model.baskets import PLAIN
 from basketry.readers.detect.plan import Plan
 from basketry.readers.detect.sample import Sample, cells_at
+from basketry.readers.detect.shapes import holds_sizes
 from basketry.readers.detect.words import letters_of, role_of
 from basketry.readers.options import ReadOptions
 
@@ -71,7 +72,7 @@ def plain_columns(sample: Sample, plan: Plan) -> dict[str, str]:
 def with_carried_if_there(plan: Plan, sample: Sample, options: ReadOptions) -> Plan:
     """Adds the columns that a job would use if the source has them. They change no layout."""
     plain, carried = plain_columns(sample, plan), dict(plan.carried)
-    keys = _key_names(plan, options)
+    keys = _key_names(plan, sample, options)
     position_of = {name.casefold(): at for at, name in enumerate(plan.columns)}
     for option, name in options.carried_if_there:
         names = [] if sample.bare else [plain.get(option) if name == PLAIN else name]
@@ -87,11 +88,13 @@ def with_carried_if_there(plan: Plan, sample: Sample, options: ReadOptions) -> P
     return replace(plan, carried=carried, plain=plain, key_names=keys)
 
 
-def _key_names(plan: Plan, options: ReadOptions) -> tuple[str, ...]:
+def _key_names(plan: Plan, sample: Sample, options: ReadOptions) -> tuple[str, ...]:
     """Beside its key, a row may have other ids and its number of items."""
     names = [plan.columns[at] for at in plan.keys]
     if plan.needs_grouping or options.basket:
         return tuple(names)
+    if plan.keys[:1] == (0,) and role_of(names[0]) != "key" and holds_sizes(sample.rows, 0):
+        del names[0]
     if plan.item is not None:  # beside a column of lists, no other is an item
         names += [name for name in plan.columns if role_of(name) in ("key", "id")]
         names = [name for name in names if name != plan.columns[plan.item]]

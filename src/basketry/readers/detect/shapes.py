@@ -61,7 +61,7 @@ def id_columns(layout: str, rows: Sequence[Row], roles: Roles, names: Sequence[s
             return role in ("id", "key") and is_unique(cells)
         if layout == "baskets":
             is_leading = all(roles[:at]) and role != "item" and (len(names) > 1 or role == "id")
-            return (is_leading and role is not None) or (at == 0 and _holds_sizes(rows, 0))
+            return (is_leading and role is not None) or (at == 0 and holds_sizes(rows, 0))
         is_label = role in ("id", "key", "person", "time", "size") or (
             at == 0 and _are_labels(cells)
         )
@@ -86,11 +86,11 @@ def leading_ids(sample: Sample) -> int:
     if count and first_later and not is_number_or_date(first_later):
         is_ragged = len(set(map(len, rows))) > 1
         first = cells_at(rows, 0)
-        is_id = is_unique(first) or _holds_sizes(rows, 0) or (is_ragged and len(set(first)) > 1)
+        is_id = is_unique(first) or holds_sizes(rows, 0) or (is_ragged and len(set(first)) > 1)
         cells = list(later)
         if is_id and 2 * sum(map(is_number, cells)) <= len(cells):
             return count
-    if len(rows) >= _MANY_ROWS // 2 and _holds_sizes(rows, 0) and len(set(map(len, rows))) > 1:
+    if len(rows) >= _MANY_ROWS // 2 and holds_sizes(rows, 0) and len(set(map(len, rows))) > 1:
         raise InputError(
             f"In {sample.name}, each row starts with the number of cells that follow. If that is "
             "the basket's size, give `basket='1'`; if it is an item, `layout='baskets'`."
@@ -193,5 +193,5 @@ def _are_labels(cells: Sequence[str]) -> bool:
     return is_unique(cells) and (len(cells) >= _MANY_ROWS // 2 or is_text) and len(cells) > 1
 
 
-def _holds_sizes(rows: Sequence[Row], at: int) -> bool:
+def holds_sizes(rows: Sequence[Row], at: int) -> bool:
     return all(row[at : at + 1] == [str(sum(map(bool, row[at + 1 :])))] for row in rows)

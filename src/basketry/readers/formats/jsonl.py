@@ -25,7 +25,20 @@ def open_json(name: str, files: Sequence[TextFile], options: ReadOptions) -> Ope
     first = list(islice(chain.from_iterable(map(_rows, files)), SAMPLE_ROWS))
     if not first:
         raise InputError(f"{name} is empty.")
+    if _are_columns(first, len(files)):
+        raise InputError(
+            f"{name} has an object for each column, and not for each row. In pandas, save it with "
+            'to_json(path, orient="records").'
+        )
     return open_records(name, first, parts, sum(file.file.size for file in files), options)
+
+
+def _are_columns(rows: list[Any], files: int) -> bool:
+    """Whether each file is one object of objects, as pandas saves a frame by default."""
+    return len(rows) <= files and all(
+        isinstance(row, dict) and row and all(isinstance(cell, dict) for cell in row.values())
+        for row in rows
+    )
 
 
 def _rows(file: TextFile) -> Iterator[Any]:
