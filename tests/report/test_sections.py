@@ -43,7 +43,7 @@ def test_the_short_list_is_found_in_earlier_baskets_and_checked_in_later_ones(op
         f"have Spaghetti, against {first.baseline:.1%} of all baskets.",
         f"{first.count} baskets, {first.gain:.0f} more than expected",
         f"worth {first.gain_value:.0f}",
-        f"Persisted {first.validation_confidence:.1%} in later baskets",
+        f"Held {first.validation_confidence:.1%} in later baskets",
     ):
         assert part in text(page, ".finding")
     lead = text(page, "#findings .lead")
