@@ -96,19 +96,20 @@ auto transitions(const HistoriesInput& input, Time window, Offset begin, size_t 
 }
 
 auto sequels(const HistoriesInput& input, Time window, const ListsInput& lists,
-             const Input<Time>& first, const Input<Time>& last) {
+             const Input<Time>& ends, const Input<double>& rates, const Input<Item>& rows) {
   Sequels found = without_gil([&] {
     const Histories histories = as_histories(input);
     const Lists pairs = as_lists(lists, histories.item_count);
     require(as_time(window) >= 0 && pairs.size == histories.item_count,
             "each item needs its pairs");
-    require(first.size() == pairs.size && last.size() == pairs.size,
-            "each item needs its first and last sale");
-    return sequels_of(histories, window, pairs, {first.data(), last.data()});
+    require(rows.size() == pairs.size && std::ranges::is_sorted(as_span(ends)),
+            "each item needs its row of rates, and the periods must rise");
+    within(as_span(rows), 0, rates.size() / (ends.size() + 1));
+    const Seasons seasons{as_span(ends), finite(rates, rates.size()), rows.data()};
+    return sequels_of(histories, window, pairs, seasons);
   });
   return std::tuple(to_array(std::move(found.customers)), to_array(std::move(found.expected)),
-                    to_array(std::move(found.seen_on_sale)),
-                    to_array(std::move(found.expected_on_sale)), to_array(std::move(found.squares)),
+                    to_array(std::move(found.seasonal)), to_array(std::move(found.squares)),
                     to_array(std::move(found.pairs)), to_array(std::move(found.gaps)));
 }
 

@@ -66,51 +66,68 @@ class Shuffle {
   std::vector<double> hits_;
 };
 
-// A run of two or more of one customer's baskets.
-class Run {
+// The number of baskets that follow each of a customer's.
+std::vector<Offset> window_sizes(const Histories& histories, Offset begin, Offset end,
+                                 Time window) {
+  std::vector<Offset> sizes;
+  for (Offset basket = begin; basket < end; ++basket) {
+    sizes.push_back(end_of_window(histories, basket, end, window) - basket - 1);
+  }
+  return sizes;
+}
+
+// One customer's baskets, each weighted by an item's rate of sale in its period.
+class SeasonalDraw {
  public:
-  struct Counts {
-    double seen = 0, expected = 0;
-  };
-
-  Run(const Histories& histories, Offset begin, Offset end, Time window)
-      : begin_(begin), windows_(window_sizes(histories, begin, end, window)), shuffle_(windows_) {}
-
-  // Takes the customer's baskets with x and with y. Calls `visit` with each x that a y follows.
-  Counts count(std::span<const Offset> with_x, std::span<const Offset> with_y, auto visit) {
-    Counts counts;
-    with_y = own(with_y);
-    auto next = with_y.begin();
-    for (Offset basket : own(with_x)) {
-      next = std::upper_bound(next, with_y.end(), basket);
-      const bool holds_y = next != with_y.begin() && next[-1] == basket;
-      counts.expected +=
-          shuffle_.hits(with_y.size() - holds_y) / static_cast<double>(windows_.size());
-      if (next == with_y.end() || *next - basket > windows_[basket - begin_]) continue;
-      ++counts.seen;
-      visit(basket, *next);
+  SeasonalDraw(std::span<const Time> times, std::span<const Time> ends) {
+    for (Offset basket = 0; basket < std::ssize(times); ++basket) {
+      const Offset period = std::ranges::lower_bound(ends, times[basket]) - ends.begin();
+      if (runs_.empty() || runs_.back().period != period) runs_.push_back({period, basket});
+      ++runs_.back().size;
+      run_of_.push_back(runs_.size() - 1);
     }
-    return counts;
+  }
+
+  void weigh(const double* rates) {
+    total_ = 0;
+    for (Run& run : runs_) {
+      run.before = total_;
+      run.weight = rates[run.period];
+      total_ += run.weight * static_cast<double>(run.size);
+    }
+  }
+
+  // That the `size` baskets after one hold the item, if `held` of all but that one are drawn by
+  // their weights. With equal weights it is exact.
+  double chance(Offset basket, Offset size, Offset held) const {
+    const double rest = total_ - runs_[run_of_[basket]].weight;
+    if (size == 0 || held == 0 || !(rest > 0)) return 0;
+    const auto others = static_cast<double>(run_of_.size() - 1);
+    const double share = (weight_through(basket + size) - weight_through(basket)) / rest;
+    // The chance is symmetric in the two numbers, so the loop takes the smaller.
+    const double marked =
+        share * others * static_cast<double>(std::max(size, held)) / static_cast<double>(size);
+    double missed = 1;
+    for (Offset drawn = 0; drawn < std::min(size, held) && missed * kPartsOfOne > 1; ++drawn) {
+      missed *= std::clamp(1 - marked / (others - static_cast<double>(drawn)), 0.0, 1.0);
+    }
+    return 1 - missed;
   }
 
  private:
-  static std::vector<Offset> window_sizes(const Histories& histories, Offset begin, Offset end,
-                                          Time window) {
-    std::vector<Offset> sizes;
-    for (Offset basket = begin; basket < end; ++basket) {
-      sizes.push_back(end_of_window(histories, basket, end, window) - basket - 1);
-    }
-    return sizes;
+  struct Run {  // the baskets of one period
+    Offset period, first, size = 0;
+    double before = 0, weight = 0;
+  };
+
+  double weight_through(Offset basket) const {
+    const Run& run = runs_[run_of_[basket]];
+    return run.before + run.weight * static_cast<double>(basket + 1 - run.first);
   }
 
-  std::span<const Offset> own(std::span<const Offset> baskets) const {
-    return {std::ranges::lower_bound(baskets, begin_),
-            std::ranges::lower_bound(baskets, begin_ + std::ssize(windows_))};
-  }
-
-  Offset begin_;
-  std::vector<Offset> windows_;
-  Shuffle shuffle_;
+  std::vector<Run> runs_;
+  std::vector<size_t> run_of_;
+  double total_ = 0;
 };
 
 }  // namespace
@@ -139,38 +156,41 @@ Transitions transitions_of(const Histories& histories, Time window, Offset begin
   return found;
 }
 
-Sequels sequels_of(const Histories& histories, Time window, Lists pairs, SalePeriods periods) {
+Sequels sequels_of(const Histories& histories, Time window, Lists pairs, Seasons seasons) {
   const size_t size = pairs.offsets[pairs.size];
-  Sequels found{{size, 0}, {size, 0}, {size, 0}, {size, 0}, {size, 0}, {}, {}};
+  Sequels found{{size, 0}, {size, 0}, {size, 0}, {size, 0}, {}, {}};
   Purchases purchases(histories);
   const Time* const times = histories.times;
   for (size_t customer = 0; customer < histories.size; ++customer) {
     const Offset begin = histories.starts[customer], end = histories.starts[customer + 1];
     if (end - begin < 2) continue;
     purchases.read(begin, end);
-    Run whole(histories, begin, end, window);
+    const std::vector<Offset> windows = window_sizes(histories, begin, end, window);
+    Shuffle shuffle(windows);
+    SeasonalDraw draw({times + begin, times + end}, seasons.ends);
     for (Item x : purchases.items()) {
-      const Offset last = std::upper_bound(times + begin, times + end, periods.last[x]) - times;
       for (Offset pair = pairs.offsets[x]; pair < pairs.offsets[x + 1]; ++pair) {
         const Item y = pairs.values[pair];
-        const std::span<const Offset> with_x = purchases.of(x), with_y = purchases.of(y);
+        const std::span<const Offset> with_y = purchases.of(y);
         if (with_y.empty()) continue;
-        Run::Counts counts = whole.count(with_x, with_y, [&](Offset from, Offset to) {
+        draw.weigh(seasons.rates +
+                   static_cast<size_t>(seasons.rows[y]) * (seasons.ends.size() + 1));
+        double seen = 0, expected = 0, seasonal = 0;
+        auto next = with_y.begin();
+        for (Offset basket : purchases.of(x)) {
+          next = std::upper_bound(next, with_y.end(), basket);
+          const Offset held = std::ssize(with_y) - (next != with_y.begin() && next[-1] == basket);
+          expected += shuffle.hits(held) / static_cast<double>(windows.size());
+          seasonal += draw.chance(basket - begin, windows[basket - begin], held);
+          if (next == with_y.end() || *next - basket > windows[basket - begin]) continue;
+          ++seen;
           found.pairs.push_back(pair);
-          found.gaps.push_back(times[to] - times[from]);
-        });
-        found.customers[pair] += counts.seen > 0;
-        found.expected[pair] += std::llround(counts.expected * kPartsOfOne);
-
-        const Offset first = std::lower_bound(times + begin, times + end, periods.first[y]) - times;
-        if (last - first < 2) continue;
-        if (first > begin || last < end) {
-          counts = Run(histories, first, last, window).count(with_x, with_y, [](Offset, Offset) {});
+          found.gaps.push_back(times[*next] - times[basket]);
         }
-        const double excess = counts.seen - counts.expected;
-        found.seen_on_sale[pair] += std::llround(counts.seen * kPartsOfOne);
-        found.expected_on_sale[pair] += std::llround(counts.expected * kPartsOfOne);
-        found.squares[pair] += std::llround(excess * excess * kPartsOfOne);
+        found.customers[pair] += seen > 0;
+        found.expected[pair] += std::llround(expected * kPartsOfOne);
+        found.seasonal[pair] += std::llround(seasonal * kPartsOfOne);
+        found.squares[pair] += std::llround((seen - seasonal) * (seen - seasonal) * kPartsOfOne);
       }
     }
   }

@@ -22,23 +22,21 @@ inline constexpr double kPartsOfOne = 1 << 20;
 struct Sequels {
   Buffer<std::int64_t> customers;
   Buffer<std::int64_t> expected;  // the count if each customer's baskets were shuffled
-  // The count and the expected one from y's first sale to x's last. Outside of that time, y follows
-  // x only because it was launched later, or because x was withdrawn.
-  Buffer<std::int64_t> seen_on_sale;
-  Buffer<std::int64_t> expected_on_sale;
-  Buffer<std::int64_t> squares;  // of each customer's difference between those two
+  Buffer<std::int64_t> seasonal;  // if y's baskets were drawn by its rate of sale at their times
+  Buffer<std::int64_t> squares;   // of each customer's count less that one
   // For each basket with x that y follows: the pair, and the time to the first such y.
   Buffer<std::int64_t> pairs;
   Buffer<Time> gaps;
 };
 
-// The times of each item's first and last sale.
-struct SalePeriods {
-  const Time* first;
-  const Time* last;
+// Time is cut into periods, each up to its end. The last has none.
+struct Seasons {
+  std::span<const Time> ends;
+  const double* rates;  // a row has the share of each period's baskets that hold one item
+  const Item* rows;     // for each item that follows in some pair
 };
 
 // `pairs` has the y's of each x, and a pair's number is its place among all of those.
-Sequels sequels_of(const Histories& histories, Time window, Lists pairs, SalePeriods periods);
+Sequels sequels_of(const Histories& histories, Time window, Lists pairs, Seasons seasons);
 
 }  // namespace basketry

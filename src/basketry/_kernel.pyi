@@ -286,7 +286,13 @@ def transitions(
     histories: _Histories, window: int, begin: int, most_items: int, /
 ) -> tuple[_Lists, int]: ...
 def sequels(
-    histories: _Histories, window: int, pairs: _Lists, first: _Int64s, last: _Int64s, /
+    histories: _Histories,
+    window: int,
+    pairs: _Lists,
+    ends: _Int64s,
+    rates: _Floats,
+    rows: _Int32s,
+    /,
 ) -> tuple[_Int64s, ...]: ...
 
 # kernel/sequences

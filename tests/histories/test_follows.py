@@ -1,7 +1,8 @@
 """`follows` is held against its definition, with every shuffle written out."""
 
+import random
 from collections import Counter, defaultdict
-from itertools import permutations, product
+from itertools import pairwise, permutations, product
 from statistics import median
 
 import pandas as pd
@@ -96,6 +97,33 @@ def test_a_launch_or_a_withdrawal_is_not_taken_for_order(days, has_launch):
     rows = bk.follows(lines_of(histories), **ROLES, days=days, top=None)
     assert any(row.antecedent == ("old",) for row in rows)
     assert [row for row in rows if not row.habit] == []
+
+
+def with_seasons(seed):
+    """Two items sell all year, but one above all in a few weeks, and the other in the next."""
+    histories, dice = habits(seed, 1000, items=10, visits=(4, 20)), random.Random(seed)
+    for day, basket in (own for history in histories for own in history):
+        for item, start in (("lantern", 90), ("tinsel", 110)):
+            basket |= {item} if dice.random() < (0.5 if 0 <= day - start < 20 else 0.01) else set()
+    return histories
+
+
+@pytest.mark.parametrize("days", [None, 30])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_season_is_not_taken_for_order(seed, days):
+    rows = bk.follows(lines_of(with_seasons(seed)), **ROLES, days=days, top=None)
+    (row,) = (r for r in rows if (*r.antecedent, *r.consequent) == ("lantern", "tinsel"))
+    assert row.confidence > 1.5 * row.baseline
+    assert [row for row in rows if not row.habit] == []
+
+
+def test_an_order_is_found_within_a_season():
+    histories = with_seasons(0)
+    for history in histories[:600]:
+        for (_, basket), (_, later) in pairwise(history):
+            later |= {"candle"} if "lantern" in basket else set()
+    rows = bk.follows(lines_of(histories), **ROLES)
+    assert [(*r.antecedent, *r.consequent) for r in rows if not r.habit] == [("lantern", "candle")]
 
 
 def test_the_options_that_name_items_and_levels():

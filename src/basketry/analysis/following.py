@@ -13,6 +13,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from basketry import _kernel
+from basketry.analysis.seasons import Seasons, seasons_of
 from basketry.analysis.shortlist.companions import companions_round, in_order
 from basketry.analysis.shortlist.counts import BasketCounter
 from basketry.analysis.shortlist.options import RelatedOptions
@@ -21,7 +22,6 @@ from basketry.engines.rounds import Dataset, Task
 from basketry.mining.counting import rarity_of_label
 from basketry.mining.job import Job
 from basketry.model.arrays import (
-    Array,
     Block,
     Blocks,
     Flags,
@@ -43,19 +43,7 @@ ALPHA = 0.05
 _PARTS_OF_ONE = 1 << 20  # as in kernel/histories/follows.hpp
 _ITEMS_IN_A_BLOCK = 1 << 20
 _BYTES_PER_GAP = 64
-_SUMS = 5  # of each pair, as in `Sequels`
-
-
-class _SalePeriods:
-    """The times of each item's first and last sale."""
-
-    def __init__(self, width: int) -> None:
-        self.first = np.full(width, np.iinfo(np.int64).max)
-        self.last = -self.first
-
-    def add(self, items: Array, first: Int64s, last: Int64s) -> None:
-        np.minimum.at(self.first, items, first)
-        np.maximum.at(self.last, items, last)
+_SUMS = 4  # of each pair, as in `Sequels`
 
 
 class _SplitRoles(NamedTuple):
@@ -87,10 +75,8 @@ def find_sequels(
     """Gives the rules, and the number of baskets that something follows."""
     width, window = len(job.items), max(round(days * DAY), 1) if days else 0
     round_ = job.round("count transitions", partial(_count_items, width, window))
-    sums, periods = np.zeros(2 * width + 1, np.int64), _SalePeriods(width)
-    for own, first, last in job.engine.stream(round_, data):
-        sums += own
-        periods.add(np.arange(width), first, last)
+    blocks = job.engine.stream(round_, data)
+    sums = sum((own for (own,) in blocks), np.zeros(2 * width + 1, np.int64))
     items, total = Items(Texts.join([job.items.names] * 2), sums[:-1], False), int(sums[-1])
     counter = BasketCounter(replace(job, items=items, total=total))
     encode = partial(_encode, width, window, rarity_of_label(items))
@@ -106,35 +92,35 @@ def find_sequels(
     rules["consequent"] = Lists(
         rules["consequent"].trimmed().offsets, rules["consequent"].flat - np.int32(width)
     )
-    return _with_habits(job, data, window, rules, periods), total
+    return _with_habits(job, data, window, rules), total
 
 
-def _with_habits(job: Job, data: Dataset, window: int, rules: Rows, periods: _SalePeriods) -> Rows:
+def _with_habits(job: Job, data: Dataset, window: int, rules: Rows) -> Rows:
     order, width = np.argsort(rules["antecedent"].flat, kind="stable"), len(job.items)
     offsets = offsets_of(np.bincount(rules["antecedent"].flat, minlength=width))
     pairs = Lists(offsets, rules["consequent"].flat[order])
     keys = max(
         job.engine.parallelism, int(rules.counts.sum()) * _BYTES_PER_GAP // job.task_room + 1
     )
-    round_ = job.round(
-        "time the pairs", partial(_send, periods, window, pairs, keys), _sum_up, keys
-    )
     sums = np.zeros((_SUMS + 1, rules.size))
-    for (key,), *own in job.engine.stream(round_, data) if rules.size else ():
-        sums[:, order[key::keys]] = own
-    expected, *on_sale = sums[1:-1] / _PARTS_OF_ONE
+    if rules.size:
+        mapper = partial(_send, seasons_of(job, data, np.unique(pairs.flat)), window, pairs, keys)
+        round_ = job.round("time the pairs", mapper, _sum_up, keys)
+        for (key,), *own in job.engine.stream(round_, data):
+            sums[:, order[key::keys]] = own
+    expected, seasonal, squares = sums[1:-1] / _PARTS_OF_ONE
     least = -NormalDist().inv_cdf(ALPHA / max(width, 1) ** 2)
     columns = {
         "baseline": expected / rules["antecedent_count"],
         "gain": rules.pop("gain"),
         "customers": sums[0].astype(np.int64),
         "days": sums[-1] / DAY,
-        "habit": _z(*on_sale) < least,
+        "habit": _z(rules.counts, np.maximum(expected, seasonal), squares) < least,
     }
     return Rows(rules | columns)
 
 
-def _z(counts: Floats, expected: Floats, squares: Floats) -> Floats:
+def _z(counts: Int64s, expected: Floats, squares: Floats) -> Floats:
     """The root of Poisson's deviance, scaled down by how much single customers weigh in the
     counts."""
     scale = np.maximum(squares / np.maximum(counts, 1), 1)
@@ -154,13 +140,11 @@ def _transitions(width: int, window: int, histories: Histories) -> Iterator[List
 
 
 def _count_items(width: int, window: int, task: Task, blocks: Blocks) -> KeyedBlocks:
-    counts, periods = np.zeros(2 * width + 1, np.int64), _SalePeriods(width)
+    counts = np.zeros(2 * width + 1, np.int64)
     for histories in map(Histories.of, blocks):
-        times = np.repeat(histories.times, histories.baskets.lengths)
-        periods.add(histories.baskets.flat, times, times)
         for own in _transitions(width, window, histories):
             counts += np.append(_kernel.count_items(own, 2 * width), own.size)
-    yield 0, (counts, periods.first, periods.last)
+    yield 0, (counts,)
 
 
 def _encode(width: int, window: int, codes: Int32s, task: Task, blocks: Blocks) -> KeyedBlocks:
@@ -174,14 +158,12 @@ def _encode(width: int, window: int, codes: Int32s, task: Task, blocks: Blocks) 
 
 
 def _send(
-    periods: _SalePeriods, window: int, pairs: Lists, keys: int, task: Task, blocks: Blocks
+    seasons: Seasons, window: int, pairs: Lists, keys: int, task: Task, blocks: Blocks
 ) -> KeyedBlocks:
     """A reducer gets every `keys`-th pair."""
 
     def sequels(histories: Histories) -> tuple[Int64s, ...]:
-        return _kernel.sequels(
-            histories.for_kernel(pairs.size), window, pairs, periods.first, periods.last
-        )
+        return _kernel.sequels(histories.for_kernel(pairs.size), window, pairs, *seasons)
 
     sums = np.zeros((_SUMS, len(pairs.flat)), np.int64)
     for *own, numbers, gaps in task.resources.map(sequels, map(Histories.of, blocks)):

@@ -9,7 +9,7 @@ import numpy as np
 from basketry.analysis.following import find_sequels
 from basketry.analysis.predicting.fitting import Model, fitted
 from basketry.analysis.predicting.scoring import PARTS_OF_ONE, Scorer, offer, try_offers
-from basketry.analysis.predicting.shop import calendar_of
+from basketry.analysis.predicting.shop import END_OF_TIME, calendar_of
 from basketry.analysis.recommending import OfferOptions
 from basketry.analysis.rule_options import SideOptions
 from basketry.analysis.shortlist.options import RelatedOptions
@@ -51,7 +51,6 @@ from basketry.results.table import ResultTable
 
 NEEDS_OF_HISTORIES = Needs(date=True, customer=True)
 
-_END_OF_TIME = 1 << 59
 _FEW_PURCHASES = 200
 _OF_A_SEARCH = ("min_support", "min_count", "target", "min_length", "max_length")
 
@@ -154,7 +153,7 @@ class CustomerHistories:
         origin = replace(saying_what_is_left_out(origin), settings=settings, holds_subsets=False)
         return cls(job, histories_of(job), origin)
 
-    def model(self, days: float | None, now: int = _END_OF_TIME) -> Model:
+    def model(self, days: float | None, now: int = END_OF_TIME) -> Model:
         """Knows no basket after `now`."""
         if (calendar := calendar_of(self.job, self.data, now)) is None:
             raise InputError("No basket has both a customer and a date.")

@@ -39,6 +39,8 @@ from basketry.model.histories import Histories
 from basketry.model.rows import Rows
 from basketry.model.times import DAY
 
+END_OF_TIME = 1 << 59
+
 _MINUTE = 60_000_000
 _COMPANIONS = RelatedOptions(top=10, min_count=3)
 _MOST_ITEMS_WITH_COMPANIONS = 10_000
@@ -122,7 +124,7 @@ class ItemSums(NamedTuple):
         return order[self.baskets[order] > 0]
 
 
-def calendar_of(job: Job, data: Dataset, now: int) -> Calendar | None:
+def calendar_of(job: Job, data: Dataset, now: int = END_OF_TIME) -> Calendar | None:
     sums = []
 
     def counts_by_minute() -> Blocks:
