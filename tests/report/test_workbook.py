@@ -42,6 +42,30 @@ def test_the_figures_of_each_product(tmp_path):
     assert not [word for word in ("substitute", "halo") if word in words]
 
 
+@pytest.mark.parametrize("way", ["file", "frame", "earlier half", "by department"])
+def test_an_order_that_a_credit_note_cancels_adds_nothing_to_the_sales(way, tmp_path):
+    lines, options = pd.read_csv(SHOP), {}
+    slip = lines.iloc[[500]].assign(Order=900_000, Quantity=80_000)
+    credit = slip.assign(Order=900_001, Quantity=-80_000)
+    refund = lines.iloc[[-1]].assign(Order=900_002, Quantity=-1)
+    source = lines = pd.concat([lines, slip, credit, refund])
+    if way == "file":
+        lines.to_csv(source := tmp_path / "lines.csv", index=False)
+    elif way == "earlier half":
+        day = lines.Date.iloc[1000][:10]
+        source, lines = bk.read(lines).split(day)[0], lines[lines.Date < day]
+    elif way == "by department":
+        products = pd.read_csv(SHOP.with_name("products.csv"))
+        options = {"products": products, "level": "Department"}
+        lines = lines.merge(products).assign(Product=lambda own: own.Department)
+    found = sheets_of(source, tmp_path, **options)
+    found = next(own.set_index(own.columns[0]) for own in found.values() if "Sales" in own)
+    values = lines.Price * lines.Quantity
+    for column, own in (("Sales", values), ("Returned", (-values).clip(lower=0))):
+        assert found[column].to_dict() == pytest.approx(own.groupby(lines.Product).sum().to_dict())
+    assert found.Sales.is_monotonic_decreasing
+
+
 @pytest.mark.parametrize("is_planted", [False, True])
 def test_what_the_same_customers_choose(is_planted, tmp_path):
     """Customers differ only in how much they buy, unless some like both teas, on other days."""

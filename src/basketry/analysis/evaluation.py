@@ -78,10 +78,12 @@ def tally_batches(
     """Also gives the count of each known item in these baskets."""
     items = recommender.offerable.items
     counts = np.zeros(len(items), np.int64)
+    is_known_context = np.append(recommender.offerable.is_context, False)  # the last is NO_ITEM
 
     def pieces() -> Iterator[tuple[Lists, Int64s]]:
         for batch in batches:
             known, is_context = items.encode(batch), of_columns(batch.names, context)
+            is_context |= is_known_context[items.labels_of(batch.names)]
             np.add(counts, _kernel.count_items(known, len(items)), out=counts)
             codes = np.where(is_context, NO_ITEM, np.arange(batch.names.size)).astype(np.int32)
             sizes = batch.baskets.recode_as_sets(codes, len(codes)).lengths

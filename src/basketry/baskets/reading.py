@@ -95,6 +95,13 @@ class Reader:
         )
         return self.adopt(source) if self.adopt else source
 
+    def returns_beside(self, sales: BasketSource) -> BasketSource:
+        """The lines that were dropped as returns, with the same steps, which must be fitted."""
+        assert sales.parser
+        parser = replace(sales.parser, reads_returns=True)
+        source = replace(sales, scanner=partial(_scan, self.table, parser), parser=parser)
+        return self.adopt(source) if self.adopt else source
+
     def _reading(self, options: ReadOptions, steps: Sequence[Step]) -> Reading:
         table, schema = self.table, self.schema
         choices = {**table.choices, **schema.choices()}

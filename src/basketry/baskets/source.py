@@ -17,7 +17,7 @@ from basketry.baskets.steps.reused_keys import SeparateOrders
 from basketry.baskets.steps.step import Step, fit_all, transformed
 from basketry.model.baskets import KEY, Batch, Reading
 from basketry.model.columns import Columns
-from basketry.model.errors import CellError, InputError, quoted
+from basketry.model.errors import CellError, InputError, OptionError, quoted
 from basketry.model.items import Items
 from basketry.model.names import Item
 from basketry.model.needs import Needs
@@ -106,6 +106,9 @@ class BasketSource:
     def serving(self, needs: Needs, resources: Resources) -> BasketSource:
         """These baskets, or the same again with the further columns that a job needs."""
         if self.reader is None:
+            if (needs.columns or needs.order) and not (self.is_a_group or self.engine):
+                lacking = f"column {quoted(needs.columns[0])}" if needs.columns else "order in time"
+                raise OptionError(f"There is no {lacking} in {self.reading.name}.")
             return self
         served: BasketSource = self.reader.baskets(self.needs.joined(needs), resources, self)
         return served

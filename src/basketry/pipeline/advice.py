@@ -3,9 +3,14 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
+from basketry.model.baskets import Reading
+from basketry.model.errors import listed
 from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.notes import Note
 from basketry.results.origin import Origin
+from basketry.values.charges import are_charges
 
 SPLITS_DO_NOT_SUIT_SON = Note(
     "splits_do_not_suit_son",
@@ -59,3 +64,14 @@ def saying_what_is_left_out(origin: Origin) -> Origin:
         Note(n.code, f"{n} They are left out.") if n.code in codes else n for n in origin.notes
     )
     return replace(origin, notes=tuple(notes))
+
+
+def with_charges_aside(origin: Origin, reading: Reading) -> Origin:
+    """For the jobs that give advice. Without money, an item such as `shipping` may be a page."""
+    if reading.layout != "lines" or reading.roles.keys().isdisjoint(("price", "value")):
+        return origin
+    names = origin.items.names
+    if not (charges := names.take(np.flatnonzero(are_charges(names))).to_strings()):
+        return origin
+    text = f"Taken for charges and not products, and so left out of the advice: {listed(charges)}."
+    return origin.with_settings(charges=charges).with_notes([Note("charges", text)])

@@ -24,6 +24,7 @@ from basketry.model.kinds import SHORT_LIST
 from basketry.model.needs import Needs
 from basketry.model.options import UNBOUNDED, settings_of
 from basketry.pipeline import best_notes
+from basketry.pipeline.advice import with_charges_aside
 from basketry.pipeline.itemset_steps import origin_of, start_job
 from basketry.pipeline.run import Run
 from basketry.results.store import LocalStore
@@ -41,13 +42,18 @@ def find_best(
     job, counts = start_job(run, baskets, thresholds)
     scorer = replace(scorer_of(job, reading, wanted.within), apart=wanted.apart)
     run.figures.algorithm = "best"
-    origin = origin_of(run, baskets, job, counts)
+    origin = with_charges_aside(origin_of(run, baskets, job, counts), reading)
     if not scorer.customers:
         baskets.expect_last_scan()
     labels, notes = origin.labels_by_option({"containing": wanted.containing, **sides.names})
     separations = separations_of(job.items, wanted.across)
     roles = Roles.of(job.items, origin.is_context(), separations, **labels)
     named = [label for label in chain(*labels.values()) if label != NO_ITEM]
+    is_aside = origin.is_charge()
+    is_aside[named] = False
+    roles = roles._replace(
+        is_antecedent=roles.is_antecedent & ~is_aside[job.items.label_of_rank[::-1]]
+    )
     if has_target := bool(sides.consequent and roles.is_consequent.any()):
         roles, repeats = _without_repeats(scorer.counter, roles, reading, named)
         notes += best_notes.repeats(repeats, sides.consequent[0])

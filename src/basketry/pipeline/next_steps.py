@@ -39,7 +39,7 @@ from basketry.model.options import (
 )
 from basketry.model.rows import Rows
 from basketry.model.times import time_text
-from basketry.pipeline.advice import saying_what_is_left_out
+from basketry.pipeline.advice import saying_what_is_left_out, with_charges_aside
 from basketry.pipeline.itemset_steps import origin_of, start_job
 from basketry.pipeline.reading import needs_of_entries
 from basketry.pipeline.run import Run
@@ -148,7 +148,7 @@ class CustomerHistories:
                 f"{' and '.join(f'`{own}`' for own in lacking)}.{columns}"
             )
         job, counts = start_job(run, baskets, ItemsetOptions(min_count=1))
-        origin = origin_of(run, baskets, job, counts)
+        origin = with_charges_aside(origin_of(run, baskets, job, counts), reading)
         settings = {name: own for name, own in origin.settings.items() if name not in _OF_A_SEARCH}
         origin = replace(saying_what_is_left_out(origin), settings=settings, holds_subsets=False)
         return cls(job, histories_of(job), origin)

@@ -35,6 +35,7 @@ from basketry.model.notes import Note
 from basketry.model.options import settings_of
 from basketry.model.rows import Rows
 from basketry.pipeline import best_notes
+from basketry.pipeline.advice import with_charges_aside
 from basketry.pipeline.itemset_steps import origin_of, start_job
 from basketry.pipeline.run import Run
 from basketry.results.cluster_store import ClusterStore
@@ -55,7 +56,7 @@ def find_related(
     if wanted.within in BY_SIZE:
         baskets.expect_last_scan()
     run.figures.algorithm = "related"
-    origin = origin_of(run, baskets, job, counts)
+    origin = with_charges_aside(origin_of(run, baskets, job, counts), baskets.reading)
     labels, notes = origin.labels_by_option({"containing": wanted.containing, **sides.names})
     separations = separations_of(job.items, wanted.across)
     roles = Roles.of(job.items, origin.is_context(), separations, **labels)
@@ -104,7 +105,7 @@ def _companions(
         if wanted.within not in BY_SIZE:
             counter = BasketCounter(counter.job, wanted.within)
         rules = map(partial(controlled, Scorer(counter, wanted.within, False), wanted.top), rules)
-    return LocalStore(rules, run.resources.memory // 8)
+    return LocalStore(rules, counter.job.driver_room)
 
 
 def tested(run: Run, table: ResultTable, baskets: BasketSource, within: str | None) -> ResultTable:

@@ -1,5 +1,6 @@
 """The parts of a report beside its short list. Each is None where the baskets do not allow it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -12,8 +13,10 @@ from basketry.analysis.shortlist.options import RelatedOptions, ShortListOptions
 from basketry.analysis.shortlist.separation import Ranges
 from basketry.baskets.source import BasketSource
 from basketry.baskets.split import Half
+from basketry.model.arrays import Floats
 from basketry.model.attributes import of_columns
 from basketry.model.errors import InputError
+from basketry.model.items import Items
 from basketry.model.itemset_options import ItemsetOptions
 from basketry.model.needs import Attribute, Needs
 from basketry.model.rows import Rows
@@ -93,7 +96,9 @@ def next_steps_of(
     return follows, None
 
 
-def products_of(run: Run, baskets: BasketSource, *, for_buyers: bool) -> Products:
+def products_of(
+    run: Run, baskets: BasketSource, charges: Sequence[str], *, for_buyers: bool
+) -> Products:
     """The buyers' workbook also has the categories, and what the same customers choose."""
     reading = baskets.reading
     if for_buyers and reading.layout == "lines" and "level" not in reading.choices:
@@ -102,6 +107,20 @@ def products_of(run: Run, baskets: BasketSource, *, for_buyers: bool) -> Product
     job, _ = start_job(run, baskets, ItemsetOptions(min_count=1))
     is_context = of_columns(job.items.names, reading.choices.get("context", ()))
     products = Products(job.items, product_figures(job, is_context), reading.has_line_values)
+    if for_buyers and reading.has_line_values and "quantity" in reading.choices:
+        products = products._replace(returned=_returned(run, baskets, job.items))
     if for_buyers and "customer" in reading.choices:
-        return products._replace(also_chosen=also_chosen(job, is_context, _ALSO_CHOSEN))
+        is_aside = is_context | job.items.names.is_among(charges)
+        return products._replace(also_chosen=also_chosen(job, is_aside, _ALSO_CHOSEN))
     return products
+
+
+def _returned(run: Run, baskets: BasketSource, sold: Items) -> Floats | None:
+    """The value of each item's returns, if the source has any."""
+    if not any(note.code == "lines_not_sold" for note in baskets.notes):
+        return None
+    returns = baskets.rebuilt(lambda own: own.reader.returns_beside(own), run.resources)
+    job, _ = start_job(run, returns, ItemsetOptions(min_count=1))
+    values = abs(product_figures(job, np.zeros(len(job.items), bool)).sales)
+    returned: Floats = np.append(values, 0)[job.items.labels_of(sold.names)]  # the last is NO_ITEM
+    return returned if returned.any() else None

@@ -135,7 +135,7 @@ def _scanned(run: Run, baskets: BasketSource, needs: Needs) -> BasketSource:
         try:
             for _ in baskets.scan(run.resources):
                 pass
-            run.sources[0] = baskets
+            run.sources[:1] = [baskets]
             return baskets
         except (InputError, OptionError):
             if not baskets.reader or (columns := next(fewer, None)) is None:
@@ -196,7 +196,9 @@ def _of_baskets(
         variants=of_ranges,
         follows=follows,
         recall=recall,
-        products=parts.products_of(run, baskets, for_buyers=is_for_buyers),
+        products=parts.products_of(
+            run, baskets, companions.origin.settings.get("charges", ()), for_buyers=is_for_buyers
+        ),
         changes=changes,
         avoided=parts.avoided_in(run, baskets, wanted),
         hit_rates=parts.hit_rates_of(run, *halves, across) if halves and is_for_offers else None,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from basketry.analysis.product_figures import ProductFigures
-from basketry.model.arrays import Lists
+from basketry.model.arrays import Floats, Lists
 from basketry.model.items import Items
 from basketry.model.notes import Note
 from basketry.results.table import ResultTable
@@ -55,6 +55,8 @@ class Products(NamedTuple):
     figures: ProductFigures
     has_values: bool
     also_chosen: Lists | None = None
+    returned: Floats | None = None
+    """The value of each one's returns."""
 
 
 @dataclass(frozen=True)

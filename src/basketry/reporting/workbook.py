@@ -118,7 +118,9 @@ def _sets(outline: Outline) -> Iterator[Column]:
 
 def _products(report: Report, products: Products, outline: Outline) -> Iterator[Column]:
     items, figures, adapted = products.items, products.figures, outline.words.adapted
-    order = np.lexsort([-items.counts, -figures.sales.round(2)])
+    returned = products.returned
+    sales = (figures.sales if returned is None else figures.sales - returned).round(2)
+    order = np.lexsort([-items.counts, -sales])
     names, counts = items.names.to_strings(), items.counts[order]
 
     def ranked(heading: str, lists: list[list[int]], meaning: str) -> Iterator[Column]:
@@ -134,7 +136,10 @@ def _products(report: Report, products: Products, outline: Outline) -> Iterator[
         cells = [", ".join(values[at] for at in own) for own in sets.take(order).to_lists()]
         yield Column(name, "word", cells)
     if products.has_values:
-        yield Column("Sales", "money", figures.sales[order].round(2).tolist())
+        yield Column("Sales", "money", sales[order].tolist())
+    if returned is not None:
+        meaning = "The value of its returns and credit notes, which has been taken off its sales."
+        yield Column("Returned", "money", returned[order].round(2).tolist(), meaning)
     yield Column(adapted("Baskets"), "whole", counts.tolist())
     meaning = adapted("The share of its baskets that hold no other item.")
     yield Column("Bought alone", "percent", (figures.alone[order] / counts).tolist(), meaning)

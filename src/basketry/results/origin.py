@@ -172,8 +172,11 @@ class Origin:
         return list(dict.fromkeys([*group, *NO_RULES, *usual, *asked, *self.no_rows]))
 
     def is_context(self) -> Flags:
-        """Which items came from `context`."""
-        return of_columns(self.items.names, self.settings.get("context", ()))
+        """Which items describe a basket and are no products: those of `context`, and charges."""
+        return of_columns(self.items.names, self.settings.get("context", ())) | self.is_charge()
+
+    def is_charge(self) -> Flags:
+        return self.items.names.is_among(self.settings.get("charges", ()))
 
     def resources(self) -> Resources:
         return Resources.of(**vars(self.machine))

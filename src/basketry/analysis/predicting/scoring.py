@@ -84,16 +84,15 @@ def try_offers(scorer: Scorer, best_sellers: Int32s, task: Task, blocks: Blocks)
     """The mapper. Gives the customers, the sums of their three recalls and of the lead over their
     favourites, and the sums of the squares of those."""
     width = scorer.names.size
+    products = np.where(scorer.shop.is_offered, np.arange(width), NO_ITEM).astype(np.int32)
 
     def sums(histories: Histories) -> Int64s:
         known = np.diff(histories.until(scorer.shop.clock.now).starts)
         firsts = histories.starts[:-1] + known
         is_tried = (known > 0) & (firsts < histories.starts[1:])
-        is_tried[is_tried] = histories.baskets.lengths[firsts[is_tried]] > 0
-        tried, bought = (
-            histories.take(np.flatnonzero(is_tried)),
-            histories.baskets.take(firsts[is_tried]),
-        )
+        bought = histories.baskets.take(firsts[is_tried]).recode(products)
+        kept = np.flatnonzero(bought.lengths)
+        tried, bought = histories.take(np.flatnonzero(is_tried)[kept]), bought.take(kept)
         owners = np.repeat(np.arange(tried.size), bought.lengths)
         hits = [
             np.isin(owners * width + bought.flat, _cells(own.items(tried), width))

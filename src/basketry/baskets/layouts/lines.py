@@ -108,13 +108,14 @@ def _with_returns(items: TextColumn, quantities: Column, parser: Parser) -> Text
     """In a column that was only worked out, what is no number is no reason to drop a line."""
     if is_plain_numbers(quantities):
         numbers = to_numpy(quantities)
-        return _renamed(items, ~(numbers > 0) if parser.checks_quantity else numbers <= 0, RETURNED)
+        is_return = ~(numbers > 0) if parser.checks_quantity else numbers <= 0
+        return _renamed(items, is_return != parser.reads_returns, RETURNED)
     cells = Coded.of(quantities).tidied()
     values = cells.names.to_strings()
     signs = list(map(is_above_zero, values))
     are_returns = [parser.checks_quantity if sign is None else not sign for sign in signs]
-    if any(are_returns):
-        items = _renamed(items, np.array(are_returns)[cells.codes], RETURNED)
+    if (is_dropped := np.array(are_returns, bool) != parser.reads_returns).any():
+        items = _renamed(items, is_dropped[cells.codes], RETURNED)
     bad = (
         at
         for at, sign in enumerate(signs)
