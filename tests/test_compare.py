@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import basketry as bk
+from basketry.analysis.differences import candidates
 from basketry.analysis.differences.counts import CustomerPairs
 from tests.helpers import SHOP, run
 
@@ -34,6 +35,18 @@ def shop(seed, size=12_000, chances_in_group=CHANCES):
     is_in_group = random.random(size) < 0.4
     chances = np.where(is_in_group[:, None], chances_in_group, CHANCES)
     return random, random.random((size, ITEMS)) < chances, is_in_group
+
+
+@pytest.mark.parametrize("page", [1, 7])
+def test_the_size_of_a_page_of_candidates_changes_nothing(page, monkeypatch):
+    _, flags, is_in_group = shop(2, 6000, CHANCES[::-1])
+    for one in range(0, 20, 2):
+        flags[:, one] |= flags[:, one + 1] & is_in_group
+    lines = lines_of(flags, is_in_group)
+    expected = compared(lines, top=1000)
+    assert {row.kind for row in expected} == {"item", "rule"}
+    monkeypatch.setattr(candidates, "_PAGE", page)
+    assert list(compared(lines, top=1000, memory="1MB")) == list(expected)
 
 
 def test_random_groups_of_customers_with_habits_differ_in_nothing():

@@ -4,9 +4,12 @@ An engine knows no algorithm or target, so it is enough that each meets it once.
 stand-ins for the engines, in tests/mining/test_contract.py and hadoop/test_protocol.py.
 """
 
+from unittest.mock import patch
+
 import numpy as np
 
 import basketry as bk
+from basketry.analysis.differences import candidates
 from tests.histories import shops
 from tests.mining.cases import ALGORITHMS, TARGETS
 from tests.test_compare import CHANCES, lines_of, shop
@@ -35,7 +38,8 @@ def check_groups(engine, folder):
         (bk.compare, {"group": "side=a"}),
     ):
         options |= {"basket": "order", "item": "product"}
-        found = job(path, engine=engine, **options)
+        with patch.object(candidates, "_PAGE", 12):
+            found = job(path, engine=engine, **options)
         assert len(found) > 9
         assert list(found) == list(job(path, **options))
     return path

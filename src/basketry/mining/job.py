@@ -23,6 +23,7 @@ from basketry.model.run_options import MethodOptions
 from basketry.system.resources import Resources
 
 _LEAST_TASK_ROOM = 4 << 20  # cutting the work any finer would only slow it down
+_USUAL_DRIVER_ROOM = 256 << 20
 _KEPT_WIDE_ONE_IN = 16  # baskets that take more of a task's memory are kept in narrow integers
 
 
@@ -89,6 +90,14 @@ class Job:
     def task_room(self) -> int:
         """The bytes that a task's whole input may take up."""
         return max(self.engine.task_memory, _LEAST_TASK_ROOM)
+
+    @property
+    def driver_room(self) -> int:
+        """The bytes of candidates or rows that the driver may hold at once.
+
+        On a cluster that goes by a task's memory, and not by the size of the driver's machine.
+        """
+        return min(self.resources.memory // 8, max(self.engine.task_memory, _USUAL_DRIVER_ROOM))
 
     @property
     def entries(self) -> int:

@@ -279,3 +279,10 @@ def sum_by_cell(blocks: Iterable[Block]) -> tuple[Int64s, Int64s]:
             starts = np.flatnonzero(np.diff(cells[order], prepend=-1))
             cells, counts = cells[order[starts]], np.add.reduceat(counts[order], starts)
     return cells, counts
+
+
+def sum_columns_by_cell(blocks: Iterable[Block]) -> tuple[Int64s, Int64s]:
+    """The same for blocks with several arrays of counts, each of which gives a column."""
+    return sum_by_cell(
+        (cells, np.column_stack([part.astype(np.int64) for part in own])) for cells, *own in blocks
+    )

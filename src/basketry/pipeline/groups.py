@@ -28,6 +28,7 @@ from basketry.model.notes import Note
 from basketry.model.rows import Rows
 from basketry.pipeline.itemset_steps import origin_of, start_job
 from basketry.pipeline.run import Run
+from basketry.results.cluster_store import ClusterStore
 from basketry.results.groups import notes_of_groups, rows_in_whole, with_groups
 from basketry.results.origin import Origin
 from basketry.results.store import LocalStore
@@ -120,24 +121,38 @@ def for_each_group(
         "search each group", partial(_send, regrouping), reducer, regrouping.key_count
     )
     baskets.expect_last_scan()
+    names = regrouping.names.to_strings()
+    # An engine with quick rounds keeps its partitions in the order of the keys.
+    if (cluster := run.result_cluster) and cluster.has_quick_rounds:
+        data = cluster.keep(round_, first.source)
+        described = cluster.stream(first.round("describe the groups", _abouts), data)
+        origin, sorted_by = _described(origin, names, list(described))
+        store = ClusterStore.of_round(cluster, origin, first.round("keep the rows", _rows), data)
+        table = run.temporary(ResultTable(origin, store, sorted_by))
+        run.limits.check_rows(origin.kind.noun, store.size)
+        table = replace(table, store=store.fetched_if_it_fits())
+    else:
+        table = _gathered(run, origin, names, run.engine.stream(round_, first.source))
+    run.remarks.append(f"{quoted(table.origin.settings['per'])} has {plural(len(names), 'group')}.")
+    return table
+
+
+def _gathered(run: Run, origin: Origin, names: list[str], blocks: Blocks) -> ResultTable:
     described: list[Block] = []
 
     def chunks() -> Iterator[Rows]:
         size = 0
-        for block in run.engine.stream(round_, first.source):
-            if len(block[0]):
+        for block in blocks:
+            if _is_about(block):
+                described.append(block)
+            else:
                 yield (rows := Rows.from_block(block))
                 run.limits.check_rows(
                     "rules" if "antecedent" in rows else "itemsets", size := size + rows.size
                 )
-            else:
-                described.append(block)
 
     store = LocalStore(chunks(), origin.room)
-    origin, sorted_by = _described(origin, regrouping.names.to_strings(), described)
-    run.remarks.append(
-        f"{quoted(origin.settings['per'])} has {plural(len(origin.groups), 'group')}."
-    )
+    origin, sorted_by = _described(origin, names, described)
     if sorted_by and not isinstance(run.engine, LocalEngine):  # its blocks come in any order
         return ResultTable(origin, store).first(by=sorted_by)
     return ResultTable(origin, store, sorted_by)
@@ -196,6 +211,18 @@ def _send(regrouping: Regrouping, task: Task, batches: Iterator[Batch | Block]) 
 def _search(work: _Work, task: Task, blocks: Blocks) -> Blocks:
     sources = work.regrouping.sources(task.number, blocks, task.resources.memory)
     return chain.from_iterable(_side_by_side(work, sources, task.resources))
+
+
+def _is_about(block: Block) -> bool:
+    return not len(block[0])
+
+
+def _abouts(task: Task, blocks: Blocks) -> KeyedBlocks:
+    return ((0, block) for block in blocks if _is_about(block))
+
+
+def _rows(task: Task, blocks: Blocks) -> KeyedBlocks:
+    return ((0, block) for block in blocks if not _is_about(block))
 
 
 def _side_by_side(

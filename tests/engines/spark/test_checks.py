@@ -31,6 +31,19 @@ def far(spark):
     return bk.SparkEngine(spark, gather_below=0, fetch_limit="1KB")
 
 
+def test_the_rows_of_groups_need_not_pass_through_the_driver(spark, tmp_path):
+    expected = bk.related(SHOP, per="weekday")
+    with bk.related(SHOP, per="weekday", engine=far(spark)) as found:
+        assert (len(found), found.notes) == (len(expected), expected.notes)
+        assert found.to_spark().where("group = 'Monday'").count() == len(
+            expected.filter(group="Monday")
+        )
+        found.write(f"{tmp_path}/days.parquet/")
+        with pytest.raises(bk.BasketryError, match="`fetch_limit`"):
+            list(found)
+    assert sorted(map(repr, bk.load(tmp_path / "days.parquet"))) == sorted(map(repr, expected))
+
+
 @cache
 def rules():
     options = {"min_count": 6, "max_consequent": 2}

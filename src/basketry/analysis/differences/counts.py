@@ -1,5 +1,6 @@
 """The rounds that count on each side of a comparison. Items are in rarity codes."""
 
+import math
 from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 
 from basketry import _kernel
 from basketry.analysis.differences import testing
+from basketry.analysis.differences.candidates import candidates
 from basketry.analysis.shortlist.companions import runs_of_items
 from basketry.analysis.shortlist.counts import BasketCounter, Counters
 from basketry.analysis.shortlist.customers import are_shared_accounts
@@ -26,7 +28,7 @@ from basketry.model.arrays import (
     KeyedBlocks,
     Lists,
     narrowed,
-    sum_by_cell,
+    sum_columns_by_cell,
 )
 from basketry.model.baskets import CUSTOMER, IS_IN_GROUP, TIME, Batch
 from basketry.model.columns import Columns
@@ -74,20 +76,20 @@ class SideCounter(BasketCounter):
         return counts[:-1], counts[-1]
 
     def pairs_that_may_differ(
-        self, counts: Int64s, sides: testing.Sides, least_count: int, least_z: float
-    ) -> tuple[Int32s, Int64s]:
-        """The pairs that pass the test if all baskets are independent, and their counts by side."""
-        is_usable = (self.item_counts >= least_count) & counts.all(axis=0)
-        items = np.flatnonzero(is_usable).astype(np.int32)
-        found = [np.empty((0, 4), np.int64)]
-        if len(items) > 1:
-            runs, data = runs_of_items(self, items, len(items)), self.data
-            screen = _Screen(runs, counts, sides, least_count, least_z)
-            mapper = partial(_count_pairs, self.counters, screen, is_usable)
-            round_ = self.job.round("compare pairs", mapper, partial(_screen, screen), len(runs))
-            found += [own.reshape(-1, 4) for (own,) in self.job.engine.stream(round_, data)]
-        pairs = np.vstack(found)
-        return pairs[:, :2].astype(np.int32), pairs[:, 2:].T
+        self, counts: Int64s, sides: testing.Sides, is_compared: Flags, least_z: float
+    ) -> Dataset | None:
+        """Keeps the candidates among the pairs, on the engine."""
+        # With fewer baskets, even a pair that is on one side only could be chance.
+        smaller = sides.baskets.min() / sides.baskets.sum()
+        least_count = max(int(least_z**2 / 4 / -math.log(smaller)), 1)
+        is_usable = is_compared & (self.item_counts >= least_count) & counts.all(axis=0)
+        if len(items := np.flatnonzero(is_usable).astype(np.int32)) < 2:
+            return None
+        runs, data = runs_of_items(self, items, len(items)), self.data
+        screen = _Screen(runs, counts, sides, least_count, least_z)
+        mapper = partial(_count_pairs, self.counters, screen, is_usable)
+        round_ = self.job.round("compare pairs", mapper, partial(_screen, screen), len(runs))
+        return self.job.engine.keep(round_, data)
 
 
 class CustomerPairs:
@@ -163,14 +165,12 @@ def _count_pairs(
 
 
 def _screen(screen: _Screen, task: Task, blocks: Blocks) -> Blocks:
-    cells, sums = sum_by_cell(
-        (cells, np.column_stack([part.astype(np.int64) for part in own])) for cells, *own in blocks
-    )
+    cells, sums = sum_columns_by_cell(blocks)
     places, right = np.divmod(cells, screen.counts.shape[1])
     left, both = screen.runs[task.number][places], np.array([sums[:, 0] - sums[:, 1], sums[:, 1]])
     test = testing.of_pairs(both, screen.counts[:, left], screen.counts[:, right], screen.sides)
     kept = (left < right) & (test.z() >= screen.least_z)
-    yield (np.column_stack([left, right, *both])[kept].ravel(),)
+    yield candidates(left, right, both, test.differences).where(kept).to_block()
 
 
 def _indexed(item_counts: Int64s, total: int, baskets: Columns) -> Blocks:

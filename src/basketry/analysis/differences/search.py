@@ -1,13 +1,14 @@
 """Finds the greatest differences that pass the test, with the customer as the unit."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from basketry.analysis.differences import testing
+from basketry.analysis.differences.candidates import candidates, pages
 from basketry.analysis.differences.counts import CustomerPairs, SideCounter
 from basketry.mining.job import Job
 from basketry.model.arrays import Flags, Floats, Int32s, Int64s, Lists, offsets_of
@@ -42,14 +43,11 @@ class Comparison:
 
     def first(self, top: int) -> tuple[Rows, Int32s]:
         """The rows, and the two items of each. The greatest are tested first."""
-        waiting, size = self._candidates(), _FIRST_TESTED
-        self._first_tested = self._tested(waiting.slice(0, 0))
-        start, kept = 0, self._passing(self._first_tested)
-        while start < len(waiting["left"]) and len(kept["left"]) < top:
-            tested = self._tested(waiting.slice(start, start + size))
-            self._first_tested = self._first_tested if start else tested
-            kept = self._without_mirrors(Columns.join([kept, self._passing(tested)]))
-            start, size = start + size, min(size * _GROWTH, _MOST_TESTED)
+        batches = self._batches()
+        self._first_tested = self._tested(next(batches))
+        kept = self._without_mirrors(self._passing(self._first_tested))
+        while len(kept["left"]) < top and (more := next(batches, None)):
+            kept = self._without_mirrors(Columns.join([kept, self._passing(self._tested(more))]))
         kept = kept.slice(0, top)
         return self._rows(kept), np.column_stack([kept["left"], kept["right"]])
 
@@ -59,30 +57,23 @@ class Comparison:
         tested = tested.where(tested["p_value"] < _NEAR_P_VALUE)
         return self._rows(tested.take(np.argsort(tested["p_value"], kind="stable")[:_NEAREST]))
 
-    def _candidates(self) -> Columns:
-        """Those that pass if all baskets are independent. An item is a pair with itself."""
-        counts, sides = self._counts, self._sides
-        test = testing.of_items(counts, sides)
-        is_beyond = testing.of_items_beyond_sizes(counts, sides).z() >= self._least_z[0]
-        items = np.flatnonzero((test.z() >= self._least_z[0]) | is_beyond).astype(np.int32)
-        # With fewer baskets, even a pair that is on one side only could be chance.
-        smaller = sides.baskets.min() / sides.baskets.sum()
-        least = max(int(self._least_z[1] ** 2 / 4 / -math.log(smaller)), 1)
-        pairs, both = self._counter.pairs_that_may_differ(counts, sides, least, self._least_z[1])
-        of_items = counts[1, items] - counts[0, items] * (sides.baskets[1] / sides.baskets[0])
-        of_pairs = testing.of_pairs(
-            both, counts[:, pairs[:, 0]], counts[:, pairs[:, 1]], sides
-        ).differences
-        found = Columns(
-            left=np.concatenate([items, pairs[:, 0]]),
-            right=np.concatenate([items, pairs[:, 1]]),
-            against_count=np.concatenate([counts[0, items], both[0]]),
-            count=np.concatenate([counts[1, items], both[1]]),
-            difference=np.concatenate([of_items, of_pairs]),
+    def _batches(self) -> Iterator[Columns]:
+        """The candidates in order, in batches that grow. There is always a first."""
+        counts, sides, is_compared = self._counts, self._sides, self._scope.is_compared
+        z = np.maximum(
+            testing.of_items(counts, sides).z(), testing.of_items_beyond_sizes(counts, sides).z()
         )
-        is_compared, differences = self._scope.is_compared, found["difference"].round(6)
-        order = np.lexsort([-found["left"], -found["right"], -differences, -abs(differences)])
-        return found.take(order[(is_compared[found["left"]] & is_compared[found["right"]])[order]])
+        items = np.flatnonzero((z >= self._least_z[0]) & is_compared)
+        differences = counts[1, items] - counts[0, items] * (sides.baskets[1] / sides.baskets[0])
+        pairs = self._counter.pairs_that_may_differ(counts, sides, is_compared, self._least_z[1])
+        size = _FIRST_TESTED
+        for page in pages(
+            self._job, candidates(items, items, counts[:, items], differences), pairs
+        ):
+            start = 0
+            while start < max(len(page["left"]), 1):
+                yield page.slice(start, start + size)
+                start, size = start + size, min(size * _GROWTH, _MOST_TESTED)
 
     def _tested(self, some: Columns) -> Columns:
         left, right, sides = some["left"], some["right"], self._sides

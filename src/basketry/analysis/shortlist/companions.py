@@ -31,7 +31,7 @@ from basketry.model.arrays import (
     KeyedBlocks,
     Lists,
     narrowed,
-    sum_by_cell,
+    sum_columns_by_cell,
 )
 from basketry.model.rows import NO_RULES, Rows
 from basketry.system.spill import BlockStore
@@ -127,7 +127,7 @@ def companions_round(
 
 def in_order(job: Job, blocks: Blocks) -> Iterator[Rows]:
     """The rules of that round, from an engine that may give its keys in any order."""
-    with closing(BlockStore(job.resources.memory // 8)) as found:
+    with closing(BlockStore(job.driver_room)) as found:
         for block in blocks:
             first = Rows.from_block(block)["antecedent"].flat[0]
             found.put(int(job.items.rank_of_label[first]), block)
@@ -175,9 +175,7 @@ def _count(counters: Counters, choice: _Choice, task: Task, blocks: Blocks) -> K
 
 
 def _choose(choice: _Choice, task: Task, blocks: Blocks) -> Blocks:
-    cells, sums = sum_by_cell(
-        (cells, np.column_stack([part.astype(np.int64) for part in own])) for cells, *own in blocks
-    )
+    cells, sums = sum_columns_by_cell(blocks)
     counts, weights = np.ascontiguousarray(sums.T)
     if len(chosen := choice.among(task.number, cells, counts)):
         places, partners = np.divmod(cells[chosen], len(choice.is_partner))

@@ -9,7 +9,7 @@ from basketry.analysis.shortlist.apart import search_apart
 from basketry.analysis.shortlist.options import ShortListOptions
 from basketry.analysis.shortlist.ranking import ShortList
 from basketry.analysis.shortlist.roles import Roles
-from basketry.analysis.shortlist.scoring import DRIVER_SHARE_ONE_IN, Scorer
+from basketry.analysis.shortlist.scoring import Scorer
 from basketry.analysis.shortlist.search import RuleSearch
 from basketry.analysis.shortlist.target import independently_productive
 from basketry.model.options import UNBOUNDED
@@ -38,7 +38,7 @@ class SizeEffect(NamedTuple):
 class Finder:
     def __init__(self, scorer: Scorer, roles: Roles, item_count: int) -> None:
         self._scorer, self._roles, self.item_count = scorer, roles, item_count
-        self._memory = scorer.counter.job.resources.memory // DRIVER_SHARE_ONE_IN
+        self._memory = scorer.counter.job.driver_room
         self._searches: dict[ShortListOptions, RuleSearch] = {}
 
     def find(self, wanted: ShortListOptions, has_target: bool) -> Found:

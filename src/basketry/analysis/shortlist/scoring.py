@@ -22,7 +22,6 @@ Result = TypeVar("Result")
 
 MOST_BASKETS = 2**32 - 1
 """So that the product of two counts fits 64 bits."""
-DRIVER_SHARE_ONE_IN = 8
 """Candidates and their counts get this share of the memory. The rest is the engine's."""
 LOG_SLACK = 1e-9
 """A p-value that equals its limit on paper passes, however it was rounded."""
@@ -78,7 +77,7 @@ class Scorer:
         codes, lengths = rarity_of_label(job.items), rules.lengths
         for length in np.unique(lengths).tolist():
             positions = np.flatnonzero(lengths == length)
-            step = self.most_at_once(length, job.resources.memory // DRIVER_SHARE_ONE_IN)
+            step = self.most_at_once(length, job.driver_room)
             for own in np.split(positions, range(step, len(positions), step)):
                 sides = (side.take(own).flat.reshape(len(own), -1) for side in rules.sides[::-1])
                 yield own, codes[np.hstack(list(sides))]

@@ -22,7 +22,7 @@ from basketry.model.baskets import Batch, Reading
 from basketry.model.errors import OptionError
 from basketry.model.scan_report import ScanReport
 from basketry.results.table import ResultTable
-from basketry.sources.formats.typed import joined_columns
+from basketry.sources.formats.typed import columns_in_pieces
 from basketry.system.resources import Resources
 
 _TO_THE_MICROSECOND = {
@@ -94,7 +94,7 @@ def batch_of(column: pa.Array) -> Batch:
 def _read_baskets(
     batches: Iterator[pa.RecordBatch], resources: Resources, report: ScanReport
 ) -> Iterator[Batch]:
-    return (batch_of(column.drop_null()) for (column,) in joined_columns(batches))
+    return (batch_of(column.drop_null()) for (column,) in columns_in_pieces(batches))
 
 
 def _predict_batches(rules: ResultTable, columns: Iterator[pa.Array]) -> Iterator[pa.Array]:

@@ -23,7 +23,7 @@ from basketry.model.scan_report import ScanReport
 from basketry.pipeline.run import Run
 from basketry.pipeline.sequence_steps import sequences
 from basketry.results.frames import as_spark
-from basketry.sources.formats.typed import joined_columns
+from basketry.sources.formats.typed import columns_in_pieces
 from basketry.system.resources import Resources
 
 
@@ -119,7 +119,7 @@ class PrefixSpan(Params):
 def _read_sequences(
     batches: Iterator[pa.RecordBatch], resources: Resources, report: ScanReport
 ) -> Iterator[Batch]:
-    for (column,) in joined_columns(batches):
+    for (column,) in columns_in_pieces(batches):
         rows = column.drop_null()
         events = batch_of(rows.flatten())
         ends, items = events.baskets

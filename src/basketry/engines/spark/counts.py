@@ -14,7 +14,7 @@ from basketry.model.baskets import Batch, Reading
 from basketry.model.errors import InputError, listed
 from basketry.model.scan_report import ScanReport
 from basketry.sources.cells import Coded
-from basketry.sources.formats.typed import joined_columns
+from basketry.sources.formats.typed import columns_in_pieces
 from basketry.system.resources import Resources
 
 
@@ -57,6 +57,6 @@ def _parse(
     resources: Resources,
     report: ScanReport,
 ) -> Iterator[Batch]:
-    for itemsets, counts in joined_columns(batches):
+    for itemsets, counts in columns_in_pieces(batches):
         numbers = to_numpy(counts.cast(pa.int64()).fill_null(0))
         yield batch_of(itemsets).with_basket_column("count", numbers)

@@ -78,7 +78,7 @@ def first_cells(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> list[pa
     return list((pa.concat_batches(taken) if taken[1:] else taken[0]).columns)
 
 
-def joined_columns(batches: Iterable[pa.RecordBatch]) -> Iterator[list[Any]]:
+def columns_in_pieces(batches: Iterable[pa.RecordBatch]) -> Iterator[list[Any]]:
     """Each piece gets a dictionary of its own, so small batches are joined."""
     waiting: list[pa.RecordBatch] = []
     size = 0
@@ -93,7 +93,7 @@ def joined_columns(batches: Iterable[pa.RecordBatch]) -> Iterator[list[Any]]:
 
 
 def pieces_of(name: str, batches: Iterable[pa.RecordBatch]) -> Pieces:
-    return (partial(Piece, name, columns) for columns in joined_columns(batches))
+    return (partial(Piece, name, columns) for columns in columns_in_pieces(batches))
 
 
 def is_list(value: object) -> bool:
