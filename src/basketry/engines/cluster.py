@@ -6,6 +6,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from basketry.baskets.source import BasketSource
 from basketry.engines.rounds import Dataset, Engine, Round
 from basketry.model.arrays import Array, Block, Blocks
 from basketry.system.resources import Resources
@@ -41,6 +42,12 @@ class Cluster(Engine):
     """Whether a round starts within a second, so that even small steps are worth one."""
     fetch_limit: int
     """A checked result of up to this size comes to the driver."""
+
+    def source_with(
+        self, baskets: BasketSource, first: Round
+    ) -> tuple[Dataset, list[Block] | None]:
+        """Also gives the output of a round with one key, if that could run during the reading."""
+        return self.source(baskets), None
 
     @abstractmethod
     def reopened(self, resources: Resources) -> Cluster:

@@ -45,14 +45,10 @@ def count_items(
     source_bytes: int,
     least_count: Callable[[int], int],
     figures: RoundFigures,
-    *,
     also_samples: bool = False,
 ) -> ItemCounts:
-    """`least_count` takes N, and gives the count below which an item is of no interest."""
-    round_ = item_round(least_count, keys_for(engine, source_bytes), figures)
-    blocks = list(engine.stream(also_sampling(round_) if also_samples else round_, source))
-    counts = item_counts_of([block for block in blocks if not sample_in(block)], figures)
-    return replace(counts, sample=next(filter(None, map(sample_in, blocks)), None))
+    round_ = item_round(least_count, keys_for(engine, source_bytes), figures, also_samples)
+    return item_counts_of(list(engine.stream(round_, source)), figures)
 
 
 def keys_for(engine: Engine, source_bytes: int) -> int:
@@ -62,7 +58,9 @@ def keys_for(engine: Engine, source_bytes: int) -> int:
 
 
 def item_counts_of(parts: list[Block], figures: RoundFigures) -> ItemCounts:
-    """Takes the blocks of all the reducers."""
+    """Takes the blocks of all the reducers, among which may be a sample."""
+    sample = next(filter(None, map(sample_in, parts)), None)
+    parts = [block for block in parts if not sample_in(block)]
     names, twins, rare = (
         Texts.join([Texts(*part[at : at + 2]) for part in parts]) for at in (0, 4, 6)
     )
@@ -90,11 +88,15 @@ def item_counts_of(parts: list[Block], figures: RoundFigures) -> ItemCounts:
                 f"Some names differ from others only by a no-break space: {listed(spaced, 4)}.",
             )
         )
-    return ItemCounts(totals[0], sum(distincts), max(best_counts), frequent, tuple(notes))
+    return ItemCounts(totals[0], sum(distincts), max(best_counts), frequent, tuple(notes), sample)
 
 
-def item_round(least_count: Callable[[int], int], keys: int, figures: RoundFigures) -> Round:
-    return Round(figures, partial(_tally, keys), partial(_keep_frequent, least_count, keys), keys)
+def item_round(
+    least_count: Callable[[int], int], keys: int, figures: RoundFigures, also_samples: bool = False
+) -> Round:
+    """`least_count` takes N, and gives the count below which an item is of no interest."""
+    round_ = Round(figures, partial(_tally, keys), partial(_keep_frequent, least_count, keys), keys)
+    return also_sampling(round_) if also_samples else round_
 
 
 def _tally(keys: int, task: Task, batches: Iterator[Batch | Block]) -> KeyedBlocks:

@@ -14,7 +14,7 @@ from basketry.baskets.steps.bins import Bins
 from basketry.baskets.steps.catalogue import Catalogue
 from basketry.engines.cluster import Cluster
 from basketry.engines.local import LocalEngine
-from basketry.mining.item_counts import ItemCounts, count_items
+from basketry.mining.item_counts import ItemCounts, count_items, item_counts_of, item_round
 from basketry.mining.job import Job, LazyRows
 from basketry.mining.levelwise.splits import count_items_and_mine
 from basketry.mining.planning.containing import Choices
@@ -55,13 +55,20 @@ def start_job(
     also_samples: bool = False,
 ) -> tuple[Job, ItemCounts]:
     """Runs the first round of every job, which counts the items. On a cluster it may do more."""
-    source, least = run.placer.source(baskets), partial(least_count_of_interest, wanted)
-    size, candidates = baskets.reading.size, None
+    least, candidates = partial(least_count_of_interest, wanted), None
     figures = add_round(run.figures, "count items" + " and mine splits" * mines_splits)
     if mines_splits:
+        source, size = run.placer.source(baskets), baskets.reading.size
         counts, candidates = count_items_and_mine(run.engine, source, size, wanted, figures)
     else:
-        counts = count_items(run.engine, source, size, least, figures, also_samples=also_samples)
+        source, blocks = run.placer.source_with(
+            baskets, item_round(least, 1, figures, also_samples)
+        )
+        size = baskets.reading.size
+        if blocks:
+            counts = item_counts_of(blocks, figures)
+        else:
+            counts = count_items(run.engine, source, size, least, figures, also_samples)
     items, total = baskets.with_item_columns(counts.frequent), counts.total
     items = replace(items, rare=None) if baskets.is_a_group else items
     about = run.resources, items, total, least(total), wanted, run.method, run.figures

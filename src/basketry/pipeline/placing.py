@@ -74,6 +74,14 @@ class Placer:
         mapper = partial(_take_side, baskets.start, baskets.is_later)
         return self._engine.keep(Round(RoundFigures("split"), mapper), whole)
 
+    def source_with(
+        self, baskets: BasketSource, first: Round
+    ) -> tuple[Dataset, list[Block] | None]:
+        """As `Cluster.source_with`, on any engine."""
+        if isinstance(self._engine, Cluster) and not isinstance(baskets, Half):
+            return self._engine.source_with(baskets, first)
+        return self.source(baskets), None
+
     def split(self, whole: BasketSource, holdout: Holdout) -> tuple[Half, Half]:
         check_can_split(whole, holdout)
         if self._splits_in_place(whole):

@@ -4,6 +4,7 @@ from functools import partial
 import pytest
 
 import basketry as bk
+from basketry.engines.cluster import Cluster
 from basketry.engines.spark.engine import SparkCluster
 from tests.engines.spark import support
 from tests.engines.spark.faults import after_first_output
@@ -34,6 +35,8 @@ def disturb(monkeypatch, tmp_path):
             return planned(cluster, round_, *rest)
 
         monkeypatch.setattr(SparkCluster, "_planned", disturbed)
+        # So that counting the items is a round of its own, as it is for many partitions.
+        monkeypatch.setattr(SparkCluster, "source_with", Cluster.source_with)
         return tmp_path
 
     return with_fault

@@ -102,3 +102,19 @@ def test_the_short_list_and_its_verdicts(spark, executors):
 
 def test_an_export_with_its_other_columns(spark, executors):
     check_export(spark.read.csv(str(SHOP), header=True, inferSchema=True), {"engine": executors})
+
+
+@pytest.mark.parametrize("rare_items", [10, 100_000])
+def test_items_are_counted_while_they_are_read_unless_a_task_has_too_many(
+    spark, executors, rare_items
+):
+    baskets = [["tea", "jam"]] * 10 + [
+        ["tea", f"a rare item, number {n}"] for n in range(rare_items)
+    ]
+    one, other = (
+        spark.createDataFrame([(basket,) for basket in own], "items array<string>").coalesce(1)
+        for own in (baskets[:10], baskets[10:])
+    )
+    with bk.mine(one.union(other), min_count=10, engine=executors) as found:
+        assert counts_of(found) == counts_of(bk.mine(baskets, min_count=10))
+        assert (found.figures.rounds[0].shuffled_bytes > 0) == (rare_items > 10)

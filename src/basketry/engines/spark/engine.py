@@ -15,7 +15,7 @@ from typing import Any
 from basketry.baskets.source import BasketSource
 from basketry.engines.cluster import Cluster, DocumentOf, Parts, SideOutput
 from basketry.engines.local import LocalEngine
-from basketry.engines.rounds import Dataset, Round
+from basketry.engines.rounds import Dataset, Mapper, Round, Task
 from basketry.engines.spark import output, tasks
 from basketry.engines.spark.datasets import (
     OnDriver,
@@ -68,23 +68,37 @@ class SparkCluster(Cluster):
         return max(count_cores(self.session), 2)
 
     def source(self, baskets: BasketSource) -> Dataset:
+        return self._read(baskets, None)[0]
+
+    def source_with(
+        self, baskets: BasketSource, first: Round
+    ) -> tuple[Dataset, list[Block] | None]:
+        """Saves a query and a pass, where the mappers' output is small enough to reduce here."""
+        data, reports = self._read(baskets, first.mapper)
+        if not (first.reducer and reports and all(report.side_outputs for report in reports)):
+            return data, None
+        self._add_reading(first)
+        blocks = (tuple(block) for report in reports for block in report.side_outputs)
+        return data, list(first.reducer(Task(0, self._resources), blocks))
+
+    def _read(self, baskets: BasketSource, mapper: Mapper | None) -> tuple[Dataset, list[Report]]:
         """Parses the source once, and keeps it."""
         self._resources.progress.stage("Read")
         started = time.perf_counter()
         scan = scan_of(baskets, self.session)
         if scan is None:
-            return self._read_on_driver(baskets)
+            return self._read_on_driver(baskets), []
         try:
             with baskets.placing_errors():
-                data, reports = read_on_executors(self, scan, baskets)  # type: ignore[arg-type]
+                data, reports = read_on_executors(self, scan, baskets, mapper)  # type: ignore[arg-type]
         except OutOfReachError:
-            return self._read_on_driver(baskets)
+            return self._read_on_driver(baskets), []
         baskets.reading = replace(baskets.reading, size=baskets.reading.size or data.nbytes)
         self._reading.seconds += time.perf_counter() - started
         self._reading.shuffled_bytes += sum(report.shuffled_bytes for report in reports)
         if not reports:  # an empty DataFrame may have no partitions, and a round needs one
-            return OnDriver.of([[]], is_source=True)
-        return self._gathered_if_small(data)
+            return OnDriver.of([[]], is_source=True), []
+        return self._gathered_if_small(data), reports
 
     def keep(self, round_: Round, data: Dataset) -> Dataset:
         self._add_reading(round_)

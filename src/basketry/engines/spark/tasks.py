@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import gc
 import json
+import sys
 import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -29,7 +30,7 @@ from basketry.engines.cluster import SideOutput
 from basketry.engines.rounds import Mapper, Reducer, Task
 from basketry.engines.spark.session import MARKER
 from basketry.engines.spark.wire import TO_DRIVER, CellWriter, blocks_in, salts
-from basketry.model.arrays import Block, Blocks, KeyedBlocks, to_numpy
+from basketry.model.arrays import Block, Blocks, KeyedBlocks, block_bytes, to_numpy
 from basketry.model.baskets import Batch
 from basketry.model.errors import BasketryError, EngineError, InputError, error_fields, error_named
 from basketry.model.scan_report import ScanReport
@@ -42,6 +43,7 @@ UNSTEADY_SOURCE = (
 )
 
 _CAP_FOR_ANY_ALLOCATOR = 3 << 30
+_MOST_TASKS_TO_REDUCE, _MOST_BYTES_TO_REDUCE = 32, 2 << 20  # so the driver gets 64 MB at most
 
 Batches = Iterator[pa.RecordBatch]
 
@@ -90,7 +92,7 @@ def run(work: Work, keys: int | None, memory: int, batches: Batches) -> Batches:
 
     context = TaskContext.get()
     assert context
-    _freeze_imports()
+    _freeze_imports(len(sys.modules))
     report, writer = Report(context.partitionId()), CellWriter(context.partitionId(), keys)
     started = time.perf_counter()
     try:
@@ -108,9 +110,10 @@ def run(work: Work, keys: int | None, memory: int, batches: Batches) -> Batches:
 
 
 @cache
-def _freeze_imports() -> None:
+def _freeze_imports(modules: int) -> None:
     """Spark's worker collects garbage after every task. Going through the objects of pyspark,
-    pandas and pyarrow each time would take longer than most tasks do."""
+    pandas and pyarrow each time would take longer than most tasks do. This runs again
+    when the number of modules has changed."""
     gc.freeze()
 
 
@@ -203,6 +206,22 @@ def transform_kept(
     report: Report,
 ) -> KeyedBlocks:
     return _as_source(map(Batch.of, kept_blocks(batches, report, checksums)), steps, report)
+
+
+def also_mapping(
+    mapper: Mapper, read: Work, task: Task, batches: Batches, report: Report
+) -> KeyedBlocks:
+    """Adds what the mapper gives for the baskets, as side outputs, if the driver can take them."""
+    held, room = [], task.resources.memory // 4 if task.number < _MOST_TASKS_TO_REDUCE else -1
+    for key, block in read(task, batches, report):
+        held.append(block)
+        if (room := room - block_bytes(block)) < 0:
+            held.clear()
+        yield key, block
+    if room >= 0:
+        outputs = [SideOutput(block) for _, block in mapper(task, map(Batch.of, held))]
+        if sum(map(block_bytes, outputs)) <= _MOST_BYTES_TO_REDUCE:
+            yield from ((0, block) for block in outputs)
 
 
 def _as_source(batches: Iterable[Batch], steps: Sequence[Step], report: Report) -> KeyedBlocks:
