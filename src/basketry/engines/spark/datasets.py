@@ -17,7 +17,7 @@ from basketry.engines.spark.session import explained
 from basketry.engines.spark.tasks import Report, in_turn, is_report
 from basketry.engines.spark.versions import frame_of
 from basketry.engines.spark.wire import SCHEMA, TO_DRIVER, CellWriter, blocks_of
-from basketry.model.arrays import Block, Blocks
+from basketry.model.arrays import Block, Blocks, block_bytes
 from basketry.model.baskets import Batch
 from basketry.model.errors import EngineError
 
@@ -67,6 +67,10 @@ class OnDriver:
         read: Any = partial(map, Batch.of) if is_source else iter
         return cls([partial(read, blocks) for blocks in partitions], is_source, is_result)
 
+    @property
+    def nbytes(self) -> int:
+        return sum(map(block_bytes, self.blocks()))
+
     def blocks(self) -> list[Block]:
         return [self._block(value) for partition in self.partitions for value in partition()]
 
@@ -112,7 +116,7 @@ def collect(cells: Any, *, only_reports: bool = False) -> list[tuple[Report, lis
     """Runs a job. Gives each partition's report and blocks, or raises the first error."""
     with explained():
         wanted = cells.where(f"key = {TO_DRIVER}") if only_reports else cells
-        rows = wanted.select("data").collect()
+        rows = wanted.collect()
     partitions = []
     blocks: list[Block] = []
     side_outputs: list[Block] = []
@@ -130,7 +134,7 @@ def collect(cells: Any, *, only_reports: bool = False) -> list[tuple[Report, lis
 def fetched(cells: Any) -> Blocks:
     """The blocks of a kept dataset. The driver holds one partition of them at a time."""
     with explained():
-        for block in _blocks_in_rows(cells.select("data").toLocalIterator()):
+        for block in _blocks_in_rows(cells.toLocalIterator()):
             if is_report(block):
                 Report.checked(block)
             elif not isinstance(block, SideOutput):
@@ -138,4 +142,4 @@ def fetched(cells: Any) -> Blocks:
 
 
 def _blocks_in_rows(rows: Iterable[Any]) -> Blocks:
-    return blocks_of(np.frombuffer(data, np.uint8) for (data,) in rows)
+    return blocks_of(np.frombuffer(data, np.uint8) for _, _, data in rows)

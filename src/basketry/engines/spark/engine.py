@@ -42,6 +42,7 @@ from basketry.writers.folder import PartsFolder
 _TASK_MEMORY = 512 << 20  # serverless Spark allows a Python process 1 GB in all
 _MOST_SHRINKING = 4  # a dataset this far over `gather_below` is not expected to fall below it
 _MOST_AT_ONCE = 32 << 20  # for the driver, of a round's output
+_MOST_AS_ROWS = 1 << 20  # Spark is slow to take many rows from the driver, and quick with cells
 _TRIAL_SECONDS = 5
 _TRIAL_BYTES = 64 << 20
 
@@ -198,9 +199,9 @@ class SparkCluster(Cluster):
     def to_frame(self, data: Dataset, document_of: DocumentOf, session: Any) -> Any:
         if session not in (None, self.session):
             return None
-        if isinstance(data, OnDriver):
+        if isinstance(data, OnDriver) and data.nbytes < _MOST_AS_ROWS:
             return output.frame_of_document(document_of(data.blocks()), self.session)
-        return output.frame_of_cells(data.frame, document_of)
+        return output.frame_of_cells(self._on_executors(data).frame, document_of)
 
     def check_folder(self, folder: PartsFolder) -> None:
         output.check_folder(self.session, folder)
@@ -213,8 +214,7 @@ class SparkCluster(Cluster):
             output.write_text(self._on_executors(data).frame, parts, folder)
 
     def _placed(self, data: OnDriver) -> Dataset:
-        is_small = sum(map(block_bytes, data.blocks())) < self._gather_below
-        return data if is_small else self._on_executors(data)
+        return data if data.nbytes < self._gather_below else self._on_executors(data)
 
     def _on_executors(self, data: Dataset) -> OnExecutors:
         if isinstance(data, Postponed):

@@ -98,9 +98,15 @@ def greedy(loads: Floats, count: int, *, split: bool = False) -> list[Group]:
     largest = _LARGEST_PIECE * loads.sum() / count
     groups = [Group() for _ in range(count)]
     lightest = [(0.0, number) for number in range(count)]
-    for item in np.argsort(-loads, kind="stable").tolist():
-        load = float(loads[item])
-        parts = min(ceil(load / largest), count, max(item, 1)) if split else 1
+    order = np.argsort(-loads, kind="stable")
+    for item, load in zip(order.tolist(), loads[order].tolist(), strict=True):
+        if not split or load <= largest:  # nearly all, so this way is kept short
+            group = groups[number := lightest[0][1]]
+            group.parts.append(ItemPart(item))
+            group.load += load
+            heapq.heapreplace(lightest, (group.load, number))
+            continue
+        parts = min(ceil(load / largest), count, max(item, 1))
         for part, (_, number) in enumerate([heapq.heappop(lightest) for _ in range(parts)]):
             groups[number].parts.append(ItemPart(item, part, parts))
             groups[number].load += load / parts

@@ -11,15 +11,17 @@ No itemset is found twice, so nothing is left to aggregate.
 """
 
 from functools import partial
-from itertools import starmap
+from itertools import chain, starmap
+
+import numpy as np
 
 from basketry.engines.rounds import Round, Task
 from basketry.mining.encoded import runs_that_fit, size_of
 from basketry.mining.job import Job, LazyRows
-from basketry.mining.pfp.grouping import Group, Grouper, GroupList, ItemPart
+from basketry.mining.pfp.grouping import Group, Grouper, GroupList
 from basketry.mining.pfp.search import SearchedItemsets, SearchQuery, run_search
 from basketry.mining.pfp.sizing import groups_that_fit
-from basketry.model.arrays import Blocks, KeyedBlocks, Lists
+from basketry.model.arrays import Blocks, Int32s, KeyedBlocks, Lists
 from basketry.model.figures import GroupFigures
 
 _MAPPER_BYTES_PER_ENTRY = 48  # the baskets and their copy, the cuts, and the groups in flight
@@ -40,9 +42,11 @@ def pfp(job: Job, search: str, grouper: Grouper, bytes_per_entry: int) -> LazyRo
     else:
         groups, group_list = groups_that_fit(job, grouper, count, room)
     _record(job, groups)
+    # As arrays, which are far quicker to send than so many tuples.
+    parts = [np.fromiter(chain.from_iterable(group.parts), np.int32) for group in groups]
 
     def round_for(query: SearchQuery) -> Round:
-        reducer = partial(_search_group, search, query, [group.parts for group in groups])
+        reducer = partial(_search_group, search, query, parts)
         round_ = job.round("search groups", partial(shard, group_list), reducer, len(groups))
         total = sum(group.load for group in groups)
         round_.figures.groups = [GroupFigures(len(g.parts), g.load / total) for g in groups]
@@ -60,7 +64,7 @@ def shard(group_list: GroupList, task: Task, blocks: Blocks) -> KeyedBlocks:
 
 
 def _search_group(
-    search: str, query: SearchQuery, parts: list[list[ItemPart]], task: Task, blocks: Blocks
+    search: str, query: SearchQuery, parts: list[Int32s], task: Task, blocks: Blocks
 ) -> Blocks:
     """The reducer."""
     return run_search(search, query, parts[task.number], task, blocks)

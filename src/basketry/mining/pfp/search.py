@@ -13,7 +13,6 @@ from basketry import _kernel
 from basketry.engines.rounds import Dataset, Round, Task
 from basketry.mining.encoded import EncodedBaskets
 from basketry.mining.job import Job, LazyRows
-from basketry.mining.pfp.grouping import ItemPart
 from basketry.model.arrays import Block, Blocks, Int32s, Lists
 from basketry.model.errors import LimitError
 from basketry.model.options import UNBOUNDED
@@ -47,15 +46,16 @@ class SearchQuery:
 
 
 def run_search(
-    name: str, query: SearchQuery, parts: list[ItemPart] | None, task: Task, blocks: Blocks
+    name: str, query: SearchQuery, parts: Int32s | None, task: Task, blocks: Blocks
 ) -> Blocks:
+    """`parts` has the fields of each `ItemPart` in turn, or is None for all the items."""
     baskets = [EncodedBaskets(*block).for_kernel() for block in blocks]
     shortcuts = dict.fromkeys(query.without, False)
     search = getattr(_kernel, name)(
         baskets,
         query.for_kernel(),
         task.resources.threads,
-        parts,
+        None if parts is None else parts.reshape(-1, 3).tolist(),
         instruction_set(),
         **shortcuts,
     )
