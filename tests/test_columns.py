@@ -11,12 +11,13 @@ import pytest
 
 import basketry as bk
 from basketry.api.front import inner_of
-from basketry.baskets.layouts.grouping import group_partition, partition_lines
+from basketry.baskets.layouts.grouping import Lines, group_partition, partition_lines
 from basketry.baskets.steps import steps_for
 from basketry.baskets.steps.step import Step
 from basketry.baskets.tasks import text_task_reader
 from basketry.engines.hadoop.records import pack, unpack
 from basketry.engines.spark.wire import CellWriter, blocks_in
+from basketry.model.arrays import Texts
 from basketry.model.baskets import Batch
 from basketry.model.columns import Columns, TextColumn
 from basketry.model.rows import Rows
@@ -94,6 +95,23 @@ def test_line_columns_pass_a_shuffle(carrying, orders):
         shuffled[key].append(unpack(pack(on_spark)))
     batches = (b for blocks in shuffled.values() for b in group_partition(blocks, resources))
     assert priced_baskets((batch.without([""]) for batch in batches), "price") == expected()
+
+
+def test_many_small_pieces_of_lines_do_not_each_give_a_block_for_every_partition():
+    codes, partitions = np.arange(100, dtype=np.int32), 50
+    pieces = (
+        Lines(
+            codes,
+            codes % 2,
+            Texts.of(f"{n}-{own}" for own in codes),
+            Texts.of("ab"),
+            False,
+            Columns(),
+        )
+        for n in range(200)
+    )
+    blocks = [Lines.from_block(block) for _, block in partition_lines(pieces, partitions)]
+    assert (len(blocks), sum(len(own.items) for own in blocks)) == (partitions, 200 * len(codes))
 
 
 def test_basket_columns_skip_a_missing_basket_and_follow_take(carrying):

@@ -213,7 +213,7 @@ def _in_groups(
                 return job(local, own)
 
         table = source.by_group(on_group)
-    return table if others is None else validate(run, table, others)
+    return run.handed_over(table if others is None else validate(run, table, others))
 
 
 def _with_sides_in_groups(

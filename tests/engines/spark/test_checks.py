@@ -9,6 +9,7 @@ import pytest
 
 import basketry as bk
 from basketry.analysis.recommending import OfferOptions
+from basketry.analysis.shortlist import finder
 from basketry.engines.spark.versions import table_of as fetched_table
 from basketry.pipeline.offers import recommend_all
 from basketry.pipeline.output import write_result
@@ -42,6 +43,14 @@ def test_the_rows_of_groups_need_not_pass_through_the_driver(spark, tmp_path):
         with pytest.raises(bk.BasketryError, match="`fetch_limit`"):
             list(found)
     assert sorted(map(repr, bk.load(tmp_path / "days.parquet"))) == sorted(map(repr, expected))
+
+
+def test_the_batches_of_best_go_by_a_task_and_not_by_the_drivers_memory(spark, monkeypatch):
+    rooms, search = [], finder.RuleSearch
+    monkeypatch.setattr(finder, "RuleSearch", lambda *own: rooms.append(own[1]) or search(*own))
+    found = bk.best(SHOP, engine=bk.SparkEngine(spark, task_memory="300MB"), memory="64GB")
+    assert 0 < max(rooms) <= 300 << 20
+    assert list(found) == list(bk.best(SHOP))
 
 
 @cache
