@@ -66,6 +66,13 @@ def test_an_order_that_a_credit_note_cancels_adds_nothing_to_the_sales(way, tmp_
     assert found.Sales.is_monotonic_decreasing
 
 
+def test_a_line_of_no_quantity_is_no_return(tmp_path):
+    lines = pd.read_csv(SHOP)
+    lines["Total"] = lines.pop("Price") * lines.Quantity
+    lines.loc[:9, "Quantity"] = 0
+    assert "Returned" not in sheets_of(lines, tmp_path, value="Total")["Products"]
+
+
 @pytest.mark.parametrize("is_planted", [False, True])
 def test_what_the_same_customers_choose(is_planted, tmp_path):
     """Customers differ only in how much they buy, unless some like both teas, on other days."""

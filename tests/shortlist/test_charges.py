@@ -50,6 +50,13 @@ def test_a_charge_is_never_offered_or_expected(lines, tmp_path):
     assert with_it.best_seller_recall == without.best_seller_recall
 
 
+def test_a_charge_of_one_group_is_no_best_seller_for_another(lines):
+    lines = lines[(lines.Product != "POSTAGE") | (lines.Country == lines.Country.mode()[0])]
+    offers = bk.related(lines, per="Country").recommend(["Gin"], group="Peru", top=100)
+    assert len(offers) > 10
+    assert "POSTAGE" not in [offer.item for offer in offers]
+
+
 def test_without_money_it_is_an_item_like_any_other(lines):
     found = bk.best(lines.drop(columns="Price"))
     assert {"POSTAGE", "Spaghetti"} in [{*row.antecedent, *row.consequent} for row in found]

@@ -63,6 +63,8 @@ def with_groups(origin: Origin, groups: Sequence[Group], per: str) -> Origin:
     own = (_without(group, common) for group in groups)
     if days := [day for settings in searched for day in settings.get("period", ())]:
         common["period"] = [min(days), max(days)]
+    if charges := {name for settings in searched for name in settings.get("charges", ())}:
+        common["charges"] = sorted(charges)
     return replace(origin, groups=tuple(own), settings=common | {"per": per})
 
 

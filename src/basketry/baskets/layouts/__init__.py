@@ -29,7 +29,7 @@ class Parser:
     checks_quantity: bool = False
     """Whether a quantity that cannot be read is an error, as it is in a column that was given."""
     reads_returns: bool = False
-    """Whether it is the sales that are dropped."""
+    """Whether the lines with a negative quantity are kept, and all the others dropped."""
     keeps_events: bool = False
     """Whether a row may be a list of events, whose lines then get an EVENT."""
 

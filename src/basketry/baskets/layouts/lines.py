@@ -29,6 +29,7 @@ from basketry.model.scan_report import ScanReport
 from basketry.schema.schema import Schema
 from basketry.sources.cells import Coded, Column, flatten, is_plain_numbers, renumber, tidy
 from basketry.sources.table import Piece, Pieces
+from basketry.values.amounts import parse_amounts
 from basketry.values.cells import has_digit, is_above_zero, is_rounded, is_total
 
 _BETWEEN_KEYS = "\0"
@@ -79,7 +80,9 @@ def _lines_of(parser: Parser, report: ScanReport, piece: Piece, carried: Columns
         piece.skipped[
             Note("lines_without_basket", "Lines with no basket, which were skipped: {}.")
         ] += int(lost)
-    if len(piece.columns) > len(labels):
+    if parser.reads_returns:
+        items = _renamed(items, ~_are_negative(piece.columns[-1]), RETURNED)
+    elif len(piece.columns) > len(labels):
         items = _with_returns(items, piece.columns[-1], parser)
     lines = Lines(baskets, items.codes, keys, items.names, cells.integers, carried)
     lines = lines if is_kept.all() else lines.take(np.flatnonzero(is_kept))
@@ -108,14 +111,13 @@ def _with_returns(items: TextColumn, quantities: Column, parser: Parser) -> Text
     """In a column that was only worked out, what is no number is no reason to drop a line."""
     if is_plain_numbers(quantities):
         numbers = to_numpy(quantities)
-        is_return = ~(numbers > 0) if parser.checks_quantity else numbers <= 0
-        return _renamed(items, is_return != parser.reads_returns, RETURNED)
+        return _renamed(items, ~(numbers > 0) if parser.checks_quantity else numbers <= 0, RETURNED)
     cells = Coded.of(quantities).tidied()
     values = cells.names.to_strings()
     signs = list(map(is_above_zero, values))
     are_returns = [parser.checks_quantity if sign is None else not sign for sign in signs]
-    if (is_dropped := np.array(are_returns, bool) != parser.reads_returns).any():
-        items = _renamed(items, is_dropped[cells.codes], RETURNED)
+    if any(are_returns):
+        items = _renamed(items, np.array(are_returns)[cells.codes], RETURNED)
     bad = (
         at
         for at, sign in enumerate(signs)
@@ -124,6 +126,13 @@ def _with_returns(items: TextColumn, quantities: Column, parser: Parser) -> Text
     for at in bad if parser.checks_quantity else ():
         items = _renamed(items, cells.codes == at, BAD_QUANTITY + values[at])
     return items
+
+
+def _are_negative(quantities: Column) -> Flags:
+    """Only the sign matters, so either decimal mark serves."""
+    cells = Coded.of(quantities).tidied()
+    flags: Flags = np.fmin(*(parse_amounts(cells.names, mark) for mark in ".,"))[cells.codes] < 0
+    return flags
 
 
 def _split(lines: Lines, schema: Schema, report: ScanReport) -> Lines:

@@ -75,13 +75,16 @@ class OnDriver:
         return [self._block(value) for partition in self.partitions for value in partition()]
 
     def uploaded(self, session: Any, spread: int) -> OnExecutors:
-        """Partitions stay as they are, but for a single one, whose blocks go to `spread`."""
-        count = len(self.partitions) if len(self.partitions) > 1 else spread
-        blocks = (
-            ((number if len(self.partitions) > 1 else place % count), self._block(value))
-            for number, partition in enumerate(self.partitions)
-            for place, value in enumerate(partition())
-        )
+        """Partitions stay as they are, but for a single one, which is cut into `spread` runs."""
+        if (count := len(self.partitions)) > 1:
+            blocks = (
+                (number, self._block(value))
+                for number, partition in enumerate(self.partitions)
+                for value in partition()
+            )
+        else:
+            own, count = self.blocks(), spread
+            blocks = ((place * spread // len(own), block) for place, block in enumerate(own))
         ends = [(number, Report(number).to_block()) for number in range(count)]
         writer = CellWriter(0, count)
         cells = pa.Table.from_batches([*writer.batches(blocks), *writer.batches(ends)])
