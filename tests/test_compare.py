@@ -149,6 +149,7 @@ def test_the_pairs_of_a_customers_baskets_by_brute_force(monkeypatch):
     assert seen[0][0].tolist() == expected.tolist()
 
 
+@pytest.mark.slow
 def test_it_is_saved_and_read_out(tmp_path):
     _, flags, is_in_group = shop(8, chances_in_group=CHANCES * np.where(np.arange(ITEMS), 1, 2))
     lines = lines_of(flags, is_in_group)

@@ -115,6 +115,7 @@ def test_only_a_file_with_groups_has_the_newer_format(lines, tmp_path):
     assert (version(bk.related(lines)), version(bk.related(lines, per="Store"))) == (1, 2)
 
 
+@pytest.mark.slow
 def test_offers_are_those_of_the_carts_group(lines, tmp_path):
     bk.related(lines, per="Store").write(tmp_path / "m.parquet")
     model = bk.load(tmp_path / "m.parquet")

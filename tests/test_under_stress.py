@@ -59,6 +59,7 @@ def test_threads_share_one_index(monkeypatch):
     assert served == [[alone.recommend(cart) for cart in carts]] * 6
 
 
+@pytest.mark.slow
 @posix_only
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_after_a_fork():

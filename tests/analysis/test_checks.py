@@ -158,6 +158,7 @@ def test_no_baskets_validate_nothing():
         bk.rules([["a", "b"]], min_count=1).validate([])
 
 
+@pytest.mark.slow
 def test_independent_items_give_no_significant_rule_whatever_came_first():
     found, at_hand = 0, 0
     for seed in range(20):

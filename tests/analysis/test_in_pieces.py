@@ -54,6 +54,7 @@ def test_the_nth_greatest(bits):
         assert nth_greatest(survey, extent, n) == sorted(numbers)[-n]
 
 
+@pytest.mark.slow
 def test_rules_on_disk_are_pruned_tested_and_validated_alike(monkeypatch):
     monkeypatch.setattr("basketry.analysis.validation._LEAST_RUN", 20_000)
     rules = bk.rules(SHOP, min_count=4, max_consequent=2, memory="300KB")

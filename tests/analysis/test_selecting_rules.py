@@ -82,6 +82,7 @@ def test_the_command_selects_and_checks_saved_rules(tmp_path):
     assert "is the input" in run("rules", saved, "-o", saved, status=1).stderr
 
 
+@pytest.mark.slow
 def test_the_command_gives_a_saved_short_list_its_verdicts(tmp_path):
     saved, output = tmp_path / "saved.parquet", tmp_path / "out.parquet"
     run("best", SHOP, "--within=size", "-o", saved)

@@ -36,6 +36,7 @@ def test_sorting(by):
         assert list(spilled.top(k, by)) == right[:k]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("little_room")
 def test_pruning_keeps_the_order_and_copes_with_one_large_group():
     options = {"min_count": 2, "consequent": "Spaghetti"}

@@ -81,6 +81,7 @@ def test_by_value(data, options):
         assert rule.gain_value == pytest.approx(worth_by_pandas(data, rule))
 
 
+@pytest.mark.slow
 def test_the_short_list_of_categories(data):
     source = journey(data, level="product_category")
     assert bk.best(source).settings["within"] == "size"

@@ -55,6 +55,7 @@ def test_count_is_exact_beyond_64_bits(file):
     assert sum(json.loads(line)["itemsets"] for line in lines) == 2**100 - 1
 
 
+@pytest.mark.slow
 def test_rules_from_saved_itemsets(file, tmp_path):
     path, saved = file(TEXT), tmp_path / "closed.parquet"
     run("mine", path, "--min-count", 1, "--target", "closed", "-o", saved)
@@ -102,6 +103,7 @@ def test_mistakes(arguments, status, message):
     assert not done.stdout
 
 
+@pytest.mark.slow
 def test_a_rerun_gives_the_same_bytes():
     outputs = {
         run(

@@ -23,6 +23,7 @@ def endless(file):
     ]
 
 
+@pytest.mark.slow
 def test_head_ends_it_quietly(endless):
     with subprocess.Popen(endless, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"itemset,count,support\n"

@@ -12,6 +12,7 @@ import basketry as bk
 from tests.helpers import SHOP, run
 
 
+@pytest.mark.slow
 def test_the_output_may_not_be_standard_input(tmp_path):
     export = shutil.copy(SHOP, tmp_path / "s.csv")
     for flag in ("-o", "--summary"):
@@ -53,6 +54,7 @@ def test_the_summary(tmp_path):
     assert summary["settings"]["period"] == saved.settings["period"] == [days.min(), days.max()]
 
 
+@pytest.mark.slow
 def test_options_from_a_file(file):
     options = file(
         '\ufeff# The nightly job\r\n--exclude "Carrier bag"\r\n--top=3 --exclude @home\r\n',

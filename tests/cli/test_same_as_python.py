@@ -86,6 +86,7 @@ def test_the_same_offers(tmp_path):
     assert len({row["basket"] for row in expected}) > 10
 
 
+@pytest.mark.slow
 def test_the_same_page(tmp_path):
     options = {"title": "Shop", "top": 5, "holdout": None, "engine": "local"} | READING
     bk.report(SHOP, tmp_path / "python.html", **options)

@@ -35,6 +35,7 @@ def recall(offers, histories):
     return len(shares), pytest.approx(np.mean(shares), abs=1e-8)
 
 
+@pytest.mark.slow
 def test_the_later_baskets_change_no_offer(histories, lines):
     """Whatever follows the split, the recall is that of the offers from the earlier file alone."""
     offers = offered(bk.next_basket(lines[lines.date < HOLDOUT], **ROLES, top=4))
@@ -59,6 +60,7 @@ def test_the_offers_beat_the_favourites_where_tastes_move_on(histories):
     assert found.own_favourites_recall > found.best_seller_recall
 
 
+@pytest.mark.slow
 def test_no_lead_is_claimed_over_best_sellers_where_customers_are_alike():
     dice = np.random.default_rng(0)
     alike = [
@@ -69,6 +71,7 @@ def test_no_lead_is_claimed_over_best_sellers_where_customers_are_alike():
     assert found.recall_low < found.best_seller_recall < found.recall_high + 0.01
 
 
+@pytest.mark.slow
 def test_probabilities_are_calibrated_on_later_baskets():
     lines = lines_of(habits(5, customers=6000, items=12))
     earlier = lines[lines.date < HOLDOUT]

@@ -92,7 +92,9 @@ def random_case(seed):
     return histories, options
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize(
+    "seed", [*range(20), *(pytest.param(n, marks=pytest.mark.slow) for n in range(20, 60))]
+)
 def test_the_patterns_are_those_of_brute_force(seed, monkeypatch):
     histories, options = random_case(seed)
     common = [[(day, [i for i in own if len(i) == 1]) for day, own in h] for h in histories]
@@ -195,6 +197,7 @@ def test_an_explosion_is_refused_and_a_threshold_is_chosen():
     assert [row.count for row in bk.sequences(long, top=50)] == [20] * 50
 
 
+@pytest.mark.slow
 def test_every_output(tmp_path):
     found = bk.sequences(TRIPS, min_count=1).filter(min_length=5)
     assert len(found) == 1

@@ -41,6 +41,7 @@ def test_fishers_p_keeps_its_digits_among_many_baskets(total):
         assert found == swapped
 
 
+@pytest.mark.slow
 def test_the_deepest_search_where_threads_get_a_small_stack():
     """Each basket lacks one item, so the first branch goes as deep as there are items."""
     script = """if True:

@@ -91,6 +91,7 @@ def test_lengths_select_from_the_answer(shape):
             assert bk.count(baskets, **options) == oracle.census(right)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("simd", _kernel.instruction_sets())
 def test_tiny_inputs(simd, monkeypatch):
     monkeypatch.setenv("BASKETRY_SIMD", simd)

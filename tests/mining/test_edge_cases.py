@@ -52,6 +52,7 @@ def test_an_item_in_every_basket():
     assert spelled(bk.mine(letters("ab", "a"), min_count=1)) == {"a": 2, "b": 1, "ab": 1}
 
 
+@pytest.mark.slow
 def test_explosion():
     assert sum(bk.count(twice(40), min_count=2).values()) == 2**40 - 1
     assert len(bk.mine(twice(40), min_count=2, target="closed")) == 1

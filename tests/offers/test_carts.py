@@ -106,6 +106,7 @@ def test_carts_of_codes_meet_rules_of_names():
     assert rules.recommend("a") == rules.recommend("Gin")
 
 
+@pytest.mark.slow
 def test_beyond_memory_and_with_no_carts(rules):
     tight = bk.related(SHOP, memory="16KB")
     frames = [own.recommend_all(SHOP).to_pandas() for own in (rules, tight)]
@@ -151,6 +152,7 @@ def test_one_cart_from_a_file_gets_the_offers_of_the_loaded_rules(seed, tmp_path
         assert [(row["item"], row["count"], row["antecedent"]) for row in rows] == expected
 
 
+@pytest.mark.slow
 def test_the_command(rules, tmp_path):
     rules.write(path := tmp_path / "related.parquet")
     carts = "k;p\nA;Gin\nB;Salsa\nB;Tae\n"

@@ -82,6 +82,7 @@ def test_baskets_that_can_show_nothing_are_refused(baskets, cause):
         bk.related(SHOP).evaluate(baskets)
 
 
+@pytest.mark.slow
 def test_the_command(halves, tmp_path):
     earlier, later = halves
     expected = bk.related(earlier).evaluate(later, top=2).to_dict()

@@ -56,6 +56,7 @@ def test_exclude_only_and_best_sellers(rules, by):
     assert [o.score for o in every] == sorted((o.score for o in every), reverse=True)
 
 
+@pytest.mark.slow
 def test_a_model_by_category_takes_products_by_every_route(tmp_path):
     bk.related(SHOP, products=PRODUCTS, level="Category").write(saved := tmp_path / "m.parquet")
     category = pd.read_csv(PRODUCTS).set_index("Product").Category["Gin"]

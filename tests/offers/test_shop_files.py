@@ -57,6 +57,7 @@ def test_woocommerce_gets_skus_or_ids(tmp_path):
         assert "=1" not in [row[0] for row in written(orders("SKU").replace("X-9", "=1"))]
 
 
+@pytest.mark.slow
 def test_one_customers_habit_does_not_go_in(tmp_path):
     lines = pd.read_csv(SHOP).rename(columns={"Product": "SKU"})
     lines.to_csv(tmp_path / "shop.csv", index=False)

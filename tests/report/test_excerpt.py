@@ -26,6 +26,7 @@ def kept_of(rules, room):
     return found, table.origin.to_batch(found.rows).to_pydict()
 
 
+@pytest.mark.slow
 def test_a_result_that_fits_is_whole(rules):
     found, kept = kept_of(rules, 10**8)
     assert not found.is_cut

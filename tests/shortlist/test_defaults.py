@@ -21,6 +21,7 @@ def test_a_shop_of_mostly_single_items_gets_its_pair(data):
     assert len(bk.best(path, within=None)) == 0
 
 
+@pytest.mark.slow
 def test_a_supermarket_is_compared_within_sizes(data):
     path = data / "files/groceries.csv"
     assert (

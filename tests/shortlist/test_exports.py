@@ -155,6 +155,7 @@ def test_customers():
     assert rows > 30
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", ["product", "category"])
 def test_across(level):
     rows = 0
@@ -171,6 +172,7 @@ def test_across(level):
     assert rows > 10
 
 
+@pytest.mark.slow
 def test_several_levels_give_no_rule_with_two_of_one_product():
     rows, levels = 0, ["category", "department"]
     for seed in SEEDS:
@@ -224,6 +226,7 @@ def test_context_is_a_consequent_only_when_asked_for(consequents):
     assert rows > 10
 
 
+@pytest.mark.slow
 def test_the_products_under_a_level_as_an_entry():
     rows = 0
     for seed in SEEDS:

@@ -65,6 +65,7 @@ def test_the_table_reads_out_its_first_row():
     assert "baskets fewer." in repr(bk.best(RIVALS, apart=True)).replace("\n", " ")
 
 
+@pytest.mark.slow
 def test_every_format_has_the_columns(tmp_path):
     first = next(iter(bk.best(SHOP).validate(SHOP)))
     (row, *_) = csv.DictReader(io.StringIO(run("best", SHOP, "--validate", SHOP).stdout))

@@ -69,6 +69,7 @@ def test_equal_values_go_by_the_stated_order():
     assert [(rule.antecedent, rule.gain_value) for rule in found] == [((x,), 13.6) for x in "ace"]
 
 
+@pytest.mark.slow
 def test_postage_is_not_what_online_retail_is_worth(data):
     rules = list(bk.best(data / "files/online-retail-2010-12", by="value"))
     assert len(rules) == 20

@@ -387,6 +387,7 @@ def test_a_column_of_a_result_can_be_named(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_the_command_spells_the_options(file):
     path = file(as_csv(ASKED["children beside flags"][0]))
     assert "--drop children" in run("mine", path, status=1).stderr

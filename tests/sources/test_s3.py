@@ -43,6 +43,7 @@ def bucket(monkeypatch):
     server.stop()
 
 
+@pytest.mark.slow
 def test_reading_and_writing(bucket):
     assert contents(bk.read(bucket("in/1.csv"))) == [["a"]]
     assert contents(bk.read(bucket("in"))) == contents(bk.read(bucket("in/*.csv"))) == [["a", "b"]]
@@ -61,6 +62,7 @@ def put(uri, data):
         stream.write(data)
 
 
+@pytest.mark.slow
 def test_folders_at_any_depth(bucket):
     for key in ("deep/1.dat", "deep/a/b/2.dat", "deep/_temporary/3.dat", "deep/4.dat._COPYING_"):
         put(bucket(key), key[-5:].encode())
@@ -127,6 +129,7 @@ def test_output_that_is_too_large_for_one_copy(bucket, monkeypatch):
     assert [info.base_name for info in left] == ["sets.parquet"]
 
 
+@pytest.mark.slow
 def test_an_object_that_is_replaced(bucket):
     baskets = bk.read(bucket("in"))
     time.sleep(1)  # S3 tells the time in seconds

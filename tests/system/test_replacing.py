@@ -17,6 +17,7 @@ def names_in(folder):
     return sorted(path.name for path in folder.iterdir())
 
 
+@pytest.mark.slow
 def test_the_file_of_a_killed_run_is_cleared_up(file):
     baskets, output = file(" ".join(map(str, range(40)))), file("before", "out/sets.csv")
     endless = [*COMMAND, "mine", baskets, "--min-count=1", "--max-results=0", "-o", output]

@@ -35,6 +35,7 @@ def test_the_input_is_never_overwritten(file):
         bk.mine([[1]], min_count=1).write(f"{path}/", overwrite=True)
 
 
+@pytest.mark.slow
 def test_the_command_writes_the_same_lines_to_a_folder(tmp_path):
     run("best", SHOP, "-o", f"{tmp_path}/best.csv.gz/")
     (part,) = (tmp_path / "best.csv.gz").iterdir()

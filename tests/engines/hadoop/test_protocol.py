@@ -229,6 +229,7 @@ def test_orders_that_share_a_number_are_kept_apart(hadoop, file, monkeypatch, mo
     assert counts_of(found) == oracle.itemsets(RIGHT, 2)
 
 
+@pytest.mark.slow
 def test_groups_take_a_number_of_rounds_that_does_not_grow_with_theirs(hadoop, tmp_path):
     path = check_groups(hadoop, tmp_path)
     options = {"basket": "order", "item": "product", "min_count": 3}

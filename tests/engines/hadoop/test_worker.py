@@ -24,6 +24,7 @@ def shell(script, folder):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_a_round_in_a_pipe(file, tmp_path):
     file("tea milk\ntea bread jam\nmilk tea\n", "baskets.txt")
     done = shell(

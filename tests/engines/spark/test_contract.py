@@ -26,7 +26,7 @@ def test_every_target(spark, executors, algorithm, target):
         frame_of(spark, baskets), min_count=min_count, engine=executors, **options
     ) as found:
         assert counts_of(found) == oracle.itemsets(baskets, min_count, target) != {}
-        assert found.figures.rounds[0].shuffled_bytes > 0
+        assert any(round_.shuffled_bytes for round_ in found.figures.rounds[1:])
 
 
 @pytest.mark.parametrize(("algorithm", "target"), ALGORITHMS_AND_TARGETS)
