@@ -52,7 +52,6 @@ def main() -> None:
     parser.add_argument("--case", action="append", choices=LEAST_COUNTS)
     parser.add_argument("--master", default="local-cluster[2,1,8192]")
     parser.add_argument("--patience", type=float, default=300, help="seconds for Spark ML")
-    parser.add_argument("--warm-ups", type=int, default=3, help="runs of each side on few baskets")
     arguments = parser.parse_args()
     spark = start(arguments.master)
     print(f"{machine()}, Spark {spark_version}, {arguments.master}\n")
@@ -62,10 +61,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         cases = arguments.case or LEAST_COUNTS
         frames = ((name, load(spark, name, arguments.folder, Path(scratch))) for name in cases)
-        rows = (
-            compare(name, frame, arguments.patience, arguments.warm_ups, ratios)
-            for name, frame in frames
-        )
+        rows = (compare(name, frame, arguments.patience, ratios) for name, frame in frames)
         print_table(_HEADER, rows)
     shortcut, without = map(statistics.geometric_mean, zip(*ratios, strict=True))
     print(f"\nGeometric mean: {shortcut:.1f} times as fast, and {without:.1f} with no shortcut.")
@@ -109,12 +105,12 @@ def save_generated(path: Path) -> None:
 
 
 def compare(
-    name: str, frame: DataFrame, patience: float, warm_ups: int, ratios: list[tuple[float, float]]
+    name: str, frame: DataFrame, patience: float, ratios: list[tuple[float, float]]
 ) -> list[str]:
     least, total = LEAST_COUNTS[name], frame.count()
     engines = [bk.SparkEngine(), bk.SparkEngine(gather_below=0)]
     few = frame.limit(_WARM_UP_BASKETS).repartition(2)
-    for _ in range(warm_ups):
+    for _ in range(_REPEATS):
         with_spark_ml(few, 20, _WARM_UP_BASKETS, patience)
         with_basketry(few, 20, engines[1])
 

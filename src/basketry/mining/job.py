@@ -95,7 +95,8 @@ class Job:
     def driver_room(self) -> int:
         """The bytes of candidates or rows that the driver may hold at once.
 
-        On a cluster that goes by a task's memory, and not by the size of the driver's machine.
+        Most of the memory is the engine's. On a cluster this goes by a task's memory, and not by
+        the size of the driver's machine.
         """
         return min(self.resources.memory // 8, max(self.engine.task_memory, _USUAL_DRIVER_ROOM))
 

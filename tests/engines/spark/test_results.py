@@ -6,10 +6,11 @@ import json
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import basketry as bk
-from basketry.engines.spark.datasets import collect
+from basketry.engines.spark.datasets import OnDriver, collect, fetched
 from basketry.engines.spark.versions import table_of as fetched_table
 from basketry.pipeline.run import Run
 from basketry.writers.output import ResultOutput
@@ -203,3 +204,8 @@ def test_the_output_of_a_large_round_comes_one_partition_at_a_time(spark, execut
     before, options = cached_datasets(spark), {"per": "weekday", "min_count": 5}
     assert bk.mine(SHOP, engine=executors, **options) == bk.mine(SHOP, **options)
     assert cached_datasets(spark) == before
+
+
+def test_blocks_that_the_driver_sends_keep_their_order(spark):
+    sent = OnDriver.of([[(np.array([number]),) for number in range(7)]]).uploaded(spark, 3)
+    assert [int(own[0]) for (own,) in fetched(sent.frame)] == list(range(7))

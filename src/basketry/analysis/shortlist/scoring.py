@@ -22,7 +22,6 @@ Result = TypeVar("Result")
 
 MOST_BASKETS = 2**32 - 1
 """So that the product of two counts fits 64 bits."""
-"""Candidates and their counts get this share of the memory. The rest is the engine's."""
 LOG_SLACK = 1e-9
 """A p-value that equals its limit on paper passes, however it was rounded."""
 
