@@ -50,6 +50,14 @@ def test_a_charge_is_never_offered_or_expected(lines, tmp_path):
     assert with_it.best_seller_recall == without.best_seller_recall
 
 
+def test_plain_rules_list_a_charge_but_do_not_offer_it(lines):
+    for rules in (bk.rules(lines, min_count=20), bk.rules(bk.mine(lines, min_count=20))):
+        assert (("Spaghetti",), ("POSTAGE",)) in [(r.antecedent, r.consequent) for r in rules]
+        assert "POSTAGE" not in [offer.item for offer in rules.recommend(["Spaghetti"], top=100)]
+    asked = bk.rules(lines, min_count=20, consequent="POSTAGE")
+    assert asked.recommend(["Spaghetti"])[0].item == "POSTAGE"
+
+
 def test_a_charge_of_one_group_is_no_best_seller_for_another(lines):
     lines = lines[(lines.Product != "POSTAGE") | (lines.Country == lines.Country.mode()[0])]
     offers = bk.related(lines, per="Country").recommend(["Gin"], group="Peru", top=100)

@@ -67,11 +67,14 @@ def saying_what_is_left_out(origin: Origin) -> Origin:
 
 
 def with_charges_aside(origin: Origin, reading: Reading) -> Origin:
-    """For the jobs that give advice. Without money, an item such as `shipping` may be a page."""
+    """Only order lines with money have charges. Elsewhere, `shipping` may be a page."""
     if reading.layout != "lines" or reading.roles.keys().isdisjoint(("price", "value")):
         return origin
     names = origin.items.names
     if not (charges := names.take(np.flatnonzero(are_charges(names))).to_strings()):
         return origin
-    text = f"Taken for charges and not products, and so left out of the advice: {listed(charges)}."
+    text = (
+        f"Taken for charges and not products: {listed(charges)}. They are counted, but left out "
+        "of offers and of the short list."
+    )
     return origin.with_settings(charges=charges).with_notes([Note("charges", text)])

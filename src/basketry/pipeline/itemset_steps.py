@@ -111,7 +111,7 @@ def plan_search(
             return advice.nothing_is_frequent(counts.best_count, job.total)
         return f"No frequent itemset is as asked. {threshold_advice(run, baskets, wanted)}"
 
-    origin = origin_of(run, baskets, job, counts)
+    origin = advice.with_charges_aside(origin_of(run, baskets, job, counts), baskets.reading)
     return PlannedSearch(
         found, replace(origin, holds_subsets=False) if choices.lists else origin, why_empty
     )
